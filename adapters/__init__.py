@@ -1,0 +1,1 @@
+"""What we call: transcript readers, language models, webhooks, schedulers, agent discovery."""

@@ -1,0 +1,86 @@
+"""What every part of `Memory` shares: the workspace, the clock, the session ceiling and the indexes."""
+
+from __future__ import annotations
+
+import functools
+import os
+from collections.abc import Callable, Mapping
+from datetime import date, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, ParamSpec, TypeVar
+
+from ..workspace.dates import parse_date
+from ..workspace.errors import WorkspaceError
+from ..workspace.layout import Workspace
+from ..workspace.locate import find_workspace
+from ..workspace.sessions import Session, ceiling, narrowest, parse_session, require_main
+from ..workspace.settings import load_settings
+
+if TYPE_CHECKING:
+    from ..indexer.indexes import Indexes
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def public(method: Callable[P, R]) -> Callable[P, R]:
+    """Mark a method of the API, which reports a failure of the disk as a `WorkspaceError`."""
+
+    @functools.wraps(method)
+    def guarded(*args: P.args, **kwargs: P.kwargs) -> R:
+        try:
+            return method(*args, **kwargs)
+        except OSError as error:
+            raise WorkspaceError.caused_by(error) from error
+
+    return guarded
+
+
+class MemoryBase:
+    @public
+    def __init__(
+        self,
+        workspace: str | os.PathLike[str] | None = None,
+        *,
+        config: str | os.PathLike[str] | None = None,
+        today: date | str | None = None,
+        env: Mapping[str, str] | None = None,
+        progress: bool = False,
+        daemon: bool = False,
+    ) -> None:
+        """Open a workspace. Nothing is indexed or loaded until it is needed.
+
+        `config` replaces the workspace's config file, `today` the date, and `env` the process's variables.
+        `progress` draws bars on stderr. With `daemon`, searches go to the background process, which starts if
+        the `daemon` setting allows.
+        """
+        self.env: Mapping[str, str] = dict(os.environ) if env is None else env
+        self.config = Path(config).expanduser().absolute() if config else None
+        root = find_workspace(workspace and Path(workspace), self.env, Path.cwd())
+        self.workspace = Workspace(root, load_settings(root, self.env, self.config))
+        self.progress = progress
+        self._today = None if today is None else parse_date(today, "today")
+        self._ceiling = ceiling(self.env)
+        self._use_daemon = daemon and self.workspace.settings.daemon
+
+    def now(self) -> datetime:
+        """The time in the workspace's zone, on the day given as `today` if one was."""
+        now = self.workspace.now()
+        return datetime.combine(self._today, now.timetz()) if self._today else now
+
+    def today(self) -> date:
+        return self._today or self.now().date()
+
+    def session(self, asked: Session | str) -> Session:
+        """The session that a caller gets who asks for this one: `MEMSEARCH_SESSION` is a ceiling."""
+        return narrowest(parse_session(asked), self._ceiling)
+
+    def require_main(self, action: str, asked: Session | str = Session.MAIN) -> None:
+        """Raise `AccessError` unless the caller gets the main session."""
+        require_main(self.session(asked), action)
+
+    @property
+    def _indexes(self) -> Indexes:
+        from ..indexer.indexes import Indexes
+
+        return Indexes(self.workspace, self.env, progress=self.progress)

@@ -1,0 +1,1 @@
+"""Typer commands that parse, call and print."""

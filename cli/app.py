@@ -1,0 +1,53 @@
+"""The full command line: every command, and the one place where errors become messages."""
+
+import logging
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from ..workspace.errors import MemsearchError, WorkspaceError
+from .common import app, notify
+
+# In the order of --help. Importing a module registers its commands.
+_COMMAND_MODULES = (
+    "reading",
+    # end
+)
+for _module in _COMMAND_MODULES:
+    import_module(f".{_module}", __package__)
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        notify(record.getMessage())
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"memsearch {version('agent-memsearch')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def run(arguments: list[str]) -> None:
+    """Run one command, and exit."""
+    log = logging.getLogger("agent_memsearch")
+    log.addHandler(_Notices())
+    log.propagate = False
+    try:
+        app(arguments, prog_name="memsearch")
+    except (MemsearchError, OSError) as error:
+        notify(str(WorkspaceError.caused_by(error) if isinstance(error, OSError) else error))
+        sys.exit(1)

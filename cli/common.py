@@ -1,0 +1,111 @@
+"""What the commands share: the Typer app, the common flags and the way they print."""
+
+import functools
+import inspect
+import json
+import os
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+from ..api.memory import Memory
+from ..api.records import as_json
+from ..workspace.errors import InputError
+from ..workspace.text import printable
+
+F = TypeVar("F", bound=Callable[..., None])
+
+app = typer.Typer(
+    name="memsearch",
+    help="Search and keep an AI agent's Markdown memory.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")]
+Batch = Annotated[bool, typer.Option("--batch", help="Read one input a line from stdin; print one JSON line for each.")]
+SessionName = Annotated[str, typer.Option("--session", metavar="S", help="Who is asking: main, group or subagent.")]
+
+_JSON_FLAG = ("json_output", Annotated[bool, typer.Option("--json", help="Print JSON.")], False)
+_MEMORY_FLAGS = (
+    ("workspace", Annotated[Path | None, typer.Option("--workspace", "-w", help="The workspace folder.")], None),
+    ("agent", Annotated[str | None, typer.Option(metavar="ID", help="Use this OpenClaw agent's workspace.")], None),
+    ("config", Annotated[Path | None, typer.Option(help="Read settings from this file.")], None),
+    ("today", Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", help="Take this as today's date.")], None),
+)
+
+
+@dataclass(frozen=True)
+class Output:
+    """Where a command prints its data."""
+
+    json: bool
+
+    def emit(self, data: Any, text: str | Callable[[], str]) -> None:
+        """Print `data` as one line of JSON if that was asked for, else `text` with its escape codes neutralised."""
+        if self.json:
+            print_json(data)
+        elif shown := printable(text if isinstance(text, str) else text()).rstrip("\n"):
+            print(shown)
+
+
+def print_json(data: Any) -> None:
+    line = json.dumps(as_json(data), ensure_ascii=False)
+    print(line if line.isprintable() else json.dumps(as_json(data)), flush=True)
+
+
+def notify(message: str) -> None:
+    """Say something on stderr."""
+    print(f"memsearch: {printable(message)}", file=sys.stderr)
+
+
+def stdin_lines() -> Iterator[str]:
+    try:
+        yield from (line.rstrip("\r\n") for line in sys.stdin)
+    except UnicodeDecodeError:
+        raise InputError("standard input is not UTF-8; send it as UTF-8") from None
+
+
+def open_memory(workspace: Path | None, agent: str | None, config: Path | None, today: str | None) -> Memory:
+    if agent is not None:
+        if workspace is not None:
+            raise InputError("--workspace and --agent both name a workspace; pass one")
+        from ..adapters.agents import workspace_of
+
+        workspace = workspace_of(agent, os.environ)
+    return Memory(workspace, config=config, today=today, progress=True, daemon=True)
+
+
+def command(name: str | None = None, group: typer.Typer = app, **options: Any) -> Callable[[F], F]:
+    """Register a command, and give it the common flags.
+
+    A parameter `memory: Memory` becomes --workspace, --agent, --config and --today; `out: Output` becomes --json.
+    """
+
+    def register(function: F) -> F:
+        own = inspect.signature(function).parameters
+        flags = (*(_MEMORY_FLAGS if "memory" in own else ()), _JSON_FLAG)
+
+        @functools.wraps(function)
+        def run(json_output: bool, **values: Any) -> None:
+            if "memory" in own:
+                values["memory"] = open_memory(*(values.pop(flag) for flag, _, _ in _MEMORY_FLAGS))
+            if "out" in own:
+                values["out"] = Output(json_output)
+            function(**values)
+
+        keyword = inspect.Parameter.KEYWORD_ONLY
+        parameters = [item.replace(kind=keyword) for item in own.values() if item.name not in ("memory", "out")]
+        parameters += [inspect.Parameter(flag, keyword, annotation=kind, default=value) for flag, kind, value in flags]
+        vars(run).update(__signature__=inspect.Signature(parameters))
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        group.command(name, **options)(run)
+        return function
+
+    return register

@@ -1,0 +1,22 @@
+"""The `memsearch` entry point. It imports as little as it can, because `context` runs before every reply."""
+
+import io
+import os
+import sys
+
+
+def main() -> None:
+    # Everything is UTF-8, whatever the locale says.
+    for stream, encoding, errors in (
+        (sys.stdin, "utf-8-sig", "strict"),
+        (sys.stdout, "utf-8", "replace"),
+        (sys.stderr, "utf-8", "replace"),
+    ):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=encoding, errors=errors)
+    if sys.getfilesystemencoding() != "utf-8":
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+
+    from .app import run
+
+    run(sys.argv[1:])

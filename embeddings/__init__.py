@@ -1,0 +1,1 @@
+"""Text to vectors and scores: encoders, the reranker, duplicate verdicts. Knows no files."""

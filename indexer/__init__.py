@@ -1,0 +1,1 @@
+"""Files to a searchable store: chunks, Chroma, the keyword index, incremental sync."""

@@ -1,0 +1,1 @@
+"""A question to ranked, cited passages, and those to a context block."""

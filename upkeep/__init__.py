@@ -1,0 +1,1 @@
+"""Everything that writes memory. Reaches outside through small protocols."""

@@ -1,0 +1,1 @@
+"""What memory is: layout, layers, sessions, Markdown entries, settings, secrets, safe edits and undo."""

@@ -1,0 +1,186 @@
+"""One workspace on disk: its notes, its folders and its clock."""
+
+import os
+import re
+import stat
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import UTC, date, datetime, timedelta, tzinfo
+from functools import cached_property
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from .entries import Entry, parse_entries
+from .errors import SettingsError, WorkspaceError
+from .jsonfiles import private_folder
+from .layers import INDEX_FOLDER, Layer, Note, classify
+from .sessions import Session
+from .settings import Settings
+from .text import read_text
+
+_ZONE_LINE = re.compile(r"(?:time ?zone|时区)\W{1,8}.{0,30}?\b([A-Z][a-z]+(?:/[A-Za-z_-]+)+)", re.IGNORECASE)
+
+
+@dataclass
+class Scan:
+    """What is on disk now. `skipped` maps what can't be followed, all of it private, to the reason."""
+
+    notes: dict[str, tuple[Note, os.stat_result]] = field(default_factory=dict)
+    skipped: dict[str, str] = field(default_factory=dict)
+    folders: list[str] = field(default_factory=list)
+    has_links: bool = False
+
+
+class Workspace:
+    """Paths that go in and come out as strings are relative to `root`, with forward slashes."""
+
+    def __init__(self, root: Path, settings: Settings) -> None:
+        self.root = root.resolve()
+        self.settings = settings
+        self.memory_dir = (self.root / Path(settings.memory_dir.replace("\\", "/")).expanduser()).resolve()
+        if not self.memory_dir.is_relative_to(self.root):
+            raise SettingsError(
+                f"memory_dir {settings.memory_dir!r} leads out of the workspace {self.root}; "
+                "move it inside, or pass the folder that holds it as --workspace"
+            )
+        self._memory_name = self.relative(self.memory_dir)
+
+    def relative(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix()
+
+    def by_name(self, path: str) -> Note | None:
+        """Judge a path by its name alone, whatever is there."""
+        return classify(path, self._memory_name, self.settings.shared_paths, self.settings.private_paths)
+
+    def note(self, path: str) -> Note | None:
+        """Judge a path, which need not exist, and any link in it by its target. None if it is no part of memory."""
+        named = None if "\0" in path else self.by_name(path)
+        if named is None:
+            return None
+        target = Path(os.path.realpath(self.root / path))
+        if not target.is_relative_to(self.root):
+            return None
+        real = self.by_name(self.relative(target))
+        shared = named.shared and real is not None and real.shared and not self._is_long_term(target)
+        return replace(named, shared=shared)
+
+    def _is_long_term(self, path: Path) -> bool:
+        """A hard link has no target to judge, so it is compared with long-term memory itself."""
+        with suppress(OSError):
+            if path.stat().st_nlink > 1:
+                found = [self._existing(folder, "MEMORY.md") for folder in (self.root, self.memory_dir)]
+                return any(name and path.samefile(self.root / name) for name in found)
+        return False
+
+    def scan(self) -> Scan:
+        """Find every note, each once."""
+        scan = Scan()
+        for path, item in self._files(scan):
+            if note := self.by_name(path):
+                # A note can vanish between the listing and the look.
+                with suppress(FileNotFoundError):
+                    self._admit(note, item, scan)
+        return scan
+
+    def _files(self, scan: Scan) -> Iterator[tuple[str, os.DirEntry[str]]]:
+        pending = list(dict.fromkeys([self._memory_name, "."]))
+        for folder in pending:
+            try:
+                items = list(os.scandir(self.root / folder))
+            except FileNotFoundError:
+                continue
+            except OSError as error:
+                scan.skipped[folder] = f"{folder} can't be listed ({error.strerror}); check its permissions"
+                continue
+            scan.folders.append(folder)
+            prefix = "" if folder == "." else folder + "/"
+            in_memory = folder != "." or self.memory_dir == self.root
+            for item in items:
+                path = prefix + item.name
+                is_folder = Path(item).is_dir() if item.is_symlink() else item.is_dir()
+                if not is_folder:
+                    yield path, item
+                elif not in_memory or item.name.startswith(".") or (folder, item.name) == (pending[0], INDEX_FOLDER):
+                    continue
+                elif not item.is_symlink():
+                    pending.append(path)
+                elif not Path(item).resolve().is_relative_to(self.memory_dir):
+                    scan.skipped[path] = f"{path} is a link out of the memory folder; move its notes inside"
+
+    def _admit(self, note: Note, item: os.DirEntry[str], scan: Scan) -> None:
+        path = note.path
+        try:
+            status = item.stat()
+        except OSError as error:
+            if os.path.lexists(item):
+                scan.skipped[path] = f"{path} can't be opened ({error.strerror}); mend the link or its permissions"
+            return
+        if item.is_symlink() or status.st_nlink > 1:
+            scan.has_links = True
+            judged = self.note(path)
+            if judged is None:
+                scan.skipped[path] = f"{path} is a link out of the workspace; copy the file in"
+                return
+            if item.is_symlink() and self.by_name(self.relative(Path(item).resolve())):
+                return  # Its target is a note in its own right.
+            note = judged
+        if not path.isascii() and re.search("[\ud800-\udfff]", path):
+            scan.skipped[ascii(path)] = f"{path!a} has a name that is not UTF-8; rename it"
+        elif stat.S_ISREG(status.st_mode):
+            scan.notes[path] = (note, status)
+
+    def notes(self) -> list[Note]:
+        """Every note, ordered by path."""
+        return [note for _, (note, _) in sorted(self.scan().notes.items())]
+
+    def read(self, path: str) -> str:
+        return read_text(self.root / path, path)
+
+    def entries(self, note: Note) -> list[Entry]:
+        """A note's headings and entries, with secrets still in them. Those of a private note are all `private`."""
+        return parse_entries(self.read(note.path), note.date, private=not note.shared)
+
+    def sees(self, session: Session, note: Note, today: date) -> bool:
+        """Whether the session may read the note, marked entries apart."""
+        if session is Session.MAIN:
+            return True
+        if session is Session.SUBAGENT:
+            return note.shared and note.plain and note.date == today
+        limit = self.settings.group_days
+        return note.shared and (limit is None or note.date is None or today - note.date <= timedelta(limit))
+
+    def _existing(self, folder: Path, name: str) -> str | None:
+        """The file of that name in the folder, in whatever letter case it was saved."""
+        with suppress(OSError):
+            found = sorted(item.name for item in os.scandir(folder) if item.name.casefold() == name.casefold())
+            if found:
+                return self.relative(folder / (name if name in found else found[0]))
+        return None
+
+    def root_file(self, name: str) -> str:
+        """The path of USER.md, SOUL.md, AGENTS.md or the like, as it is spelled here."""
+        return self._existing(self.root, name) or name
+
+    def long_term_path(self) -> str:
+        """Where this workspace keeps MEMORY.md, or would."""
+        return self._existing(self.root, "MEMORY.md") or self._existing(self.memory_dir, "MEMORY.md") or "MEMORY.md"
+
+    def state_file(self, name: str) -> Path:
+        """The path of a state file of ours, in a folder that is private and ignored by git. Makes the folder."""
+        return private_folder(self.memory_dir / ".state") / name
+
+    @cached_property
+    def zone(self) -> tzinfo:
+        """The `timezone` setting, else the zone that USER.md names for all to see, else the machine's."""
+        if self.settings.timezone:
+            return ZoneInfo(self.settings.timezone)
+        note = self.note(self.root_file("USER.md"))
+        with suppress(WorkspaceError, KeyError, ValueError, OSError):
+            for entry in self.entries(note) if note and note.layer is Layer.PROFILE else ():
+                if not entry.private and (named := _ZONE_LINE.search(entry.text)):
+                    return ZoneInfo(named[1])
+        return datetime.now().astimezone().tzinfo or UTC
+
+    def now(self) -> datetime:
+        return datetime.now(self.zone)

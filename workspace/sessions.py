@@ -1,0 +1,45 @@
+"""Who is asking, and so what they may see."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+
+from .errors import AccessError, InputError
+
+
+class Session(StrEnum):
+    """The kinds of session, widest first."""
+
+    MAIN = "main"
+    GROUP = "group"
+    SUBAGENT = "subagent"
+
+
+class Audience(StrEnum):
+    """Who may read a piece of text. Each audience has an index of its own."""
+
+    SHARED = "shared"
+    PRIVATE = "private"
+
+
+def parse_session(name: str, source: str = "session") -> Session:
+    try:
+        return Session(name.strip().lower())
+    except (ValueError, AttributeError):
+        raise InputError(f"{source} is {name!r}; use main, group or subagent") from None
+
+
+def ceiling(env: Mapping[str, str]) -> Session:
+    """The widest session that this environment allows."""
+    if name := env.get("MEMSEARCH_SESSION"):
+        return parse_session(name, "MEMSEARCH_SESSION")
+    from_a_channel = env.get("OPENCLAW_SHELL") == "exec" and env.get("OPENCLAW_CHANNEL_CONTEXT")
+    return Session.GROUP if from_a_channel else Session.MAIN
+
+
+def narrowest(*sessions: Session) -> Session:
+    return max(sessions, key=list(Session).index)
+
+
+def require_main(session: Session, action: str) -> None:
+    if session is not Session.MAIN:
+        raise AccessError(f"a {session} session may not {action}; ask in a direct chat or at your own terminal")

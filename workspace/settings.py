@@ -1,0 +1,98 @@
+"""Settings: defaults, then the config file, then `MEMSEARCH_<KEY>` variables."""
+
+import difflib
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from .errors import SettingsError
+from .jsonfiles import parse_json
+from .text import read_text
+
+CONFIG_PATH = ".memsearch/config.json"
+DEFAULT_MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
+
+
+def _as_list(value: Any) -> Any:
+    """A variable gives a list as JSON, or with commas between the items."""
+    if not isinstance(value, str):
+        return value
+    if re.match(r"""\s*\[\s*["'\]]""", value):
+        return parse_json(value, "the list", SettingsError)
+    return [item.strip() for item in value.split(",") if item.strip()]
+
+
+def _known_zone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError("no such time zone; use a name such as Europe/Paris") from None
+    return name
+
+
+Strings = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
+Zone = Annotated[str, AfterValidator(_known_zone)]
+
+
+class Settings(BaseModel):
+    """Every setting. docs/settings.md describes them."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    # Layout and privacy
+    memory_dir: str = "memory"
+    timezone: Zone | None = None
+    shared_paths: Strings = ()
+    private_paths: Strings = ()
+    group_days: int | None = Field(None, ge=0, le=100_000)
+    direct_chats: Literal["private", "shared"] = "private"
+
+    # Search
+    model: str = Field(DEFAULT_MODEL, min_length=1)
+    reranker: str = Field("cross-encoder/mmarco-mMiniLMv2-L12-H384-v1", min_length=1)
+    backend: Literal["auto", "onnx", "torch"] = "auto"
+    chroma_url: str | None = Field(None, pattern=r"^https?://[^/\s]+")
+    daemon: bool = True
+
+    # Writing
+    dedup_threshold: float = Field(0.8, ge=0, le=1)
+
+    # Capture
+
+    # Consolidation and compression
+
+    # Hosts, schedules and notifications
+
+
+def load_settings(root: Path, env: Mapping[str, str], config: Path | None = None) -> Settings:
+    """The settings of the workspace at `root`. `config` replaces its own config file."""
+    path = config or root / CONFIG_PATH
+    text = read_text(path) if config or path.exists() else ""
+    variables = tuple((key, value) for key in Settings.model_fields if (value := env.get(f"MEMSEARCH_{key.upper()}")))
+    return _validated(text, str(path), variables)
+
+
+@lru_cache(maxsize=64)
+def _validated(text: str, source: str, variables: tuple[tuple[str, str], ...]) -> Settings:
+    values = parse_json(text, source, SettingsError) if text.strip() else {}
+    if not isinstance(values, dict):
+        raise SettingsError(f'{source} must hold one object, such as {{"timezone": "Europe/Paris"}}')
+    values.pop("$schema", None)
+    try:
+        return Settings.model_validate(values | dict(variables))
+    except ValidationError as error:
+        fault = error.errors()[0]
+    key = str(fault["loc"][0])
+    if fault["type"] == "extra_forbidden":
+        close = difflib.get_close_matches(key.lower(), Settings.model_fields, n=1)
+        remedy = f"did you mean {close[0]!r}?" if close else "remove it (docs/settings.md lists the keys)"
+        raise SettingsError(f"{source}: unknown key {key!r}; {remedy}")
+    where = f"MEMSEARCH_{key.upper()}" if key in dict(variables) else f"{source}: {key}"
+    # A URL may hold a credential, so it is never echoed.
+    given = "" if "://" in str(fault["input"]) else f" {fault['input']!r}"
+    raise SettingsError(f"{where} has a bad value{given}: {fault['msg'].removeprefix('Value error, ')}")

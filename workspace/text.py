@@ -1,0 +1,49 @@
+"""Reading text files, and making their text regular and safe to print."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+from .errors import WorkspaceError
+
+MAX_FILE_BYTES = 8_000_000
+CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
+"""Ranges, for a character class, of the scripts that are searched by pairs of characters."""
+
+_INVISIBLE = re.compile("[\0\u200b\u2060\ufeff\u00ad]")
+_WIDE_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u3000]")
+_ESCAPE_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
+_CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_COMMENT = re.compile(r"[ \t]?<!--(?:(?!<!--).)*?-->", re.DOTALL)
+
+
+def read_text(path: Path, name: str | None = None) -> str:
+    """A UTF-8 file's text, with no BOM and with `\\n` line ends. Errors call the file `name`."""
+    name = name or str(path)
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise WorkspaceError(f"{name} is over the limit of {MAX_FILE_BYTES // 10**6} MB; split it")
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise WorkspaceError(f"{name} is not UTF-8; save it as UTF-8") from None
+    except OSError as error:
+        raise WorkspaceError(f"{name} can't be read ({error.strerror}); check its path and permissions") from None
+
+
+def regular(text: str) -> str:
+    """The text with composed accents, plain spaces and nothing invisible. Line numbers stay the same."""
+    return unicodedata.normalize("NFC", _WIDE_SPACE.sub(" ", _INVISIBLE.sub("", text)))
+
+
+def printable(text: str) -> str:
+    """The text with nothing left that a terminal would obey."""
+    return _CONTROL.sub("\ufffd", _ESCAPE_CODE.sub("", text))
+
+
+def without_comments(text: str) -> str:
+    """The text without its HTML comments. Line numbers stay the same."""
+    return _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text) if "<!--" in text else text
+
+
+def has_cjk(text: str) -> bool:
+    return re.search(f"[{CJK}]", text) is not None
