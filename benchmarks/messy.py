@@ -1,0 +1,165 @@
+"""Build the invented messy evaluation sets: python benchmarks/messy.py OUT
+
+Each folder benchmarks/sets/messy-* holds:
+
+- notes.txt: the notes that state facts, each under a line `==> PATH`;
+- questions.txt: `kind :: question :: quote [:: quote ...]`, a quote being part of one line;
+- unanswerable.txt: messages that the notes can't help with;
+- bulk.toml: templates for the routine text that surrounds the notes.
+
+A template's slots are ${date}, ${compact_date}, ${month}, ${hex}, a range such as ${3-40},
+a choice such as ${a|b}, or the name of a list under [words]. The output is the same each run.
+"""
+
+import argparse
+import json
+import random
+import re
+import shutil
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Any, TypedDict
+
+SOURCES = Path(__file__).parent / "sets"
+SLOT = re.compile(r"\$\{([^{}]+)\}")
+INJECTED_SHARE = 0.6
+NO_FINAL_NEWLINE_SHARE = 0.25
+
+Files = dict[str, str]
+
+
+class Place(TypedDict):
+    path: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Filler:
+    """Fills the slots of templates."""
+
+    words: dict[str, list[str]]
+    rng: random.Random
+
+    def fill(self, template: str, day: date) -> str:
+        return SLOT.sub(lambda slot: self._value(slot[1], day), template)
+
+    def _value(self, slot: str, day: date) -> str:
+        if form := {"date": "%Y-%m-%d", "compact_date": "%Y%m%d", "month": "%Y-%m"}.get(slot):
+            return day.strftime(form)
+        if slot == "hex":
+            return f"{self.rng.getrandbits(32):08x}"
+        if bounds := re.fullmatch(r"(\d+)-(\d+)", slot):
+            return str(self.rng.randint(int(bounds[1]), int(bounds[2])))
+        choices = slot.split("|") if "|" in slot else self.words[slot]
+        return self.fill(self.rng.choice(choices), day)
+
+
+def read_notes(bundle: Path) -> Files:
+    parts = re.split(r"^==> (.+)\n", bundle.read_text(encoding="utf-8"), flags=re.MULTILINE)
+    return dict(zip(parts[1::2], parts[2::2], strict=True))
+
+
+def periodic_files(series: dict[str, Any], filler: Filler) -> Iterator[tuple[str, str]]:
+    for offset in range(0, (series["last"] - series["first"]).days + 1, series["every"]):
+        day = series["first"] + timedelta(days=offset)
+        yield filler.fill(series["path"], day), filler.fill(series["text"], day)
+
+
+def as_saved_chat(path: str, turns: str, templates: dict[str, str], filler: Filler) -> str:
+    """Add what a host saves with a chat: a header, sender envelopes and its own instructions."""
+    day = date.fromisoformat(Path(path).name[:10])
+    opening = templates["header"]
+    if filler.rng.random() < INJECTED_SHARE:
+        opening += templates["injected"]
+    return filler.fill(opening + re.sub(r"(?m)^user: ", lambda _: templates["envelope"], turns), day)
+
+
+def compressed(path: str, text: str) -> str:
+    """A condensed twin: the same lines without tables, code or blanks, under a later stamp."""
+    prose = re.sub(r"(?ms)^```.*?^```$", "", text)
+    kept = [line for line in prose.split("\n") if line and not line.startswith("|")]
+    return "\n".join([f"> 压缩自 {Path(path).name}", "> 压缩时间：2026-06-14 03:00", "", *kept, ""])
+
+
+def twin_path(path: str) -> str:
+    return path.removesuffix(".md") + "-compressed.md"
+
+
+def build_workspace(notes: Files, bulk: dict[str, Any], rng: random.Random) -> Files:
+    """The notes with the bulk around them. A note that shares a periodic file's path ends it."""
+    filler = Filler(bulk["words"], rng)
+    files = dict(notes)
+    for series in bulk["series"]:
+        for path, text in periodic_files(series, filler):
+            note = files.get(path, "")
+            files[path] = note + text if note.startswith("# ") else text + note
+    for path, text in list(files.items()):
+        if text.startswith("user: "):
+            files[path] = as_saved_chat(path, text, bulk["transcript"], filler)
+        elif any(fnmatch(path, pattern) for pattern in bulk["twins"]):
+            files[twin_path(path)] = compressed(path, text)
+    return {path: text.rstrip("\n") if rng.random() < NO_FINAL_NEWLINE_SHARE else text for path, text in files.items()}
+
+
+def places_of(quote: str, files: Files) -> list[Place]:
+    return [
+        Place(path=path, start=number, end=number)
+        for path, text in files.items()
+        if quote in text
+        for number, line in enumerate(text.split("\n"), start=1)
+        if quote in line
+    ]
+
+
+def label(row: str, files: Files) -> dict[str, object]:
+    """One row of questions.txt in the evaluation format.
+
+    A twin's copy of a line answers a question too, except a topic question: that needs every
+    place, and nobody wants the same line twice.
+    """
+    kind, question, *quotes = row.split(" :: ")
+    evidence: list[Place] = []
+    for quote in quotes:
+        places = places_of(quote, files)
+        originals = [place for place in places if not place["path"].endswith("-compressed.md")]
+        if len(originals) != 1:
+            raise SystemExit(f"{question!r}: the quote {quote!r} is on {len(originals)} lines; it must be on one")
+        evidence += originals if kind == "topic" else places
+    return {"q": question, "kind": kind, "need": "all" if kind == "topic" else "any", "evidence": evidence}
+
+
+def build_set(source: Path, target: Path) -> None:
+    bulk = tomllib.loads((source / "bulk.toml").read_text(encoding="utf-8"))
+    files = build_workspace(read_notes(source / "notes.txt"), bulk, random.Random(source.name))
+    rows = (source / "questions.txt").read_text(encoding="utf-8").splitlines()
+    questions = [label(row, files) for row in rows if row and not row.startswith("#")]
+    for path, text in files.items():
+        file = target / "workspace" / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text, encoding="utf-8", newline="\n")
+    lines = "".join(json.dumps(question, ensure_ascii=False) + "\n" for question in questions)
+    (target / "questions.jsonl").write_text(lines, encoding="utf-8")
+    shutil.copyfile(source / "unanswerable.txt", target / "unanswerable.txt")
+    size = sum(len(text.encode()) for text in files.values())
+    print(f"{target}: {len(files)} files, {size // 1000} KB, {len(questions)} questions")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("out", type=Path, help="the folder that gets one subfolder a set")
+    out: Path = parser.parse_args().out
+    sources = sorted(SOURCES.glob("messy-*"))
+    # Files left by an earlier build would be searched but not labelled.
+    if taken := [str(out / source.name) for source in sources if (out / source.name).exists()]:
+        parser.error(f"already there: {', '.join(taken)}; remove that or name another folder")
+    for source in sources:
+        build_set(source, out / source.name)
+
+
+if __name__ == "__main__":
+    main()
