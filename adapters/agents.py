@@ -1,0 +1,152 @@
+"""OpenClaw as we call it: its command, its config file and its agents."""
+
+import json
+import re
+import shutil
+import subprocess
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import json5
+
+from ..workspace.errors import InputError, ServiceError
+from ..workspace.locate import openclaw_state_dir
+from ..workspace.secrets import redact
+from ..workspace.text import printable, read_text
+
+
+@dataclass(frozen=True)
+class Agent:
+    id: str
+    workspace: Path
+    agent_dir: Path | None = None
+    is_default: bool = False
+
+
+def find_openclaw(env: Mapping[str, str]) -> str | None:
+    """The path of the `openclaw` command, if it is on this environment's PATH."""
+    return shutil.which("openclaw", path=env.get("PATH"))
+
+
+def run_openclaw(arguments: Sequence[str], env: Mapping[str, str], *, timeout: float = 120) -> str:
+    """Run `openclaw`, with no shell, and return its stdout. Any failure is a `ServiceError`."""
+    program = find_openclaw(env)
+    if program is None:
+        raise ServiceError("the `openclaw` command is not on PATH; install OpenClaw or add its folder to PATH")
+    name = " ".join(["openclaw", *arguments[:2]])
+    try:
+        done = subprocess.run(
+            [program, *arguments],
+            env=dict(env),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=timeout,
+        )
+    except subprocess.TimeoutExpired:
+        raise ServiceError(f"`{name}` gave no answer in {timeout:g} s; check `openclaw status`") from None
+    except OSError as error:
+        raise ServiceError(f"{program} can't be run ({error.strerror}); reinstall OpenClaw") from None
+    if done.returncode:
+        said = " ".join(printable(redact(done.stderr.strip() or done.stdout)).split())[:400]
+        raise ServiceError(f"`{name}` failed with status {done.returncode} ({said}); check `openclaw status`")
+    return done.stdout
+
+
+def openclaw_json(arguments: Sequence[str], env: Mapping[str, str], *, timeout: float = 120) -> Any:
+    """The JSON that an `openclaw` command prints last. Plugins may log lines such as `[plugins] ...` before it."""
+    printed = run_openclaw(arguments, env, timeout=timeout)
+    for start in re.finditer(r"^[\[{]", printed, re.MULTILINE):
+        with suppress(ValueError):
+            return json.JSONDecoder().raw_decode(printed, start.start())[0]
+    raise ServiceError(f"`openclaw {' '.join(arguments[:2])}` printed no JSON; check `openclaw --version`")
+
+
+def config_path(env: Mapping[str, str]) -> Path:
+    named = env.get("OPENCLAW_CONFIG_PATH")
+    return _expand(named, env) if named else openclaw_state_dir(env) / "openclaw.json"
+
+
+def read_config(env: Mapping[str, str]) -> dict[str, Any]:
+    """OpenClaw's settings as its file has them, or none if it has no file."""
+    path = config_path(env)
+    text = read_text(path) if path.exists() else ""
+    try:
+        config = json5.loads(text) if text.strip() else {}
+    except (ValueError, RecursionError):
+        config = None
+    if not isinstance(config, dict):
+        raise ServiceError(f"{path} is not a JSON5 object; run `openclaw doctor`")
+    return config
+
+
+def config_value(config: Any, *keys: str) -> Any:
+    """The value under these nested keys, or None."""
+    for key in keys:
+        config = config.get(key) if isinstance(config, dict) else None
+    return config
+
+
+def _expand(path: str, env: Mapping[str, str]) -> Path:
+    home = env.get("OPENCLAW_HOME") or env.get("HOME") or str(Path.home())
+    return Path(home + path[1:] if path == "~" or path.startswith("~/") else path).expanduser().absolute()
+
+
+def configured_agents(env: Mapping[str, str]) -> list[Agent]:
+    """The agents that OpenClaw's config file implies. Quick, and needs no `openclaw` on PATH."""
+    section = config_value(read_config(env), "agents")
+    entries, older = config_value(section, "entries"), config_value(section, "list")
+    if not (isinstance(entries, dict) and entries):
+        listed = older if isinstance(older, list) else []
+        entries = {str(name): entry for entry in listed if (name := config_value(entry, "id"))} or {"main": {}}
+    state = openclaw_state_dir(env)
+    base = config_value(section, "defaults", "workspace")
+
+    def agent(name: str, entry: Any) -> Agent:
+        default = len(entries) == 1 or config_value(entry, "default") is True
+        if pinned := config_value(entry, "workspace"):
+            folder = _expand(str(pinned), env)
+        elif base:
+            folder = _expand(str(base), env) / ("" if default else name)
+        elif default:
+            folder = Path(env.get("OPENCLAW_WORKSPACE_DIR") or state / "workspace")
+        else:
+            folder = state / f"workspace-{name}"
+        own = config_value(entry, "agentDir")
+        return Agent(name, folder, _expand(str(own), env) if own else state / "agents" / name / "agent", default)
+
+    return [agent(name.strip().lower(), entry) for name, entry in entries.items()]
+
+
+def discover_agents(env: Mapping[str, str]) -> list[Agent]:
+    """Every agent, by `openclaw agents list --json`; by the config file where the command is not on PATH."""
+    if find_openclaw(env) is None and config_path(env).is_file():
+        return configured_agents(env)
+    listed = openclaw_json(["agents", "list", "--json"], env)
+    try:
+        return [
+            Agent(
+                str(item["id"]),
+                _expand(item["workspace"], env),
+                _expand(item["agentDir"], env) if item.get("agentDir") else None,
+                item.get("isDefault") is True,
+            )
+            for item in listed
+        ]
+    except (KeyError, TypeError, AttributeError):
+        raise ServiceError(
+            "`openclaw agents list --json` did not list agents with an id and a workspace; pass --workspace"
+        ) from None
+
+
+def workspace_of(agent_id: str, env: Mapping[str, str]) -> Path:
+    """The workspace of the OpenClaw agent with this id."""
+    agents = discover_agents(env)
+    for agent in agents:
+        if agent.id.casefold() == agent_id.strip().casefold():
+            return agent.workspace
+    raise InputError(f"OpenClaw has no agent {agent_id!r}; use one of: {', '.join(agent.id for agent in agents)}")
