@@ -1,0 +1,107 @@
+"""Finding a model's files, fetching them once, and choosing what runs them."""
+
+import hashlib
+import logging
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+from ..workspace.errors import ModelError
+
+MAX_TOKENS = 256
+
+# The models whose int8 export has been checked against sentence-transformers.
+_TUNED = {
+    "ibm-granite/granite-embedding-97m-multilingual-r2",
+    "sentence-transformers/all-MiniLM-L6-v2",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+    "cross-encoder/ms-marco-MiniLM-L6-v2",
+}
+_OTHER_RUNTIMES = ["onnx/*", "openvino/*", "coreml/*", "*.onnx", "*.h5", "*.ot", "*.msgpack", "*.gguf"]
+
+
+def full_name(model: str) -> str:
+    """A folder's absolute path, or a name on the Hugging Face hub with its owner."""
+    folder = Path(model).expanduser()
+    if folder.is_dir():
+        return str(folder.resolve())
+    if model.startswith(("/", ".", "~")):
+        raise ModelError(f"the model folder {model} does not exist; check MEMSEARCH_MODEL and the config file")
+    return model if "/" in model else f"sentence-transformers/{model}"
+
+
+def identity(name: str) -> str:
+    """A short name, safe in a path, that changes when a folder's weights do."""
+    files = sorted(Path(name).iterdir()) if Path(name).is_absolute() else []
+    stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file()]
+    digest = hashlib.sha256(repr((name, stamps)).encode()).hexdigest()[:12]
+    return f"{re.sub(r'[^A-Za-z0-9.-]', '_', Path(name).name)[:60]}-{digest}"
+
+
+@cache
+def _has_gpu() -> bool:
+    """Whether torch could use an NVIDIA card, judged without the seconds that importing it takes."""
+    if shutil.which("nvidia-smi") is None:
+        return False
+    from importlib.metadata import version
+
+    return not version("torch").endswith("+cpu")
+
+
+def choose_backend(name: str, backend: str) -> str:
+    if backend != "auto":
+        return backend
+    return "onnx" if name in _TUNED and not _has_gpu() else "torch"
+
+
+def cached_folder(name: str) -> Path | None:
+    """The model's folder, if it is whole on this machine. Never touches the network."""
+    if Path(name).is_absolute():
+        return Path(name)
+    from huggingface_hub import constants
+
+    repository = Path(constants.HF_HUB_CACHE) / f"models--{name.replace('/', '--')}"
+    if not (repository / "refs/main").is_file():
+        return None
+    folder = repository / "snapshots" / (repository / "refs/main").read_text().strip()
+    needs = (("*.safetensors", "*.bin"), ("tokenizer.json", "vocab.*", "*.model"), ("config.json", "modules.json"))
+    whole = all(any(any(folder.rglob(pattern)) for pattern in choices) for choices in needs)
+    return folder if whole else None
+
+
+@contextmanager
+def _silenced(logger: str) -> Iterator[None]:
+    log = logging.getLogger(logger)
+    level = log.level
+    log.setLevel(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        log.setLevel(level)
+
+
+def first_line(error: BaseException) -> str:
+    return (str(error).strip().splitlines() or [type(error).__name__])[0][:200]
+
+
+def fetch(name: str) -> Path:
+    """The model's folder. The first call downloads it, with a progress bar."""
+    if folder := cached_folder(name):
+        return folder
+    from huggingface_hub import list_repo_files, snapshot_download
+
+    try:
+        with _silenced("huggingface_hub"):
+            has_safetensors = any(re.fullmatch(r"[^/]*\.safetensors", file) for file in list_repo_files(name))
+            unwanted = _OTHER_RUNTIMES + (["pytorch_model*.bin"] if has_safetensors else [])
+            # One file at a time, so that an interrupted download never looks whole.
+            return Path(snapshot_download(name, ignore_patterns=unwanted, max_workers=1))
+    except Exception as error:  # The hub's errors, its HTTP client's and the disk's share no base.
+        raise ModelError(
+            f"can't fetch the model {name} ({first_line(error)}); check the name and the network, "
+            "or set MEMSEARCH_MODEL to a folder that holds it"
+        ) from error
