@@ -65,6 +65,18 @@ class Settings(BaseModel):
     # Capture
 
     # Consolidation and compression
+    memory_max_lines: int = Field(500, ge=1)
+    memory_max_chars: int = Field(20_000, ge=1)
+    user_max_chars: int = Field(4_000, ge=1)
+    recent_days: int = Field(7, ge=1, le=100_000)
+    domain: str | None = None
+    review_identity: bool = True
+    llm_url: str | None = Field(None, pattern=r"^https?://[^/\s]+")
+    llm_model: str | None = None
+    llm_command: str | None = None
+    llm_timeout: float = Field(120, gt=0, le=86_400)
+    llm_max_chars: int = Field(24_000, ge=500)
+    max_removed_share: float = Field(0.2, ge=0, le=1)
 
     # Hosts, schedules and notifications
 
