@@ -26,6 +26,7 @@ from typing import Any, TypedDict
 
 SOURCES = Path(__file__).parent / "sets"
 SLOT = re.compile(r"\$\{([^{}]+)\}")
+TWIN_SUFFIX = "-compressed.md"
 INJECTED_SHARE = 0.6
 NO_FINAL_NEWLINE_SHARE = 0.25
 
@@ -79,20 +80,17 @@ def as_saved_chat(path: str, turns: str, templates: dict[str, str], filler: Fill
     return filler.fill(opening + re.sub(r"(?m)^user: ", lambda _: templates["envelope"], turns), day)
 
 
-def compressed(path: str, text: str) -> str:
-    """A condensed twin: the same lines without tables, code or blanks, under a later stamp."""
+def compressed(text: str, header: str) -> str:
+    """A condensed twin: the same lines without tables, code or blanks, under a new header."""
     prose = re.sub(r"(?ms)^```.*?^```$", "", text)
     kept = [line for line in prose.split("\n") if line and not line.startswith("|")]
-    return "\n".join([f"> 压缩自 {Path(path).name}", "> 压缩时间：2026-06-14 03:00", "", *kept, ""])
-
-
-def twin_path(path: str) -> str:
-    return path.removesuffix(".md") + "-compressed.md"
+    return "\n".join([header, *kept, ""])
 
 
 def build_workspace(notes: Files, bulk: dict[str, Any], rng: random.Random) -> Files:
-    """The notes with the bulk around them. A note that shares a periodic file's path ends it."""
+    """The notes with the bulk around them. A note and a periodic file of one path are joined."""
     filler = Filler(bulk["words"], rng)
+    twins = bulk.get("twins")
     files = dict(notes)
     for series in bulk["series"]:
         for path, text in periodic_files(series, filler):
@@ -101,8 +99,8 @@ def build_workspace(notes: Files, bulk: dict[str, Any], rng: random.Random) -> F
     for path, text in list(files.items()):
         if text.startswith("user: "):
             files[path] = as_saved_chat(path, text, bulk["transcript"], filler)
-        elif any(fnmatch(path, pattern) for pattern in bulk["twins"]):
-            files[twin_path(path)] = compressed(path, text)
+        elif twins and any(fnmatch(path, pattern) for pattern in twins["of"]):
+            files[path.removesuffix(".md") + TWIN_SUFFIX] = compressed(text, twins["header"])
     return {path: text.rstrip("\n") if rng.random() < NO_FINAL_NEWLINE_SHARE else text for path, text in files.items()}
 
 
@@ -126,7 +124,7 @@ def label(row: str, files: Files) -> dict[str, object]:
     evidence: list[Place] = []
     for quote in quotes:
         places = places_of(quote, files)
-        originals = [place for place in places if not place["path"].endswith("-compressed.md")]
+        originals = [place for place in places if not place["path"].endswith(TWIN_SUFFIX)]
         if len(originals) != 1:
             raise SystemExit(f"{question!r}: the quote {quote!r} is on {len(originals)} lines; it must be on one")
         evidence += originals if kind == "topic" else places
