@@ -13,6 +13,7 @@ from .common import app, notify
 # In the order of --help. Importing a module registers its commands.
 _COMMAND_MODULES = (
     "reading",
+    "capturing",
     # end
 )
 for _module in _COMMAND_MODULES:
