@@ -79,6 +79,7 @@ class Settings(BaseModel):
     max_removed_share: float = Field(0.2, ge=0, le=1)
 
     # Hosts, schedules and notifications
+    owner_ids: Strings = ()
 
 
 def load_settings(root: Path, env: Mapping[str, str], config: Path | None = None) -> Settings:
