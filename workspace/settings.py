@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Mapping
+from datetime import time
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -15,6 +16,7 @@ from .jsonfiles import parse_json
 from .text import read_text
 
 CONFIG_PATH = ".memsearch/config.json"
+WEEKDAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
 DEFAULT_MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
 
 
@@ -35,6 +37,32 @@ def _known_zone(name: str) -> str:
     return name
 
 
+def _as_time(value: Any) -> Any:
+    """A time of day as people type it: 2, 2:30 or 02:30. 24:00 is midnight."""
+    found = re.fullmatch(r"([01]?\d|2[0-4])(?:[:：]([0-5]\d))?", str(value).strip())
+    if not found:
+        raise ValueError("write it as HH:MM, on the 24-hour clock")
+    return time(int(found[1]) % 24, int(found[2] or 0))
+
+
+def _as_hours(value: Any) -> Any:
+    """`08:00-23:00`, or OpenClaw's form with `start` and `end`."""
+    if isinstance(value, dict):
+        value = [value.get("start"), value.get("end")]
+    ends = re.split(r"[-–—~]| to ", value) if isinstance(value, str) else value
+    if not isinstance(ends, list) or len(ends) != 2:
+        raise ValueError("write it as HH:MM-HH:MM")
+    return tuple(map(_as_time, ends))
+
+
+def _weekday(name: str) -> str:
+    days = [day for day in WEEKDAYS if day.startswith(name.strip().lower())]
+    if len(days) != 1:
+        raise ValueError("name a day of the week, such as sunday")
+    return days[0]
+
+
+Clock = Annotated[time, BeforeValidator(_as_time)]
 Strings = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
 Zone = Annotated[str, AfterValidator(_known_zone)]
 
@@ -78,7 +106,26 @@ class Settings(BaseModel):
     llm_max_chars: int = Field(24_000, ge=500)
     max_removed_share: float = Field(0.2, ge=0, le=1)
 
+    # Heartbeat
+    active_hours: Annotated[tuple[time, time], BeforeValidator(_as_hours)] | None = None
+    stale_hours: float = Field(48, gt=0, le=1_000_000)
+    project_days: int = Field(30, ge=0, le=100_000)
+    pending_days: int = Field(7, ge=0, le=100_000)
+
     # Hosts, schedules and notifications
+    schedule_timezone: Zone | None = None
+    nightly_time: Clock = time(2)
+    compress_day: Annotated[str, AfterValidator(_weekday)] = "sunday"
+    compress_time: Clock = time(3)
+    compress_stagger_minutes: int = Field(10, ge=0, le=1440)
+    job_timeout_minutes: float = Field(60, gt=0, le=240)
+    notify_url: str | None = Field(None, pattern=r"^https?://[^/\s]+", repr=False)
+    notify_kind: Literal["auto", "dingtalk", "slack", "discord", "webhook"] = "auto"
+    notify_secret: str | None = Field(None, repr=False)
+    notify_jobs: Annotated[
+        tuple[Literal["index", "capture", "consolidate", "compress"], ...], BeforeValidator(_as_list)
+    ] = ("consolidate", "compress")
+    notify_counts: bool = True
     owner_ids: Strings = ()
 
 
@@ -107,5 +154,5 @@ def _validated(text: str, source: str, variables: tuple[tuple[str, str], ...]) -
         raise SettingsError(f"{source}: unknown key {key!r}; {remedy}")
     where = f"MEMSEARCH_{key.upper()}" if key in dict(variables) else f"{source}: {key}"
     # A URL may hold a credential, so it is never echoed.
-    given = "" if "://" in str(fault["input"]) else f" {fault['input']!r}"
+    given = "" if "://" in str(fault["input"]) or key in ("notify_url", "notify_secret") else f" {fault['input']!r}"
     raise SettingsError(f"{where} has a bad value{given}: {fault['msg'].removeprefix('Value error, ')}")
