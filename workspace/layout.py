@@ -31,6 +31,10 @@ class Scan:
     folders: list[str] = field(default_factory=list)
     has_links: bool = False
 
+    @cached_property
+    def shared(self) -> dict[str, tuple[Note, os.stat_result]]:
+        return {path: found for path, found in self.notes.items() if found[0].shared}
+
 
 class Workspace:
     """Paths that go in and come out as strings are relative to `root`, with forward slashes."""

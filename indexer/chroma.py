@@ -1,0 +1,139 @@
+"""The Chroma half of an index: a copy of the cached vectors that can be searched without scanning them all.
+
+Chroma gets vectors and content hashes, never text. It may lag behind the cache, and says by how much.
+"""
+
+import hashlib
+import logging
+import shutil
+import socket
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from ..embeddings.encoder import Vectors
+from ..embeddings.models import first_line
+from ..workspace.errors import MemsearchError, ServiceError, WorkspaceError
+from .seals import Lock, read_seal, stamp_of, write_seal
+
+if TYPE_CHECKING:
+    from chromadb import Collection
+
+log = logging.getLogger("agent_memsearch")
+
+BATCH = 2000
+_HNSW = {"space": "ip", "max_neighbors": 24, "ef_construction": 128, "ef_search": 256}
+
+
+class Chroma:
+    """Hold `lock` around every call. Embedded Chroma is not safe across processes."""
+
+    def __init__(self, folder: Path, url: str | None, token: str | None) -> None:
+        self.url = url
+        self.lock = Lock(folder / "chroma.lock")
+        self._token = token
+        self._files = folder / "chroma"
+        self._seal = folder / "chroma.json"
+        # On a server, agents on different machines may well have the same path.
+        place = hashlib.sha256(f"{socket.gethostname()}:{folder}".encode()).hexdigest()[:16]
+        self._name = f"memsearch-{place}-{folder.name}" if url else "memsearch"
+        self._home = hashlib.sha256(f"{url} {self._name}".encode()).hexdigest()
+        self._client: Any = None
+        self._collection: Collection | None = None
+        self._seen: dict[str, Any] = {}
+
+    def holds(self, generation: str) -> int:
+        """The serial number up to which Chroma has that store's vectors. Files that can't be trusted are removed."""
+        seal = read_seal(self._seal)
+        if seal != self._seen:
+            self.close()  # An open client is stale once another has written.
+            self._seen = seal
+        sound = seal.get("stamp") == stamp_of(self._files) and isinstance(seal.get("serial"), int)
+        if sound and (seal.get("generation"), seal.get("home")) == (generation, self._home):
+            return seal["serial"]
+        if seal or self._files.exists() or self._seal.exists():
+            if not sound and seal.get("generation", generation) == generation:
+                log.warning("the vector store was damaged or interrupted; it will be refilled from the cache")
+            self.discard()
+        return 0
+
+    def discard(self) -> None:
+        self.close()
+        self._seal.unlink(missing_ok=True)
+        shutil.rmtree(self._files, ignore_errors=True)
+
+    def close(self) -> None:
+        client, self._client, self._collection = self._client, None, None
+        if client is not None:
+            client.close()
+
+    def _connect(self) -> Any:
+        import chromadb
+
+        settings = chromadb.Settings(anonymized_telemetry=False, _env_file=None)  # pyright: ignore[reportCallIssue]
+        if not self.url:
+            return chromadb.PersistentClient(self._files, settings)
+        parts = urlsplit(self.url)
+        secure = parts.scheme == "https"
+        headers = {"Authorization": f"Bearer {self._token}", "X-Chroma-Token": self._token} if self._token else None
+        return chromadb.HttpClient(self.url, parts.port or (443 if secure else 80), secure, headers, settings)
+
+    @contextmanager
+    def _opened(self, *, empty: bool = False) -> Iterator["Collection"]:
+        try:
+            self._client = self._client or self._connect()
+            if empty:
+                self._client.get_or_create_collection(self._name, embedding_function=None)
+                self._client.delete_collection(self._name)
+            if empty or self._collection is None:
+                self._collection = self._client.get_or_create_collection(
+                    self._name, configuration={"hnsw": _HNSW}, embedding_function=None
+                )
+            assert self._collection is not None
+            yield self._collection
+        except Exception as error:  # Chroma raises its own errors, its HTTP client's, and bare ones.
+            self.close()
+            raise self._failure(error) from error
+
+    def _failure(self, error: Exception) -> MemsearchError:
+        if not self.url:
+            return WorkspaceError(f"Chroma failed ({first_line(error)}); check the free space, then run it again")
+        return ServiceError(
+            f"the Chroma server at {urlsplit(self.url).netloc.rpartition('@')[2]} failed ({first_line(error)}); "
+            "check that it runs, and MEMSEARCH_CHROMA_TOKEN, then run `memsearch index` again"
+        )
+
+    def _reseal(self, generation: str, serial: int) -> None:
+        self._seen = {"generation": generation, "home": self._home, "serial": serial, "stamp": stamp_of(self._files)}
+        write_seal(self._seal, self._seen)
+
+    def add(self, generation: str, keys: Sequence[bytes], vectors: Vectors, serial: int, *, first: bool) -> None:
+        with self._opened(empty=first and bool(self.url)) as collection:
+            collection.upsert(ids=[key.hex() for key in keys], embeddings=vectors)
+        self._reseal(generation, serial)
+
+    def delete(self, generation: str, keys: Sequence[bytes], serial: int) -> None:
+        with self._opened() as collection:
+            for start in range(0, len(keys), BATCH):
+                collection.delete(ids=[key.hex() for key in keys[start : start + BATCH]])
+        self._reseal(generation, serial)
+
+    def count(self) -> int:
+        with self._opened() as collection:
+            return collection.count()
+
+    def release(self) -> None:
+        """Close the client, and seal what closing wrote."""
+        if self._client is not None:
+            self.close()
+            if self._seen:
+                self._reseal(self._seen["generation"], self._seen["serial"])
+
+    def nearest(self, queries: Vectors, count: int) -> list[list[bytes]]:
+        with self._opened() as collection:
+            found = collection.query(query_embeddings=queries, n_results=count, include=[])
+        if self._seen["stamp"] != stamp_of(self._files):  # Opening it writes to its files.
+            self._reseal(self._seen["generation"], self._seen["serial"])
+        return [[bytes.fromhex(key) for key in keys] for keys in found["ids"]]

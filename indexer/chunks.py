@@ -1,0 +1,160 @@
+"""A note's entries as chunks: the pieces that are embedded, searched and cited."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+
+from ..workspace.blocks import BULLET, FENCE, Kind
+from ..workspace.dates import find_dates
+from ..workspace.entries import Entry
+from ..workspace.layers import Layer, Note
+from ..workspace.secrets import redact
+from ..workspace.sessions import Audience
+from ..workspace.text import printable
+from .noise import is_unfilled, label_of, without_noise
+from .terms import fold
+
+# In UTF-8 bytes, by which a Chinese character weighs what three letters do: about 130 tokens either way.
+MAX_BYTES = 520
+_PIECE_BYTES = 360
+_MAX_HEADING = 200
+
+SPEAKER = re.compile(r"[-* ]*\**([^\W\d][\w .]{0,24}?)\**[:：]\** ?")
+_TURN = re.compile(r"\**(?:user|assistant|agent|用户|助手)\**[:：]", re.IGNORECASE)
+_SENTENCE = re.compile(r"(?<=[.!?;] )|(?<=[。！？；])")
+_CLOCK = re.compile(r"^\W{0,3}\d\d?:\d\d(?::\d\d)?(?: ?UTC)?[\]*)]*\s*[-–—:]?\s+")
+_EMPHASIS = re.compile(r"\*\*|`+|~~")
+_SAYS_SOMETHING = re.compile(r"(?:\S+ ){4}\S|[\u4e00-\u9fff]{8}|[A-Z]{2,}-\d")
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """`text` is the cited lines without comments or secrets. `whole` says that it is an entry, not part of one."""
+
+    path: str
+    start_line: int
+    end_line: int
+    text: str
+    heading: str
+    layer: Layer
+    date: date | None
+    audience: Audience
+    kind: Kind
+    whole: bool
+    lead: str = ""
+    """What the text can't be read without: a row's table header, a list's label, a long bullet's first line."""
+
+
+def _size(text: str) -> int:
+    return len(text.encode(errors="replace"))
+
+
+def _split_line(line: str) -> Iterator[str]:
+    piece = ""
+    for sentence in _SENTENCE.split(line):
+        # A sentence that is itself too long is cut between words, and a word that is, anywhere.
+        for part in [sentence] if _size(sentence) <= MAX_BYTES else re.findall(r"[!-~]{1,160} *|.", sentence):
+            if piece and _size(piece + part) > _PIECE_BYTES:
+                yield piece.strip()
+                piece = ""
+            piece += part
+    yield piece.strip()
+
+
+def _pieces(text: str, first_line: int) -> Iterator[tuple[int, int, str]]:
+    """The text as runs of lines that are short enough, each with its first and last line. A turn starts a run."""
+    limit = MAX_BYTES if _size(text) <= MAX_BYTES else _PIECE_BYTES
+    run: list[str] = []
+    start = first_line
+    for number, line in enumerate([*text.split("\n"), None], first_line):
+        if run and (line is None or _TURN.match(line) or _size("\n".join([*run, line])) > limit):
+            joined = "\n".join(run).rstrip()
+            yield start, start + joined.count("\n"), joined
+            run = []
+        if line and _size(line) > MAX_BYTES:
+            yield from ((number, number, piece) for piece in _split_line(line))
+        elif line is not None and (run or line.strip()):
+            start = start if run else number
+            run.append(line)
+
+
+def _worth_finding(entries: list[Entry]) -> Iterator[tuple[Entry, str]]:
+    """The entries that say something, each with its lead."""
+    label, label_end = "", 0
+    for entry, following in zip(entries, [*entries[1:], None], strict=False):
+        section_ends = following is None or following.kind is Kind.HEADING
+        if entry.kind is Kind.HEADING:
+            label = ""
+            childless = following is None or (section_ends and len(following.headings) <= len(entry.headings))
+            if childless and _SAYS_SOMETHING.search(subject_of(entry.headings[-1])):
+                yield entry, ""
+        elif (words := label_of(entry)) and not section_ends:
+            label, label_end = words, entry.end_line
+        elif entry.kind is Kind.TABLE_HEADER:
+            if following is None or following.kind is not Kind.ROW:
+                yield entry, ""
+        else:
+            if entry.kind is Kind.PARAGRAPH and entry.start_line > label_end + 2:
+                label = ""
+            if not is_unfilled(entry.text) or _SAYS_SOMETHING.search(label_of(entry) or ""):
+                yield entry, entry.table_header or label
+
+
+def chunks_of(note: Note, entries: list[Entry]) -> list[Chunk]:
+    """The chunks of entries that share one audience, so that no private entry shapes a shared chunk."""
+    chunks = []
+    for entry, lead in _worth_finding(list(without_noise(entries))):
+        # A column called "Password" is what tells that a cell is one.
+        lead, _, text = printable(redact(f"{lead}\n{entry.text}")).partition("\n")
+        heading = printable(redact(" > ".join(title[:_MAX_HEADING] for title in entry.headings if title)))
+        audience = Audience.PRIVATE if entry.private else Audience.SHARED
+        pieces = [
+            piece
+            for piece in _pieces(text, entry.start_line)
+            if any(char.isalnum() for char in piece[2]) and not (FENCE.fullmatch(piece[2]) and entry.kind is Kind.CODE)
+        ]
+        for start, end, piece in pieces:
+            continues = entry.kind is Kind.BULLET and start > entry.start_line
+            above = plain(text.partition("\n")[0]) if continues else lead.strip()
+            place = (note.path, start, end, piece, heading, note.layer, entry.date, audience, entry.kind)
+            chunks.append(Chunk(*place, whole=len(pieces) == 1, lead=above[:_MAX_HEADING]))
+    return chunks
+
+
+def plain(text: str) -> str:
+    """The words of an entry, without its bullet, clock time and emphasis."""
+    if bullet := BULLET.match(text):
+        text = text[bullet.end() :]
+    return " ".join(_EMPHASIS.sub("", _CLOCK.sub("", text)).split())
+
+
+def subject_of(heading: str) -> str:
+    """A heading path without its dates and clock times, which say when and not what."""
+    titles = []
+    for title in heading.split(" > "):
+        for found in reversed(find_dates(title)):
+            title = title[: found.start] + title[found.end :]
+        titles.append(plain(title.strip() + " ").strip(" -–—:：|()（）"))
+    return " > ".join(title for title in titles if any(char.isalpha() for char in title))
+
+
+def embedded_text(chunk: Chunk) -> str:
+    """What the model reads. The path is no part of it, so that a moved note needs no new vectors."""
+    context = " > ".join(part for part in (subject_of(chunk.heading), plain(chunk.lead)) if part)
+    return f"{context}\n{plain(chunk.text)}" if context and chunk.kind is not Kind.HEADING else plain(chunk.text)
+
+
+def context_words(chunk: Chunk) -> str:
+    """The words around a chunk that a keyword may match: its headings, its lead, and its file's name."""
+    name = subject_of(chunk.path.rpartition("/")[2].rpartition(".")[0])
+    return f"{subject_of(chunk.heading)} {chunk.lead} {re.sub('[-_]', ' ', name)}"
+
+
+def twin_key(chunk: Chunk) -> bytes:
+    """Equal for chunks that say the same words. A short one means something else under another heading."""
+    words = " ".join(re.findall(r"[\w✅❌<>+]+|-(?=\d)", fold(plain(chunk.text))))
+    if _size(words) < 48:
+        words += f"\n{fold(subject_of(chunk.heading).rpartition(' > ')[2])}\n{fold(plain(chunk.lead))}"
+    return hashlib.blake2b(words.encode(), digest_size=8).digest()

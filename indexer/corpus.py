@@ -1,0 +1,131 @@
+"""What one read may see, across the indexes that are open to it. Every count and statistic is of that alone."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from datetime import date
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..embeddings.encoder import Vectors
+from ..workspace.layers import Note
+from .chunks import Chunk
+from .nearest import Nearest, Scored, scan
+from .store import PLACE_BITS, PRIVATE_BIT, FileRecord, Ids, Row, Store, as_matrix
+
+_NONE = np.zeros(0, np.int64)
+
+
+def among(ids: Ids, members: Ids) -> NDArray[np.bool_]:
+    """Which of the ids are in the sorted array `members`."""
+    if not len(members):
+        return np.zeros(ids.shape, bool)
+    return members[np.minimum(members.searchsorted(ids), len(members) - 1)] == ids
+
+
+class Corpus:
+    """Valid while its indexes are locked. The shared part comes first, so joined ids stay sorted."""
+
+    def __init__(self, parts: Sequence[tuple[Store, Nearest]], scope: Ids | None = None) -> None:
+        self._parts = parts
+        self._stores = [store for store, _ in parts]
+        self._scope = scope
+
+    def narrowed(self, keep: Callable[[Note], bool] | None, since: date | None, until: date | None) -> "Corpus":
+        """The corpus of the chunks in those notes and between those days, both included."""
+        scope = self._scope
+        if keep is not None:
+            records = sorted((r.id, r.chunks) for store in self._stores for r in store.files.values() if keep(r.note))
+            kept = np.concatenate([_NONE, *((file_id << PLACE_BITS) + np.arange(n) for file_id, n in records)])
+            scope = self._visible(kept)
+        if since or until:
+            first, last = (since or date.min).toordinal(), (until or date.max).toordinal()
+            dated = np.concatenate([store.ids_between(first, last) for store in self._stores])
+            scope = dated if scope is None else dated[among(dated, scope)]
+        return Corpus(self._parts, scope)
+
+    def _visible(self, ids: Ids) -> Ids:
+        return ids if self._scope is None else ids[among(ids, self._scope)]
+
+    def _store_of(self, chunk_id: int) -> Store:
+        return self._stores[-1 if chunk_id & PRIVATE_BIT else 0]
+
+    @property
+    def size(self) -> int:
+        return sum(store.size for store in self._stores) if self._scope is None else len(self._scope)
+
+    @property
+    def file_count(self) -> int:
+        if self._scope is None:
+            return max(len(store.files) for store in self._stores)
+        return len(np.unique(self._scope >> PLACE_BITS))
+
+    def file(self, chunk_id: int) -> FileRecord:
+        return self._store_of(chunk_id).files_by_id[chunk_id >> PLACE_BITS]
+
+    def chunk(self, row: Row) -> Chunk:
+        return self._store_of(row.id).chunk(row)
+
+    def postings(self, column: str, term: str) -> Ids:
+        return self._visible(np.concatenate([store.postings(column, term) for store in self._stores]))
+
+    def terms_starting(self, prefix: str) -> list[str]:
+        """Terms that may be in the corpus. Their postings tell."""
+        return sorted({term for store in self._stores for term in store.terms_starting(prefix)})
+
+    def rows(self, ids: Ids | None = None) -> list[Row]:
+        """The rows of those ids that are visible, in the order of their ids."""
+        wanted = self._scope if ids is None else self._visible(np.unique(ids))
+        return sorted(row for store in self._stores for row in store.rows(wanted))
+
+    def twins_of(self, ids: Ids) -> dict[int, bytes]:
+        return {chunk_id: twin for store in self._stores for chunk_id, twin in store.column("twin", ids)}
+
+    def ids_by(self, column: str, values: Iterable[bytes]) -> dict[bytes, list[int]]:
+        """The visible chunks that have each `key` or `twin`."""
+        wanted = list(set(values))
+        found = [pair for store in self._stores for pair in store.ids_by(column, wanted)]
+        visible = set(self._visible(np.array([chunk_id for _, chunk_id in found], np.int64)).tolist())
+        groups: dict[bytes, list[int]] = defaultdict(list)
+        for value, chunk_id in sorted(found):
+            if chunk_id in visible:
+                groups[value].append(chunk_id)
+        return groups
+
+    def vectors(self, keys: Iterable[bytes]) -> dict[bytes, bytes]:
+        """The vectors of those keys that have one yet."""
+        wanted = set(keys)
+        found: dict[bytes, bytes] = {}
+        for store in self._stores:
+            found |= store.vectors(list(wanted - found.keys()))
+        return found
+
+    @cached_property
+    def _scope_keys(self) -> list[bytes]:
+        assert self._scope is not None
+        return sorted({key for store in self._stores for _, key in store.column("key", self._scope)})
+
+    def sample_keys(self, count: int) -> list[bytes]:
+        """The keys of a fair sample, which depends on the visible notes alone."""
+        if self._scope is not None:
+            return self._scope_keys[:count]
+        return sorted({key for store in self._stores for key in store.lowest_keys(count)})[:count]
+
+    def matrix(self, keys: Sequence[bytes]) -> Vectors:
+        found = self.vectors(keys)
+        return as_matrix([found[key] for key in keys if key in found])
+
+    def nearest(self, queries: Vectors, count: int) -> list[list[tuple[float, list[int]]]]:
+        """For each query, the nearest `count` vectors, best first: the score and the chunks that have it."""
+        if self._scope is not None:
+            found: list[Scored] = scan(self.vectors(self._scope_keys), queries, count)
+        else:
+            answers = [nearest.search(queries, count) for _, nearest in self._parts]
+            found = [[pair for answer in each for pair in answer] for each in zip(*answers, strict=True)]
+        chunks = self.ids_by("key", (key for scored in found for _, key in scored))
+        best = []
+        for scored in found:
+            scores = {key: score for score, key in sorted(scored, reverse=True) if key in chunks}
+            best.append([(score, chunks[key]) for key, score in list(scores.items())[:count]])
+        return best

@@ -1,0 +1,262 @@
+"""The index of one audience: its folder, its lock, and keeping it sound and equal to the notes."""
+
+import hashlib
+import logging
+import os
+import sqlite3
+import time
+import uuid
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..workspace.entries import parse_entries
+from ..workspace.errors import BusyError, WorkspaceError
+from ..workspace.jsonfiles import private_folder
+from ..workspace.layers import Note
+from ..workspace.sessions import Audience
+from .chroma import BATCH, Chroma
+from .chunks import chunks_of
+from .nearest import MAX_LAG, Nearest
+from .seals import Lock, read_seal, stamp_of, write_seal
+from .store import Store, as_matrix, sound_vectors
+
+log = logging.getLogger("agent_memsearch")
+
+FORMAT = 1
+"""Raise this with any change to the schema, the chunks, the terms or the redaction. Indexes then rebuild."""
+LOCK_SECONDS = 300.0
+
+
+class DamagedIndexError(WorkspaceError):
+    """SQLite found damage that the seal didn't show. The index is marked, and the next use rebuilds it."""
+
+
+class Synced(NamedTuple):
+    removed: int
+    freed: dict[bytes, bytes]
+
+
+def _stamp(status: os.stat_result) -> str:
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
+
+
+def _settled(status: os.stat_result) -> bool:
+    """Whether the file's clock has moved on, so that a further edit would change its stamp."""
+    tick = 30_000_000 if status.st_ctime_ns % 10_000_000 else 2_500_000_000
+    return abs(time.time_ns() - status.st_ctime_ns) > tick
+
+
+class Index:
+    def __init__(self, folder: Path, audience: Audience, fingerprint: str, url: str | None, token: str | None) -> None:
+        self.folder = folder
+        self.audience = audience
+        self.chroma = Chroma(folder, url, token)
+        self._fingerprint = fingerprint
+        self._lock = Lock(folder / "index.lock")
+        self._file = folder / "index.sqlite3"
+        self._old = folder / "old.sqlite3"
+        self._seal = folder / "index.json"
+        self._seen: dict[str, Any] = {}
+        self._store: Store | None = None
+        self._depth = 0
+        self._synced_with: object = None
+        self.nearest: Nearest
+
+    @contextmanager
+    def opened(self, timeout: float = LOCK_SECONDS) -> Iterator[Store]:
+        """The store, locked and sound. What is written to it is committed and sealed on the way out."""
+        if not (self.folder / "index.lock").exists():
+            private_folder(self.folder.parent)
+            self.folder.mkdir(mode=0o700, exist_ok=True)
+        with self._lock.held(timeout):
+            if self._depth and self._store:
+                yield self._store
+                return
+            self._depth += 1
+            try:
+                store = self._sound_store()
+                yield store
+                self._commit(store)
+            except BaseException as error:
+                self._abandon(error)
+                raise
+            finally:
+                self._depth -= 1
+
+    def _abandon(self, error: BaseException) -> None:
+        if self._store and self._store.db.in_transaction:
+            self._close()  # Rolls back, and forgets what was cached.
+        if isinstance(error, sqlite3.Error):
+            self._close()
+            if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN")):
+                raise WorkspaceError(f"can't write the index ({error}); free space in {self.folder}") from error
+            self._seal.unlink(missing_ok=True)
+            raise DamagedIndexError(f"the index is damaged ({error}); run `memsearch index --rebuild`") from error
+
+    def _close(self) -> None:
+        if self._store:
+            self._store.db.close()
+        self._store = self._synced_with = None
+
+    def _commit(self, store: Store) -> None:
+        if store.db.in_transaction or not self._seen:
+            store.db.commit()
+            built_by = {"format": FORMAT, "model": self._fingerprint}
+            self._seen = built_by | {"stamp": stamp_of(self._file), "write": uuid.uuid4().hex}
+            write_seal(self._seal, self._seen)
+
+    def _fault(self, seal: dict[str, Any]) -> str | None:
+        if seal.get("stamp") != stamp_of(self._file):
+            return "was damaged, copied or interrupted"
+        if seal.get("format") != FORMAT:
+            return "is from another version"
+        return None if seal.get("model") == self._fingerprint else "is from another model"
+
+    def _sound_store(self) -> Store:
+        seal = read_seal(self._seal)
+        if fault := self._fault(seal):
+            if seal or self._file.exists():
+                log.warning("the index %s; rebuilding it from the notes", fault)
+            return self.start_afresh(keep_vectors=True)
+        if self._store is None or seal != self._seen:
+            self._seen = seal
+            store = self._open()
+            self._check_chroma(store)
+            return store
+        return self._store
+
+    def _open(self) -> Store:
+        self._close()
+        self._store = Store(self._file, self.audience, self._fingerprint)
+        self.nearest = Nearest(self._store, self.chroma)
+        return self._store
+
+    def _check_chroma(self, store: Store) -> None:
+        try:
+            with self.chroma.lock.held(0):
+                self.chroma.holds(store.generation)
+        except BusyError:
+            return
+
+    def start_afresh(self, *, keep_vectors: bool) -> Store:
+        """Swap in an empty store. The next sync takes what vectors it can from the old one. Hold the lock."""
+        self._close()
+        self._seal.unlink(missing_ok=True)
+        self._seen = {}
+        # If a rebuild was itself interrupted, the older store is the fuller one.
+        keep = keep_vectors and self._file.exists() and not self._old.exists()
+        for suffix in ("-journal", ""):
+            file, old = Path(f"{self._file}{suffix}"), Path(f"{self._old}{suffix}")
+            if keep and file.exists():
+                file.replace(old)
+            file.unlink(missing_ok=True)
+            if not keep_vectors:
+                old.unlink(missing_ok=True)
+        store = self._open()
+        self._commit(store)
+        return store
+
+    def reset(self, *, keep_vectors: bool) -> None:
+        """Empty the index, Chroma too."""
+        with self.opened():
+            pass
+        with self.chroma.lock.held(LOCK_SECONDS), self._lock.held(LOCK_SECONDS):
+            self.start_afresh(keep_vectors=keep_vectors)
+            self.chroma.discard()
+
+    def sync(
+        self,
+        notes: Mapping[str, tuple[Note, os.stat_result]],
+        read: Callable[[str], str],
+        spare: Mapping[bytes, bytes],
+    ) -> Synced:
+        """Make the stored text equal to these notes. `spare` vectors are used where they fit; the rest are pending."""
+        with self.opened() as store:
+            if notes is self._synced_with:
+                return Synced(0, {})
+            removed = sum(store.remove_file(path) for path in store.files.keys() - notes.keys())
+            settled = True
+            for path, (note, status) in notes.items():
+                record = store.files.get(path)
+                if record is None or record.stamp != _stamp(status) or record.note != note or record.problem:
+                    removed += self._sync_note(store, note, status, read)
+                    settled = settled and bool(store.files[path].stamp)
+            freed = store.drop_unused()
+            self.nearest.note_dropped(len(freed))
+            if spare:
+                store.put_vectors(spare.items())
+            if self._old.exists():
+                store.put_vectors(sound_vectors(self._old))
+                self._commit(store)
+                self._old.unlink()
+                Path(f"{self._old}-journal").unlink(missing_ok=True)
+            self._synced_with = notes if settled else None
+            return Synced(removed, freed)
+
+    def _sync_note(self, store: Store, note: Note, status: os.stat_result, read: Callable[[str], str]) -> int:
+        stamp = _stamp(status) if _settled(status) else ""
+        try:
+            text, problem = read(note.path), None
+        except WorkspaceError as error:
+            text, problem = "", str(error)
+        digest = hashlib.blake2b(text.encode(), digest_size=16).digest()
+        record = store.files.get(note.path)
+        if record and (record.note, record.digest, record.problem) == (note, digest, problem):
+            if record.stamp in ("", stamp):  # Not worth a write, which would make every other process reload.
+                store.files[note.path] = store.files_by_id[record.id] = record._replace(stamp=stamp)
+            else:
+                store.put_record(record._replace(stamp=stamp))
+            return 0
+        private = self.audience is Audience.PRIVATE
+        unmarked = private and note.shared and "<" not in text and "private" not in text.casefold()
+        entries = [] if unmarked else parse_entries(text, note.date, private=not note.shared)
+        chunks = chunks_of(note, [entry for entry in entries if entry.private == private])
+        return store.put_file(note, stamp, digest, chunks, problem)
+
+    def chroma_lags(self) -> bool:
+        """Whether reads would use Chroma, and it is too far behind for them."""
+        try:
+            with self.opened() as store:
+                if not self.nearest.wants_chroma:
+                    return False
+                with self.chroma.lock.held(0):
+                    serial = self.chroma.holds(store.generation)
+                behind = store.vector_count(after=serial) + len(store.dropped())
+                return behind > (0 if self.chroma.url else MAX_LAG // 2)
+        except BusyError:
+            return False
+
+    def fill_chroma(self, advance: Callable[[int], object] = lambda count: None) -> None:
+        """Bring Chroma level with the cache, in short batches, leaving the store free for readers meanwhile."""
+        with self.opened():
+            pass
+        with self.chroma.lock.held(LOCK_SECONDS):
+            try:
+                self._fill_chroma(advance)
+                with self.opened() as store:
+                    serial = self.chroma.holds(store.generation)
+                    expected = store.vector_count() - store.vector_count(after=serial)
+                if self.chroma.url and serial and self.chroma.count() < expected:
+                    self.chroma.discard()  # The server has lost some.
+                    self._fill_chroma(advance)
+            finally:
+                self.chroma.release()
+
+    def _fill_chroma(self, advance: Callable[[int], object]) -> None:
+        while True:
+            with self.opened() as store:
+                generation = store.generation
+                serial = self.chroma.holds(generation)
+                dropped, rows = store.dropped(), store.vectors_after(serial, BATCH)
+            if dropped:
+                if serial:
+                    self.chroma.delete(generation, dropped, serial)
+                with self.opened() as store:
+                    store.clear_dropped(dropped)
+            if not rows:
+                return
+            _, keys, vectors = zip(*rows, strict=True)
+            self.chroma.add(generation, keys, as_matrix(vectors), rows[-1][0], first=not serial)
+            advance(len(rows))

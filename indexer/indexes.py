@@ -1,0 +1,251 @@
+"""A workspace's two indexes, shared and private, kept level with its notes."""
+
+import hashlib
+import os
+import sys
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from datetime import date
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from tqdm import tqdm
+
+from ..embeddings.cache import cache_dir
+from ..embeddings.encoder import Encoder, load_encoder
+from ..workspace.layers import INDEX_FOLDER
+from ..workspace.layout import Scan, Workspace
+from ..workspace.sessions import Audience, Session
+from .chunks import Chunk
+from .corpus import Corpus
+from .index import LOCK_SECONDS, DamagedIndexError, Index
+
+R = TypeVar("R")
+
+BOTH = (Audience.SHARED, Audience.PRIVATE)
+_EMBED_AT_ONCE = 512
+
+# One `Index` for each folder in a process: it holds the lock, the connection and what is cached.
+_index = cache(Index)
+_registry_lock = threading.Lock()
+
+
+@dataclass(frozen=True)
+class IndexReport:
+    """`embedded` and `removed` count this run's work. `skipped` says why each file that isn't indexed was left."""
+
+    files: int
+    chunks: int
+    embedded: int
+    removed: int
+    skipped: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    chunk: Chunk
+    cosine: float
+
+
+def audiences_of(session: Session) -> tuple[Audience, ...]:
+    return BOTH if session is Session.MAIN else (Audience.SHARED,)
+
+
+def index_folder(workspace: Workspace) -> Path:
+    """`memory/embeddings`, or a folder in the user's cache if the workspace is read-only."""
+    folder = workspace.memory_dir / INDEX_FOLDER
+    present = next(path for path in (folder, *folder.parents) if path.exists())
+    if os.access(present, os.W_OK) and present.stat().st_mode & 0o222:
+        return folder
+    return cache_dir() / "indexes" / hashlib.sha256(os.fsencode(workspace.root)).hexdigest()[:16]
+
+
+class Indexes:
+    """Cheap to make. An audience's index is never opened unless a call names that audience."""
+
+    def __init__(self, workspace: Workspace, env: Mapping[str, str], progress: bool = False) -> None:
+        self.workspace = workspace
+        self.folder = index_folder(workspace)
+        self.encoder: Encoder = load_encoder(workspace.settings.model, workspace.settings.backend)
+        self._server = (workspace.settings.chroma_url, env.get("MEMSEARCH_CHROMA_TOKEN"))
+        self._progress = progress
+        self._unfollowed: dict[str, str] = {}
+
+    def _each(self, audiences: Sequence[Audience]) -> list[Index]:
+        with _registry_lock:
+            return [
+                _index(self.folder / audience, audience, self.encoder.fingerprint, *self._server)
+                for audience in BOTH
+                if audience in audiences
+            ]
+
+    def _bar(self, label: str, total: int) -> tqdm:
+        quiet = not self._progress or not total
+        pace = 0.1 if sys.stderr and sys.stderr.isatty() else 10
+        return tqdm(desc=label, total=total, unit=" entries", delay=2, mininterval=pace, leave=False, disable=quiet)
+
+    def scan(self) -> Scan:
+        return self.workspace.scan()
+
+    def sync(self, audiences: Sequence[Audience], timeout: float = LOCK_SECONDS) -> int:
+        """Make the text and keywords equal to the notes. Returns how many chunks went."""
+        with self._locked(audiences, timeout) as indexes:
+            return self._sync(indexes)
+
+    @contextmanager
+    def _locked(self, audiences: Sequence[Audience], timeout: float) -> Iterator[list[Index]]:
+        indexes = self._each(audiences)
+        with ExitStack() as stack:
+            for index in indexes:
+                stack.enter_context(index.opened(timeout))
+            yield indexes
+
+    def _sync(self, indexes: list[Index]) -> int:
+        scan = self.scan()  # Under the lock, or a slow process could bring back what a quick one has removed.
+        self._unfollowed = scan.skipped
+        removed, spare = 0, {}
+        for index in indexes:
+            # A note that has turned private brings its vectors along. Nothing goes the other way.
+            notes = scan.shared if index.audience is Audience.SHARED else scan.notes
+            gone, spare = index.sync(notes, self.workspace.read, spare)
+            removed += gone
+        return removed
+
+    def pending(self, audiences: Sequence[Audience]) -> int:
+        """How many texts still wait for their vectors."""
+        count = 0
+        for index in self._each(audiences):
+            with index.opened() as store:
+                count += store.pending_count()
+        return count
+
+    def embed(self, audiences: Sequence[Audience], deadline: float | None = None, batch: int = _EMBED_AT_ONCE) -> int:
+        """Embed what is pending, shared text first and outside the locks, until done or `time.monotonic()` passes
+        the deadline. Each batch is stored at once, so an interrupted run resumes. Returns how many were embedded.
+        """
+        embedded = 0
+        if not (total := self.pending(audiences)):
+            return 0
+        self.encoder.prepare(self._progress)
+        with self._bar("embedding", total) as bar:
+            for index in self._each(audiences):
+                while deadline is None or time.monotonic() < deadline:
+                    with index.opened() as store:
+                        waiting = store.pending(batch)
+                    if not waiting:
+                        break
+                    keys, texts = zip(*waiting, strict=True)
+                    vectors = self.encoder.encode(texts)
+                    with index.opened() as store:
+                        embedded += store.put_vectors(zip(keys, map(np.ndarray.tobytes, vectors), strict=True))
+                    bar.update(len(keys))
+        return embedded
+
+    def fill_chroma(self, audiences: Sequence[Audience], *, only_if_lagging: bool = False) -> None:
+        for index in self._each(audiences):
+            if not only_if_lagging or index.chroma_lags():
+                with index.opened() as store:
+                    size = store.size
+                with self._bar("storing", size) as bar:
+                    index.fill_chroma(bar.update)
+
+    def build(self, audiences: Sequence[Audience] = BOTH, *, rebuild: bool = False) -> IndexReport:
+        """Index everything, and wait for it."""
+
+        def run() -> IndexReport:
+            for index in self._each(audiences) if rebuild else ():
+                index.reset(keep_vectors=False)
+            removed, embedded = self.sync(audiences), self.embed(audiences)
+            self.fill_chroma(audiences)
+            counts = self.counts(audiences).values()
+            files, chunks = sum(files for files, _ in counts), sum(chunks for _, chunks in counts)
+            return IndexReport(files, chunks, embedded, removed, self.skipped(audiences))
+
+        return mending(run)
+
+    def purge(self) -> None:
+        """Rewrite both indexes, so that no byte of text that has left the notes remains in them."""
+        for index in self._each(BOTH):
+            index.reset(keep_vectors=True)
+        self.build()
+
+    def counts(
+        self, audiences: Sequence[Audience], session: Session = Session.MAIN, today: date = date.min
+    ) -> dict[str, tuple[int, int]]:
+        """For each layer, the files and chunks that are indexed and that the session sees."""
+        files: dict[str, set[str]] = {}
+        chunks: Counter[str] = Counter()
+        for index in self._each(audiences):
+            with index.opened() as store:
+                for record in store.files.values():
+                    if not record.problem and self.workspace.sees(session, record.note, today):
+                        files.setdefault(record.note.layer, set()).add(record.note.path)
+                        chunks[record.note.layer] += record.chunks
+        return {layer: (len(paths), chunks[layer]) for layer, paths in sorted(files.items())}
+
+    def skipped(
+        self, audiences: Sequence[Audience], session: Session = Session.MAIN, today: date = date.min
+    ) -> dict[str, str]:
+        """Why each file that the session would see isn't indexed, as of the last sync."""
+        reasons = dict(self._unfollowed) if Audience.PRIVATE in audiences else {}
+        for index in self._each(audiences):
+            with index.opened() as store:
+                for note, *_, problem in store.files.values():
+                    if problem and self.workspace.sees(session, note, today):
+                        reasons[note.path] = problem
+        return dict(sorted(reasons.items()))
+
+    @contextmanager
+    def corpus(self, audiences: Sequence[Audience], timeout: float = LOCK_SECONDS) -> Iterator[Corpus]:
+        """What those audiences' indexes hold, level with the notes, and locked for as long as it is in use."""
+        with self._locked(audiences, timeout) as indexes, ExitStack() as stack:
+            self._sync(indexes)
+            yield Corpus([(stack.enter_context(index.opened()), index.nearest) for index in indexes])
+
+    def chunks(self, audiences: Sequence[Audience]) -> list[Chunk]:
+        """Every chunk, by path and line."""
+
+        def run() -> list[Chunk]:
+            with self.corpus(audiences) as corpus:
+                return sorted(map(corpus.chunk, corpus.rows()), key=lambda chunk: (chunk.path, chunk.start_line))
+
+        return mending(run)
+
+    def similar(self, texts: Sequence[str], audiences: Sequence[Audience], k: int = 5) -> list[list[Neighbour]]:
+        """For each text, the chunks that have one of the `k` nearest vectors, nearest first."""
+
+        def run() -> list[list[Neighbour]]:
+            self.sync(audiences)
+            self.embed(audiences)
+            with self.corpus(audiences) as corpus:
+                if not corpus.size:
+                    return [[] for _ in texts]
+            self.encoder.prepare(self._progress)
+            vectors = self.encoder.encode(texts)
+            with self.corpus(audiences) as corpus:
+                return [_neighbours(corpus, found) for found in corpus.nearest(vectors, k)]
+
+        return mending(run) if texts else []
+
+
+def _neighbours(corpus: Corpus, found: list[tuple[float, list[int]]]) -> list[Neighbour]:
+    cosines = {chunk_id: cosine for cosine, ids in found for chunk_id in ids}
+    rows = corpus.rows(np.array(list(cosines), np.int64))
+    neighbours = [Neighbour(corpus.chunk(row), cosines[row.id]) for row in rows]
+    return sorted(neighbours, key=lambda near: (-round(near.cosine, 5), near.chunk.path, near.chunk.start_line))
+
+
+def mending(work: Callable[[], R]) -> R:
+    """Do the work, again if it met a damaged index: once for each of the two."""
+    for _ in BOTH:
+        try:
+            return work()
+        except DamagedIndexError:
+            continue
+    return work()

@@ -1,0 +1,95 @@
+"""The nearest vectors of one index: an exact scan while that is quick, else Chroma and a scan of what it lacks."""
+
+import logging
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..embeddings.encoder import Vectors
+from ..workspace.errors import BusyError, MemsearchError
+from .chroma import Chroma
+from .store import Store, as_matrix
+
+log = logging.getLogger("agent_memsearch")
+
+SCAN_UP_TO = 20_000
+"""Up to this many chunks a scan takes about a millisecond, and saves the time that importing Chroma takes."""
+MAX_LAG = 1000
+
+Scored = list[tuple[float, bytes]]
+
+
+def best_of(keys: Sequence[bytes], scores: Vectors, count: int) -> Scored:
+    places = np.argpartition(-scores, count)[:count] if len(scores) > count else np.arange(len(scores))
+    return [(score, keys[place]) for score, place in zip(scores[places].tolist(), places.tolist(), strict=True)]
+
+
+def scan(vectors: dict[bytes, bytes], queries: Vectors, count: int) -> list[Scored]:
+    if not vectors:
+        return [[] for _ in queries]
+    keys, matrix = list(vectors), as_matrix(list(vectors.values()))
+    return [best_of(keys, matrix @ query, count) for query in queries]
+
+
+class Nearest:
+    def __init__(self, store: Store, chroma: Chroma) -> None:
+        self._store = store
+        self._chroma = chroma
+        self._serial = 0
+        self._keys: list[bytes] = []
+        self._matrix: Vectors = np.zeros((0, 0), np.float32)
+        self._stale = 0
+
+    @property
+    def wants_chroma(self) -> bool:
+        return self._chroma.url is not None or self._store.size > SCAN_UP_TO
+
+    def note_dropped(self, count: int) -> None:
+        """Dropped vectors stay in the matrix, where they match no chunk, until there are many."""
+        self._stale += count
+        if self._stale > 50:
+            self._serial, self._keys, self._stale = 0, [], 0
+
+    def search(self, queries: Vectors, count: int) -> list[Scored]:
+        """For each query, at least the `count` nearest keys with their cosines, in no order."""
+        if self.wants_chroma and (found := self._ask_chroma(queries, count)) is not None:
+            self._serial, self._keys, self._matrix = 0, [], np.zeros((0, 0), np.float32)
+            return found
+        self._load_new()
+        if not self._keys:
+            return [[] for _ in queries]
+        matrix = self._matrix[: len(self._keys)]
+        return [best_of(self._keys, matrix @ query, count + self._stale) for query in queries]
+
+    def _load_new(self) -> None:
+        while rows := self._store.vectors_after(self._serial, 5000):
+            added = as_matrix([vector for _, _, vector in rows])
+            start, end = len(self._keys), len(self._keys) + len(rows)
+            if end > len(self._matrix):
+                grown = np.empty((max(end, self._store.size) * 5 // 4, added.shape[1]), np.float32)
+                if start:
+                    grown[:start] = self._matrix[:start]
+                self._matrix = grown
+            self._matrix[start:end] = added
+            self._keys += [key for _, key, _ in rows]
+            self._serial = rows[-1][0]
+
+    def _ask_chroma(self, queries: Vectors, count: int) -> list[Scored] | None:
+        """None if Chroma is busy, far behind or failing."""
+        store = self._store
+        try:
+            with self._chroma.lock.held(0):
+                serial, dropped = self._chroma.holds(store.generation), len(store.dropped())
+                if not serial or store.vector_count(after=serial) + dropped > MAX_LAG:
+                    return None
+                found = self._chroma.nearest(queries, count + dropped)
+        except BusyError:
+            return None
+        except MemsearchError as error:
+            log.warning("searched the local cache, because %s", error)
+            return None
+        if not all(found):  # The server has lost the collection.
+            return None
+        lacking = {key: vector for _, key, vector in store.vectors_after(serial)}
+        pairs = zip(queries, found, strict=True)
+        return [scan(store.vectors(keys) | lacking, query[None], count)[0] for query, keys in pairs]
