@@ -18,6 +18,7 @@ from ..workspace.settings import load_settings
 
 if TYPE_CHECKING:
     from ..indexer.indexes import Indexes
+    from ..workspace.writer import Writer
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -78,6 +79,11 @@ class MemoryBase:
     def require_main(self, action: str, asked: Session | str = Session.MAIN) -> None:
         """Raise `AccessError` unless the caller gets the main session."""
         require_main(self.session(asked), action)
+
+    def _writer(self, command: str, session: Session | str = Session.MAIN, dry_run: bool = False) -> Writer:
+        from ..workspace.writer import Writer
+
+        return Writer(self.workspace, command, self.now(), self.session(session), dry_run)
 
     @property
     def _indexes(self) -> Indexes:

@@ -1,0 +1,45 @@
+"""Fingerprints of what the owner had us forget, so that no background job brings it back."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+from functools import cached_property
+
+from .jsonfiles import read_state, write_state
+from .layout import Workspace
+from .patches import digest
+from .secrets import redact
+from .stamps import read_stamp
+
+_NAME = "forgotten.json"
+
+
+def wording(entry: str) -> str:
+    """An entry's statement with nothing that a retyping would change: case, spacing, emphasis, the final stop."""
+    text = unicodedata.normalize("NFKC", redact(read_stamp(entry).text)).casefold().replace("’", "'")
+    return " ".join(re.sub(r"\*\*|__|`", "", text).split()).rstrip(".!。 ")
+
+
+def fingerprint(entry: str) -> str:
+    return digest(wording(entry).encode(errors="replace"))
+
+
+class Forgotten:
+    """`text in Forgotten(workspace)` says whether an entry or a bare statement was forgotten."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
+
+    @cached_property
+    def fingerprints(self) -> set[str]:
+        stored = read_state(self.workspace.memory_dir / ".state" / _NAME).get("fingerprints")
+        return set(map(str, stored)) if isinstance(stored, list) else set()
+
+    def __contains__(self, text: str) -> bool:
+        return bool(self.fingerprints) and fingerprint(text) in self.fingerprints
+
+    def change(self, add: Collection[str], drop: Collection[str]) -> None:
+        """Put fingerprints on the list and take others off. The caller holds the writers' lock."""
+        if add or drop:
+            self.fingerprints = (self.fingerprints | set(add)) - set(drop)
+            write_state(self.workspace.state_file(_NAME), {"fingerprints": sorted(self.fingerprints)})

@@ -1,0 +1,142 @@
+"""Where a new bullet goes in a note, so that it is an entry of its own and no private mark changes its reach."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from .blocks import FENCE, HEADING, Kind, heading_of, split_blocks
+from .conventions import localized, title_key
+from .entries import Entry, parse_entries
+from .marks import private_lines
+from .text import without_comments
+
+
+class Place(NamedTuple):
+    """Insert `lead` (blank lines and headings), the bullet and `trail` before line `at`, counted from 0."""
+
+    at: int
+    lead: list[str]
+    trail: list[str]
+
+
+def hidden_lines(lines: list[str]) -> set[int]:
+    """The lines with text, counted from 0, that a private mark hides from groups."""
+    if not lines:
+        return set()
+    blocks = list(split_blocks(lines))
+    hidden = private_lines(lines, blocks)
+    for _, start, end in blocks if hidden else ():
+        if not hidden.isdisjoint(range(start, end)):
+            hidden.update(range(start, end))
+    return {number for number in hidden if lines[number].strip()}
+
+
+def shifted(numbers: set[int], at: int, removed: int, added: int) -> set[int]:
+    """Where those of the lines that survive an edit stand after it."""
+    return {n if n < at else n + added - removed for n in numbers if not at <= n < at + removed}
+
+
+def _level(entry: Entry) -> int:
+    return heading_of(entry.text)[0]
+
+
+def _is_under(entry: Entry, headings: Sequence[str]) -> bool:
+    """Whether the entry's nearest heading is the last of these, and the others stand above it in order."""
+    above = iter(map(title_key, entry.headings[:-1]))
+    nearest = bool(entry.headings) and title_key(entry.headings[-1]) == title_key(headings[-1])
+    return nearest and all(title_key(title) in above for title in headings[:-1])
+
+
+class Placer:
+    """Finds the place for one bullet. `title` is the note's own, for a new note and to leave a private section."""
+
+    def __init__(self, lines: list[str], title: str, chinese: bool) -> None:
+        self.lines = lines
+        self.title = f"# {localized(title, chinese)}"
+        self.chinese = chinese
+        self.entries = parse_entries("\n".join(lines))
+        self.headings = [entry for entry in self.entries if entry.kind is Kind.HEADING]
+        self.hidden = hidden_lines(lines)
+
+    def place(self, bullet: list[str], headings: Sequence[str], append_only: bool) -> Place | None:
+        """The best place. The bullet is hidden only if the whole note is; None if any place would expose a line."""
+        places = [*(() if append_only else self._inside(headings)), *self._at_end(headings)]
+        for visible in (True, False):
+            for place in places:
+                if self._is_sound(place, bullet, visible):
+                    return place
+        return None
+
+    def _is_sound(self, place: Place, bullet: list[str], visible: bool) -> bool:
+        added = [*place.lead, *bullet, *place.trail]
+        after = [*self.lines[: place.at], *added, *self.lines[place.at :]]
+        hidden, were_hidden = hidden_lines(after), shifted(self.hidden, place.at, 0, len(added))
+        if not visible:
+            return were_hidden <= hidden
+        start = place.at + len(place.lead)
+        if hidden - set(range(place.at, start)) != were_hidden:
+            return False
+        own = next((entry for entry in parse_entries("\n".join(after)) if entry.start_line == start + 1), None)
+        return own is not None and own.end_line == start + len(bullet) and not own.managed
+
+    def _spaced(self, at: int, new_headings: Sequence[str], closing: Sequence[str] = ()) -> Place:
+        """A place with the blank lines that Markdown wants around it."""
+        lead = list(closing)
+        after_list = any(entry.end_line == at and entry.kind in (Kind.BULLET, Kind.HEADING) for entry in self.entries)
+        if closing or (at and self.lines[at - 1].strip() and (new_headings or not after_list)):
+            lead.append("")
+        for heading in new_headings:
+            lead += [heading, ""]
+        if new_headings and new_headings[-1] != self.title:
+            lead.pop()
+        return Place(at, lead, [""] if at < len(self.lines) and self.lines[at].strip() else [])
+
+    def _new(self, titles: Sequence[str], level: int) -> list[str]:
+        return [f"{'#' * min(depth, 6)} {localized(title, self.chinese)}" for depth, title in enumerate(titles, level)]
+
+    def _open_fence(self, start: int, end: int) -> str | None:
+        """The marker of the last fence in these lines that nothing closes."""
+        code = {n for e in self.entries if e.kind is Kind.CODE for n in range(e.start_line - 1, e.end_line)}
+        fences = [found[1] for n in range(start, end) if n not in code and (found := FENCE.match(self.lines[n]))]
+        return fences[-1] if len(fences) % 2 else None
+
+    def _inside(self, titles: Sequence[str]) -> Iterator[Place]:
+        """The end, then the start, of each section with these titles; then new sections under their parents."""
+        for depth in range(len(titles), 0, -1):
+            for heading in self.headings:
+                if not _is_under(heading, titles[:depth]):
+                    continue
+                missing = self._new(titles[depth:], _level(heading) + 1)
+                later = (other for other in self.headings if other.start_line > heading.start_line)
+                ends = (other.start_line - 1 for other in later if not missing or _level(other) <= _level(heading))
+                end = next(ends, len(self.lines))
+                inside = [entry for entry in self.entries if heading.start_line <= entry.start_line <= end]
+                last = inside[-1].end_line
+                underlined = not HEADING.match(heading.text)
+                if not self._open_fence(heading.end_line, end):
+                    yield self._spaced(max(last, heading.end_line + underlined), missing)
+                if not missing:
+                    yield self._spaced(heading.end_line + underlined, [])
+
+    def _at_end(self, titles: Sequence[str]) -> Iterator[Place]:
+        """The end of the note: in its last section, under repeated headings, or under its title once more."""
+        end = len(self.lines)
+        last = self.headings[-1] if self.headings else None
+        # Spell a repeated heading as the note does.
+        spelled = {title_key(heading.headings[-1]): heading.headings[-1] for heading in self.headings}
+        new = self._new([without_comments(spelled.get(title_key(title), title)) for title in titles], 2)
+        if not any(line.strip() for line in self.lines):
+            yield self._spaced(end, [self.title, *new])
+        fence = self._open_fence(last.end_line if last else 0, end)
+        for closing in ([fence], []) if fence else ([],):
+            if not titles or (last and _is_under(last, titles)):
+                yield self._spaced(end, [], closing)
+            elif len(titles) > 1 and last and _level(last) > 1 and self._shares_parent(last, titles):
+                yield self._spaced(end, self._new(titles[-1:], _level(last)), closing)
+            # A mark alone on the last line hides the section that follows it, so the second title is the way out.
+            for above in ([], [self.title], [self.title, self.title]):
+                yield self._spaced(end, [*above, *new], closing)
+
+    @staticmethod
+    def _shares_parent(heading: Entry, titles: Sequence[str]) -> bool:
+        parents = [title_key(title) for title in titles[:-1]]
+        return [title_key(title) for title in heading.headings[:-1]][-len(parents) :] == parents

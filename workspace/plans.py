@@ -1,0 +1,145 @@
+"""What a writer asks for, and what it is told.
+
+A plan is a list of changes. Paths are relative to the workspace, and lines count from 1 in the file as it was
+before the plan. `writer.Writer` checks and applies it.
+"""
+
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+
+from .sessions import Audience
+
+
+class Op(StrEnum):
+    ADD = "add"
+    UPDATE = "update"
+    REMOVE = "remove"
+    MOVE = "move"
+
+
+class Origin(StrEnum):
+    """Whose words an entry holds. Those of `OTHER` are never promoted out of the daily notes."""
+
+    OWNER = "owner"
+    AGENT = "agent"
+    OTHER = "other"
+
+
+@dataclass(frozen=True)
+class Source:
+    path: str
+    line: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Provenance:
+    """Where a change's text comes from.
+
+    `audience` is who could read it there, for text that comes from a chat; sources that are notes are judged
+    anyway, and any other source counts as private unless `audience` says otherwise. `approved` means that the
+    owner named this target or accepted this change, which lets private text into a shared file and any edit into
+    SOUL.md or IDENTITY.md.
+    """
+
+    sources: tuple[Source, ...] = ()
+    audience: Audience | None = None
+    approved: bool = False
+
+
+@dataclass(frozen=True)
+class Add(Provenance):
+    """One bullet at the end of the section `headings`, which is made if need be, as is the note.
+
+    `text` has no marker; further lines become the bullet's children. It is written as text, never as structure.
+    """
+
+    path: str
+    text: str
+    headings: tuple[str, ...] = ()
+    day: date | None = None
+    origin: Origin | None = None
+
+
+@dataclass(frozen=True)
+class Update(Provenance):
+    """Swap the entry `old` (its `Entry.text`), which starts at `line`, for a bullet. Not for daily notes."""
+
+    path: str
+    line: int
+    old: str
+    text: str
+    day: date | None = None
+    origin: Origin | None = None
+
+
+@dataclass(frozen=True)
+class Remove(Provenance):
+    """Take out the lines `old` (an `Entry.text`, or some of its lines), which start at `line`."""
+
+    path: str
+    line: int
+    old: str
+
+
+@dataclass(frozen=True)
+class Move(Provenance):
+    """Rename a note. `to` must be free and have the same audience."""
+
+    path: str
+    to: str
+
+
+@dataclass(frozen=True)
+class Write(Provenance):
+    """A whole Markdown or JSON file whose structure is our own. Pass users' text through `stamps.as_text` first.
+
+    With `old` None the file must not exist. Otherwise `old` is what `Workspace.read` gave, and only the lines that
+    differ are touched.
+    """
+
+    path: str
+    text: str
+    old: str | None = None
+
+
+Change = Add | Update | Remove | Move | Write
+
+
+@dataclass(frozen=True)
+class Written:
+    """A change as it was made, with secrets masked.
+
+    A move has its destination as `text` and as `to`. An update has what it replaced as `old`.
+    """
+
+    op: Op
+    path: str
+    text: str
+    sources: tuple[Source, ...] = ()
+    heading: str = ""
+    to: str | None = None
+    old: str | None = None
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """Something that a writer left alone, why, and the lines that show it."""
+
+    text: str
+    reason: str
+    sources: tuple[Source, ...] = ()
+
+
+@dataclass(frozen=True)
+class Report:
+    """What a command wrote, or with `dry_run` would write. `id` is what `undo` takes.
+
+    Only the main session gets `id` and `diff`, which depend on private memory.
+    """
+
+    changes: tuple[Written, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
+    dry_run: bool = False
+    id: int | None = None
+    diff: str = ""

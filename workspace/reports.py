@@ -1,0 +1,37 @@
+"""A writer's report in words."""
+
+from .plans import Op, Report, Skipped, Written
+
+_VERBS = {Op.ADD: "Added to", Op.UPDATE: "Updated", Op.REMOVE: "Removed from"}
+_WIDTH = 200
+
+
+def _short(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= _WIDTH else line[: _WIDTH - 1] + "…"
+
+
+def change_line(change: Written) -> str:
+    if change.op is Op.MOVE:
+        return f"Moved {change.path} to {change.to}"
+    heading = f" ({change.heading})" if change.heading else ""
+    was = f" (was: {_short(change.old)})" if change.old else ""
+    return f"{_VERBS[change.op]} {change.path}{heading}: {_short(change.text)}{was}"
+
+
+def _skipped_line(skipped: Skipped) -> str:
+    where = ", ".join(f"{source.path}:{source.line}" for source in skipped.sources)
+    return f"Skipped ({skipped.reason}{', ' if where else ''}{where}): {_short(skipped.text)}"
+
+
+def report_text(report: Report, counts_only: bool = False) -> str:
+    if counts_only:
+        lines = [f"{len(report.changes)} changed, {len(report.skipped)} skipped."]
+    else:
+        shown = report.diff.splitlines() if report.dry_run and report.diff else map(change_line, report.changes)
+        lines = [*shown, *map(_skipped_line, report.skipped)] or ["Nothing to change."]
+    if report.dry_run and report.changes:
+        lines.append("Dry run: nothing was changed.")
+    elif report.id is not None:
+        lines.append(f"To take it back: memsearch undo {report.id}")
+    return "\n".join(lines)

@@ -1,0 +1,114 @@
+"""The one way that memory is written: lock, plan, check, journal, apply."""
+
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from datetime import datetime
+from typing import Self
+
+from filelock import FileLock, Timeout
+
+from .checks import Checker
+from .commits import Commit, finish_interrupted
+from .drafts import Draft
+from .errors import BusyError, MemsearchError
+from .forgotten import Forgotten
+from .journal import Journal, Record, diff
+from .jsonfiles import private_folder
+from .layout import Workspace
+from .plans import Change, Report, Skipped
+from .sessions import Session
+
+LOCK_PATIENCE = 300.0
+
+
+def _lock(workspace: Workspace) -> FileLock:
+    # One object for each path, so that a thread which holds the lock may take it again.
+    return FileLock(private_folder(Journal(workspace).folder) / "lock", is_singleton=True)
+
+
+def recover(workspace: Workspace) -> None:
+    """Finish a plan that was cut short, if there is one and it can be done at once. For commands that only read."""
+    with suppress(Timeout, OSError, MemsearchError):
+        if Journal(workspace).unfinished() and not (lock := _lock(workspace)).is_locked:
+            with lock.acquire(blocking=False):
+                finish_interrupted(workspace)
+
+
+class Writer:
+    """A turn at writing. Read and plan inside the `with` block, so that two writers never add the same line.
+
+    A dry run takes no lock and writes nothing at all.
+    """
+
+    def __init__(
+        self, workspace: Workspace, command: str, now: datetime, session: Session = Session.MAIN, dry_run: bool = False
+    ) -> None:
+        self.workspace = workspace
+        self.command = command
+        self.now = now
+        self.session = session
+        self.dry_run = dry_run
+        self.journal = Journal(workspace)
+        self._held: FileLock | None = None
+
+    def __enter__(self) -> Self:
+        if not self.dry_run:
+            lock = _lock(self.workspace)
+            try:
+                lock.acquire(timeout=LOCK_PATIENCE, poll_interval=0.02)
+            except Timeout:
+                raise BusyError("another memsearch has been writing to this workspace for minutes; try later") from None
+            self._held = lock
+            try:
+                finish_interrupted(self.workspace)
+            except BaseException:
+                self.__exit__()
+                raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._held:
+            self._held.release()
+            self._held = None
+
+    def draft(self, changes: Iterable[Change] = ()) -> Draft:
+        draft = Draft(self.workspace, Checker(self.workspace, self.session, self.now.date()))
+        for change in changes:
+            draft.include(change)
+        return draft
+
+    def objection(self, change: Change) -> str | None:
+        """Why this change would be refused, if it would."""
+        try:
+            self.draft([change]).steps()
+        except MemsearchError as error:
+            return str(error)
+        return None
+
+    def apply(self, changes: Iterable[Change], skipped: Iterable[Skipped] = ()) -> Report:
+        """Make all of the changes, or raise and make none. `skipped` is passed on to the report."""
+        return self.commit(self.draft(changes), skipped)
+
+    def commit(
+        self,
+        draft: Draft,
+        skipped: Iterable[Skipped] = (),
+        *,
+        undoes: int | None = None,
+        forgets: Collection[str] = (),
+        recalls: Collection[str] = (),
+    ) -> Report:
+        """Carry a draft out. `forgets` and `recalls` are fingerprints for the list of what is forgotten."""
+        steps, changes, number = draft.steps(), tuple(draft.written), None
+        if (steps or undoes) and not self.dry_run:
+            assert self._held, "a Writer writes only inside its `with` block"
+            number = self.journal.next_id()
+            new = sorted(set(forgets) - Forgotten(self.workspace).fingerprints) if forgets else []
+            time = self.now.isoformat(timespec="seconds")
+            record = Record(number, time, self.command, changes, steps, undoes, new, sorted(recalls))
+            Commit(self.workspace, record).run()
+            with suppress(OSError):
+                self.journal.prune()
+        if self.session is not Session.MAIN:
+            return Report(changes, tuple(skipped), self.dry_run)
+        return Report(changes, tuple(skipped), self.dry_run, number, diff(steps))
