@@ -1,45 +1,66 @@
-"""Two statements laid side by side, term by term: what they share, what one adds, and what was swapped."""
+"""Two statements laid side by side, term by term: what one adds, what it drops, and what it contradicts."""
 
+import re
 from collections import Counter
+from functools import cached_property
+from itertools import pairwise
 
-from .wording import Role, Term, lexicon, terms
+from .reversals import traded_places
+from .statement import Statement
+from .wording import Role, Term, lexicon
 
-_CONTENT = (Role.WORD, Role.NAME, Role.VALUE)
 
-
-def _contrast(first: Term, second: Term) -> bool | None:
-    """True if the lexicon has the two as opposites, False if as equivalents, None if it doesn't relate them."""
+def contrasts(first: Term, second: Term) -> dict[str, bool]:
+    """For each group of the lexicon that holds both terms, whether they contradict each other in it."""
     sides, others = (lexicon().contrasts.get(term.key, {}) for term in (first, second))
-    groups = sides.keys() & others.keys()
-    return all(sides[group] != others[group] for group in groups) if groups else None
+    return {group: sides[group] != others[group] for group in sides.keys() & others.keys()}
+
+
+def _opposite_forms(first: Term, second: Term) -> bool:
+    def turned(word: str, part: str, other: str) -> str | None:
+        if word.isascii():
+            return other + word.removeprefix(part) if word.startswith(part) and len(word) > len(part) + 2 else None
+        return word.replace(part, other) if part else None
+
+    pairs = ((first.key, second.key), (second.key, first.key))
+    return any(turned(word, *parts) == wanted for parts in lexicon().opposite_parts for word, wanted in pairs)
 
 
 def _same(first: Term, second: Term) -> bool:
-    return first.key == second.key or _contrast(first, second) is False
+    if first.key == second.key or first.word == second.word:
+        return True
+    if groups := contrasts(first, second):
+        return not all(groups.values())
+    # The stemmer misses "allergic, allergy" and "config, configuration".
+    short, long = sorted((first.key, second.key), key=len)
+    words = first.role is second.role is Role.WORD
+    return words and len(short) >= 5 and long.startswith(short[:-1] if len(short) > 6 else short)
 
 
-class Statement:
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self.terms = terms(text)
-        self.content = [term for term in self.terms if term.role in _CONTENT]
-        self.negations = sum(term.role is Role.NEGATION for term in self.terms)
-        self.words = {term.text.casefold() for term in self.terms}
+def _spelled_otherwise(mine: Statement, other: Statement) -> set[Term]:
+    """Terms that the other has in another form: cut into words differently, or as initials."""
+    joined = {first.word + second.word for first, second in pairwise(other.terms)}
+    initials = "".join(term.word[0] for term in other.content)
+    found = {term for term in mine.content if (term.text in other.text if term.chinese else term.word in joined)}
+    found |= {
+        term for term in mine.content if re.fullmatch("[A-Z]{2,}s?", term.text) and term.word.rstrip("s") in initials
+    }
+    for first, second in pairwise(mine.terms):
+        if first.word + second.word in other.words:
+            found |= {first, second}
+    return {term for term in found if term.role is not Role.VALUE}
 
-    @property
-    def keys(self) -> list[str]:
-        return [term.key for term in self.terms]
 
-    def missing_from(self, other: "Statement") -> list[Term]:
-        """The terms of content that the other has no form or known equivalent of, each once."""
-        joined = "".join(other.words), "".join(term.text.casefold() for term in other.terms)
+def _missing(mine: Statement, other: Statement) -> list[Term]:
+    """The terms of content that the other statement has no form or known equivalent of, each once."""
+    present = _spelled_otherwise(mine, other)
+    absent = (term for term in mine.content if term not in present and not any(_same(term, t) for t in other.content))
+    return list({term.key: term for term in absent}.values())
 
-        def found(term: Term) -> bool:
-            # Chinese can be cut into words in more than one way, and English compounds can be joined or not.
-            inside = term.role is not Role.VALUE and len(term.text) > (1 if term.chinese else 5)
-            return any(_same(term, own) for own in other.content) or (inside and term.text.casefold() in joined[1])
 
-        return list({term.key: term for term in self.content if not found(term)}.values())
+def _doubled(denials: list[set[str]]) -> bool:
+    """Whether one negation lies inside another's reach, as in "not unsafe"."""
+    return any(inner and inner <= outer for outer, inner in pairwise(denials))
 
 
 class Alignment:
@@ -48,16 +69,9 @@ class Alignment:
     def __init__(self, old: Statement, new: Statement) -> None:
         self.old = old
         self.new = new
-        self.added = new.missing_from(old)
-        self.dropped = old.missing_from(new)
-
-    @property
-    def opposed(self) -> bool:
-        return any(_contrast(term, other) for term in self.added for other in self.dropped)
-
-    @property
-    def negated(self) -> bool:
-        return bool(self.old.negations) != bool(self.new.negations)
+        self.added = _missing(new, old)
+        self.dropped = _missing(old, new)
+        self.translated = old.chinese != new.chinese
 
     def added_as(self, role: Role) -> list[Term]:
         return [term for term in self.added if term.role is role]
@@ -65,13 +79,67 @@ class Alignment:
     def dropped_as(self, role: Role) -> list[Term]:
         return [term for term in self.dropped if term.role is role]
 
-    @property
-    def replaced_values(self) -> int:
-        added, dropped = (Counter(term.shape for term in side(Role.VALUE)) for side in (self.added_as, self.dropped_as))
-        return (added & dropped).total()
+    def gains(self, cue: str) -> bool:
+        """Whether only the new statement has one of the lexicon's words of that kind."""
+        return bool((self.new.words - self.old.words) & lexicon().cues[cue])
+
+    def gains_side_in(self, groups: set[str]) -> bool:
+        """Whether an added term belongs to one of these groups of the lexicon's contrasts."""
+        return any(not groups.isdisjoint(lexicon().contrasts.get(term.key, ())) for term in self.added)
+
+    @cached_property
+    def opposites(self) -> dict[Term, str]:
+        """The terms that contradict one on the other side, each with the lexicon's group."""
+        return {
+            term: group
+            for added in self.added
+            for dropped in self.dropped
+            for group in sorted(contrasts(added, dropped)) or ["form"] * _opposite_forms(added, dropped)
+            for term in (added, dropped)
+        }
+
+    @cached_property
+    def negated(self) -> bool:
+        """Whether one denies what the other affirms. A denial may be left out along with all that it denies."""
+        gone = {term.key for term in self.dropped}
+        old = [keys for keys in self.old.denials if self.added or not keys or not keys <= gone]
+        new = self.new.denials
+        if not old or not new:
+            return bool(old or new)
+        shared = self.old.keys & self.new.keys
+        unanswered = [
+            sum(bool(keys & shared) and not any(keys & other for other in others) for keys in mine)
+            for mine, others in ((old, new), (new, old))
+        ]
+        return all(unanswered) or (len(old) != len(new) and any(unanswered)) or _doubled(old) != _doubled(new)
 
     @property
+    def replaces_value(self) -> bool:
+        added, dropped = (Counter(term.shape for term in side(Role.VALUE)) for side in (self.added_as, self.dropped_as))
+        return bool(added & dropped)
+
+    @cached_property
+    def replaces_name(self) -> bool:
+        """A capital that opens a sentence counts as a name here, if the other side has lost a sure one."""
+        added, dropped = bool(self.added_as(Role.NAME)), bool(self.dropped_as(Role.NAME))
+        opens_new, opens_old = (
+            any(term in missing and term.text.istitle() for term in side.terms[:1])
+            for side, missing in ((self.new, self.added), (self.old, self.dropped))
+        )
+        return not self.translated and (
+            (added and (dropped or opens_old)) or (dropped and opens_new and len(self.added) == 1)
+        )
+
+    @property
+    def changes_tense(self) -> bool:
+        return {self.old.tense, self.new.tense} == {"ahead", "over"}
+
+    @cached_property
     def traded_places(self) -> bool:
-        """Whether two terms have each other's place: "from A to B" against "from B to A"."""
-        old, new = self.old.keys, self.new.keys
-        return sorted(old) == sorted(new) and sum(x != y for x, y in zip(old, new, strict=True)) >= 2
+        return traded_places(self.old, self.new)
+
+    @property
+    def only_inserts(self) -> bool:
+        """Whether the new statement is the old one, word for word, with more words put in."""
+        rest = iter(term.key for term in self.new.sequence)
+        return bool(self.added) and all(term.key in rest for term in self.old.sequence)

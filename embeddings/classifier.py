@@ -5,6 +5,7 @@ import re
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -38,7 +39,7 @@ def read_examples(path: Path) -> list[tuple[str, str]]:
 def _hashed_words(text: str) -> np.ndarray:
     """Words and pairs of words, for what embeddings blur: tense, negation, question marks."""
     pieces = ["^", *("0" if piece.isdigit() else piece for piece in _PIECE.findall(text.casefold())), "$"]
-    grams = {*pieces, *map(" ".join, zip(pieces, pieces[1:], strict=False))}
+    grams = {*pieces, *map(" ".join, pairwise(pieces))}
     row = np.zeros(_BUCKETS, np.float32)
     row[[zlib.crc32(gram.encode()) % _BUCKETS for gram in grams]] = len(grams) ** -0.5
     return row

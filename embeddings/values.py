@@ -6,13 +6,15 @@ from collections.abc import Callable
 from ..workspace.dates import MONTH_NAME, MONTHS, month_number
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
-_ENGLISH = {word: n for n, word in enumerate(f"{_SMALL} seventeen eighteen nineteen".split())}
+_UNITS = "zero|one|two|three|four|five|six|seven|eight|nine"
+_TEENS = "ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen|seventeen|eighteen|nineteen"
+_ENGLISH = {word: n for n, word in enumerate(f"{_UNITS}|{_TEENS}".split("|"))}
 _ENGLISH |= {f"{stem}ty": 10 * n for n, stem in enumerate(("twen", "thir", "for", "fif", "six", "seven", "eigh"), 2)}
 _ENGLISH |= {"ninety": 90, "dozen": 12}
 _ORDINALS = {word: n for n, word in enumerate(("third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth"), 3)}
 _PHRASES = {
     "twice": "2 times",
+    "one of": "among",
     "noon": "12:00",
     "midday": "12:00",
     "midnight": "0:00",
@@ -30,6 +32,7 @@ _HAN_DIGITS = {char: n for n, char in enumerate("零一二三四五六七八九"
 _HAN_UNITS = {"十": 10, "百": 100, "千": 1000}
 _HAN = "零〇一二两三四五六七八九十百千万"
 _COUNTED = "个|点|号|日|月|年|天|周|岁|次|台|人|名|位|元|块|分|秒|小时|楼|层|份|条|张|倍|公里|斤|杯|遍|行|页|核|折|片|期|轮|只|件"
+_DURATIONS = {"s": "second", "min": "minute", "mins": "minute", "h": "hour", "hrs": "hour", "d": "day"}
 _SIGNS = {"$": "dollar", "€": "euro", "£": "gbp", "¥": "yuan", "%": "percent"}
 
 
@@ -77,6 +80,7 @@ _TENS = "|".join(word for word in _ENGLISH if word.endswith("ty"))
 _RULES: list[_Rule] = [
     (r"(?<=\d),(?=\d{3}(?!\d))", ""),
     (_WORD.format("|".join(_PHRASES)), lambda m: _PHRASES[m[0].lower()]),
+    (r"(?<=[a-z\d])/(?=(?:s|sec|min|minute|h|hr|hour|day|week|month|year)(?![\w/]))", " per "),
     (r"(?:周|星期|礼拜)([一二三四五六日天])(?!次)", lambda m: f" @{WEEKDAYS[min('一二三四五六日天'.index(m[1]), 6)]} "),
     (
         _WORD.format(r"(mon|tue|wed|thu|fri|sat(?=ur)|sun(?=day)|(?-i:Sat|Sun))(?:s|r|rs)?(?:(?:nes|ur)?days?)?"),
@@ -84,11 +88,11 @@ _RULES: list[_Rule] = [
     ),
     (rf"百分之([{_HAN}]{{1,9}})", lambda m: f"{_han_number(m[1])}%"),
     (
-        rf"(?<![\d统唯{_HAN}])(?!千万|万一)(?:[{_HAN}]{{2,12}}|[{_HAN}](?={_COUNTED}|刻)|(?<=第)[{_HAN}])",
+        rf"(?<![\d统唯{_HAN}])(?!千万|万一|一(?:个(?![月小])|[块只])|(?<![晨午])一点(?![半钟整])|十分(?!钟))(?:[{_HAN}]{{2,12}}|[{_HAN}](?={_COUNTED}|刻)|(?<=第)[{_HAN}])",
         lambda m: str(_han_number(m[0])),
     ),
     (
-        _WORD.format(rf"({_TENS})[- ]({_SMALL.replace(' ', '|')})"),
+        _WORD.format(rf"({_TENS})[- ]({_UNITS})"),
         lambda m: str(sum(_ENGLISH[w.lower()] for w in m.groups())),
     ),
     (_WORD.format("|".join(_ENGLISH | _ORDINALS)), lambda m: str((_ENGLISH | _ORDINALS)[m[0].lower()])),
@@ -113,6 +117,7 @@ _RULES: list[_Rule] = [
     (r"(?<![a-z])v(?=\d)", ""),
     (r"[$€£¥%]", lambda m: f" {_SIGNS[m[0]]} "),
     (r"(?<![\w.:-])(\d+(?:\.\d+)?)-?([a-z]{1,7})(?![a-z\d_-])", r"\1 \2"),
+    (rf"(\d|per) ({'|'.join(_DURATIONS)})\b", lambda m: f"{m[1]} {_DURATIONS[m[2].lower()]}"),
 ]
 _COMPILED = [(re.compile(pattern, re.IGNORECASE | re.ASCII), spelling) for pattern, spelling in _RULES]
 

@@ -1,14 +1,36 @@
-"""Whether a new line repeats an old one, changes it, or says something else."""
+"""Whether a new line repeats an old one, changes it, or says something else.
 
+Similarity only finds the candidates. Rules then bar `duplicate` wherever the wording shows a new fact, and two
+small logistic models weigh what is left: is it only reworded, and if not, does it replace the old line?
+"""
+
+import json
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache
+from pathlib import Path
+
+import numpy as np
 
 from ..workspace.text import has_cjk
-from .alignment import Alignment, Statement
+from .alignment import Alignment
 from .calibration import measure_scales
 from .encoder import Encoder
+from .evidence import evidence, texts_to_embed
+from .statement import Statement
 from .wording import Role, bare
+
+WEIGHTS = Path(__file__).parent / "data" / "verdicts.json"
+# A wrong "duplicate" loses a fact and a wrong "update" retires one, while a wrong "distinct" costs a line.
+DUPLICATE_CONFIDENCE = 0.8
+UPDATE_CONFIDENCE = 0.7
+# Longer texts are too slow to align, and are duplicates only if they are equal.
+_LONGEST = 3000
+_STATES = {"status", "switch"}
+
+Weights = dict[str, dict[str, float]]
 
 
 class Verdict(StrEnum):
@@ -25,6 +47,32 @@ class Comparison:
     similarity: float
 
 
+def says_more(pair: Alignment) -> bool:
+    """Whether the wording alone shows that the new line holds something that the old one doesn't."""
+    new_names = [term for term in pair.added_as(Role.NAME) if not pair.translated]
+    changed = pair.negated or pair.opposites or pair.traded_places or pair.changes_tense or pair.replaces_name
+    announced = pair.gains("change") and len(pair.added) > 1
+    added = new_names or pair.added_as(Role.VALUE) or pair.gains("qualifier") or pair.gains_side_in(_STATES)
+    return bool(changed or announced or added or pair.only_inserts)
+
+
+def _probability(weights: dict[str, float], found: dict[str, float]) -> float:
+    score = weights["bias"] + sum(weights.get(name, 0.0) * value for name, value in found.items())
+    return 1 / (1 + math.exp(-score))
+
+
+def decide(pair: Alignment, found: dict[str, float], weights: Weights) -> Verdict:
+    """The verdict on a pair that is similar enough, given its `evidence`."""
+    if not says_more(pair) and (not pair.added or _probability(weights["duplicate"], found) >= DUPLICATE_CONFIDENCE):
+        return Verdict.DUPLICATE
+    return Verdict.UPDATE if _probability(weights["update"], found) >= UPDATE_CONFIDENCE else Verdict.DISTINCT
+
+
+@cache
+def _weights() -> Weights:
+    return json.loads(WEIGHTS.read_bytes())
+
+
 class Judge:
     """Compares lines of memory. Lines less similar than `threshold` are distinct."""
 
@@ -39,20 +87,29 @@ class Judge:
     def compare_many(self, pairs: Sequence[tuple[str, str]]) -> list[Comparison]:
         """The verdict on the second line of each pair, given the first."""
         pairs = [(bare(old), bare(new)) for old, new in pairs]
-        texts = list(dict.fromkeys(text for pair in pairs for text in pair))
-        vectors = dict(zip(texts, self._encoder.encode(texts), strict=True)) if texts else {}
-        comparisons = []
-        for old, new in pairs:
-            scale = self._scales["chinese" if has_cjk(old + new) else "english"]
-            similarity = 1.0 if old == new else round(scale.line(float(vectors[old] @ vectors[new])), 3)
-            close = similarity >= self._threshold
-            verdict = _verdict(Alignment(Statement(old), Statement(new))) if close else Verdict.DISTINCT
-            comparisons.append(Comparison(verdict, similarity))
-        return comparisons
+        vectors = self._embed([text for pair in pairs if pair[0] != pair[1] for text in pair])
+        statements = {text: Statement(text) for text in vectors if len(text) <= _LONGEST}
+        similarities = [self._similarity(old, new, vectors) for old, new in pairs]
+        aligned = {
+            (old, new): Alignment(statements[old], statements[new])
+            for (old, new), similarity in zip(pairs, similarities, strict=True)
+            if old != new and similarity >= self._threshold and old in statements and new in statements
+        }
+        vectors |= self._embed([text for pair in aligned.values() for text in texts_to_embed(pair)])
+        verdicts = {
+            texts: decide(pair, evidence(pair, vectors, self._scales), _weights()) for texts, pair in aligned.items()
+        }
+        return [
+            Comparison(Verdict.DUPLICATE if old == new else verdicts.get((old, new), Verdict.DISTINCT), similarity)
+            for (old, new), similarity in zip(pairs, similarities, strict=True)
+        ]
 
+    def _embed(self, texts: list[str]) -> dict[str, np.ndarray]:
+        unique = list(dict.fromkeys(texts))
+        return dict(zip(unique, self._encoder.encode(unique), strict=True))
 
-def _verdict(pair: Alignment) -> Verdict:
-    renamed = pair.added_as(Role.NAME) and pair.dropped_as(Role.NAME)
-    if pair.negated or pair.opposed or pair.replaced_values or pair.traded_places or renamed:
-        return Verdict.UPDATE if len(pair.added) <= 2 else Verdict.DISTINCT
-    return Verdict.DISTINCT if pair.added else Verdict.DUPLICATE
+    def _similarity(self, old: str, new: str, vectors: dict[str, np.ndarray]) -> float:
+        if old == new:
+            return 1.0
+        scale = self._scales["chinese" if has_cjk(old + new) else "english"]
+        return round(scale.line(float(vectors[old] @ vectors[new])), 3)

@@ -35,7 +35,11 @@ _LETTER = rf"[^\W{CJK}]"
 _TOKEN = re.compile(rf"[{CJK}]+|(?:@|(?<![\w)])[-−](?=\d))?{_LETTER}+(?:[-./:@]+{_LETTER}+)*[+#]*|[.!?。]|[^\w\s]")
 _HAN = re.compile(f"[{CJK}]")
 _NAME_TAGS = {"nr", "ns", "nt", "nrt", "nrfg"}
-_COMPOUND_NEGATION = re.compile("[不没未无](?!错|过|久|少|同|断|仅|管|论|线|来|锡|动产)(.+)")
+_COMPOUND_NEGATION = re.compile(
+    "(?:[不没未无别](?!错|人|的|名|墅|过|久|少|同|断|仅|管|论|线|来|锡|动产)|un(?!der|i|blo)(?=.+(?:ed|able|aid|afe|ear|own|thy|ent|ead)$))(.+)"
+)
+_RATHER_THAN = re.compile(r"\b(?:instead of|rather than)\b|, not\b(?! yet)|而不是|而非")
+_PAUSES = frozenset(".!?。,;:、(—")
 
 
 class Role(Enum):
@@ -45,6 +49,7 @@ class Role(Enum):
     NEGATION = auto()
     RELATION = auto()
     FILLER = auto()
+    PAUSE = auto()
 
 
 @dataclass(frozen=True)
@@ -54,6 +59,10 @@ class Term:
     text: str
     key: str
     role: Role
+
+    @property
+    def word(self) -> str:
+        return self.text.casefold()
 
     @property
     def chinese(self) -> bool:
@@ -73,8 +82,10 @@ class Lexicon:
 
     roles: dict[str, Role]
     negated: dict[str, str]
-    change: frozenset[str]
-    qualifiers: frozenset[str]
+    past: dict[str, str]
+    short: dict[str, str]
+    cues: dict[str, frozenset[str]]
+    opposite_parts: list[list[str]]
     contrasts: dict[str, dict[str, int]]
 
 
@@ -96,8 +107,10 @@ def lexicon() -> Lexicon:
     return Lexicon(
         roles={word: role for role in classes for word in data[role.name.lower()].split()},
         negated={_stem(word): plain for word, plain in data["negated"].items()},
-        change=frozenset(data["cues"]["change"].split()),
-        qualifiers=frozenset(data["cues"]["qualifier"].split()),
+        past=data["past"],
+        short=data["short"],
+        cues={name: frozenset(words.split()) for name, words in data["cues"].items()},
+        opposite_parts=[parts.split("/") for parts in data["parts"]["opposite"].split()],
         contrasts=contrasts,
     )
 
@@ -113,38 +126,46 @@ def bare(text: str) -> str:
 
 def _word(text: str, *, name: bool) -> Iterator[Term]:
     words = lexicon()
-    key = _stem(text)
-    if role := words.roles.get(text if text.isupper() and len(text) > 1 else text.casefold()):
-        yield Term(text, text.casefold(), Role.NAME if name and len(text) == 1 and text not in "I" else role)
-    elif plain := words.negated.get(key):
-        yield Term(text, "not", Role.NEGATION)
+    lower = text.casefold()
+    full = words.past.get(lower) or words.short.get(lower.removesuffix("s")) or words.short.get(lower)
+    key = _stem(full or text)
+    compound = None if name and text.isascii() else _COMPOUND_NEGATION.fullmatch(lower)
+    if name and len(text) == 1 and text != "I":
+        yield Term(text, text, Role.NAME)
+    elif (role := words.roles.get(lower)) and not (name and text in ("US", "IT")):
+        yield Term(text, lower, role)
+    elif plain := words.negated.get(key) or (compound and compound[1]):
+        yield Term("un" if compound and text.isascii() else "not", "not", Role.NEGATION)
         yield from _word(plain, name=False)
-    elif compound := _COMPOUND_NEGATION.fullmatch(text):
-        yield Term(text, "not", Role.NEGATION)
-        yield from _word(compound[1], name=False)
     else:
-        yield Term(text, key, Role.NAME if name and key not in words.contrasts else Role.WORD)
+        yield Term(text, key, Role.NAME if name and not full and key not in words.contrasts else Role.WORD)
 
 
-def _token_terms(token: str, *, opens: bool) -> Iterator[Term]:
-    if _HAN.match(token):
+def _token_terms(token: str, *, opens: bool, shouted: bool) -> Iterator[Term]:
+    if token in _PAUSES:
+        yield Term(token, ",", Role.PAUSE)
+    elif _HAN.match(token):
         for word, tag in rjieba.tag(token):
             yield from _word(word, name=tag in _NAME_TAGS and len(word) > 1)
-    elif token[0] == "@" or re.search(r"\d|[./:@_+#]", token) or unicodedata.category(token[0]) in ("So", "Sm"):
+    elif token.casefold() in lexicon().short:
+        yield from _word(token, name=False)
+    elif re.search(r"\d|\w[./:@_+#]|[@_]\w", token) or unicodedata.category(token[0]) in ("So", "Sm"):
         yield Term(token, re.sub(r"^(\d+)\.00$", r"\1", token.casefold()), Role.VALUE)
     elif token[0].isalpha():
         for part in token.split("-"):
-            yield from _word(part, name=not part[opens:].islower() and part[opens:] != "" and part.isascii())
+            # A capital that only opens the sentence doesn't make a name.
+            yield from _word(part, name=not shouted and any(map(str.isupper, part[opens:])))
 
 
 def terms(text: str) -> list[Term]:
     """The terms of a bare statement, in order."""
-    text = re.sub(r"^\[[xX]\]", "done", text)
-    text = _CONTRACTION.sub(lambda found: f"{found[1] or ''} not", unicodedata.normalize("NFKC", text))
+    text = re.sub(r"^\[[xX]\]", "done", unicodedata.normalize("NFKC", text))
+    text = _CONTRACTION.sub(lambda found: f"{found[1] or ''} not", text)
+    text = _RATHER_THAN.sub(" over ", re.sub("->|→|=>", " to ", text))
+    shouted = text.isupper() and not _HAN.search(text)
     found: list[Term] = []
-    opens = True
-    for token in _TOKEN.findall(spell_values(re.sub("->|→|=>", " to ", text))):
-        if token not in ".!?。:/@_#":
-            found += _token_terms(token, opens=opens)
-        opens = token in ".!?。:"
+    opens = _HAN.search(text) is None
+    for token in _TOKEN.findall(spell_values(text)):
+        found += _token_terms(token, opens=opens, shouted=shouted)
+        opens = token in ".!?:" or (opens and not token[0].isalnum())
     return found

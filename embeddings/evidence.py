@@ -1,0 +1,125 @@
+"""What speaks for each verdict on a pair of lines, as numbers that mean the same under every model."""
+
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+from math import log1p
+
+import numpy as np
+from rapidfuzz.distance import Indel
+
+from .alignment import Alignment
+from .calibration import Scale
+from .statement import Statement
+from .wording import Role, Term, lexicon
+
+# The lexicon's groups whose members are different things, rather than different states of one thing.
+_THINGS = {"kin", "pet", "stage", "age", "way"}
+
+
+def _phrase(missing: Sequence[Term]) -> str:
+    return " ".join(term.word for term in missing)
+
+
+def texts_to_embed(pair: Alignment) -> list[str]:
+    """Beside the two lines, the texts whose vectors `evidence` reads."""
+    if not pair.added:
+        return []
+    words = [term.word for term in (*pair.old.content, *pair.new.content) if term.role is not Role.VALUE]
+    return [*words, _phrase(pair.added), _phrase(pair.dropped)]
+
+
+def _frame(statement: Statement, missing: Sequence[Term]) -> list[str]:
+    """The statement's keys, with a blank for each run of terms that the other lacks."""
+    keys = {term.key for term in missing}
+    return [key for key, _ in groupby("" if term.key in keys else term.key for term in statement.sequence)]
+
+
+def _wording(pair: Alignment) -> dict[str, float]:
+    """The evidence that needs no model."""
+    old, new, words = pair.old, pair.new, lexicon()
+    old_frame, new_frame = _frame(old, pair.dropped), _frame(new, pair.added)
+    # Plain words that neither announce a change nor contradict anything.
+    added, dropped = (
+        [term for term in side(Role.WORD) if term not in pair.opposites and term.word not in words.cues["change"]]
+        for side in (pair.added_as, pair.dropped_as)
+    )
+    other_thing = not _THINGS.isdisjoint(pair.opposites.values())
+    opposed = bool(pair.opposites) and not other_thing
+    changes = (pair.replaces_value, pair.replaces_name, pair.negated, opposed, pair.traded_places, pair.changes_tense)
+    gone = [term for term in old.subject if term in pair.dropped and term not in pair.opposites]
+    other_subject = bool(gone) and any(term in pair.added for term in new.content[: len(old.subject) + 1])
+    return {
+        "replaces_value": pair.replaces_value,
+        "replaces_name": pair.replaces_name,
+        "negated": pair.negated,
+        "opposed": opposed,
+        "traded_places": pair.traded_places,
+        "changes_tense": pair.changes_tense,
+        "any_change": any(changes),
+        "change_alone": any(changes) and not added and not other_subject,
+        "change_amid_other_words": any(changes) and bool(added and dropped),
+        "announces_change": pair.gains("change"),
+        "new_status": pair.gains_side_in({"status", "switch"}),
+        "old_status": any("status" in words.contrasts.get(term.key, ()) for term in pair.dropped),
+        "other_thing": other_thing,
+        "other_subject": other_subject,
+        "other_holder": other_subject and old.content[0] in gone and _holds_role(pair),
+        "qualified": pair.gains("qualifier"),
+        "same_frame": old_frame == new_frame,
+        "one_blank": old_frame == new_frame and new_frame.count("") == 1,
+        "last_blank": old_frame[-1:] == new_frame[-1:] == [""] and new_frame.count("") == 1,
+        "several_blanks": min(old_frame.count(""), new_frame.count("")) > 1 and len(old_frame) == len(new_frame),
+        "frame_likeness": Indel.normalized_similarity(old_frame, new_frame),
+        "only_adds": not pair.dropped and bool(pair.added),
+        "new_clause": len(new.clauses) > len(old.clauses)
+        and any(3 * sum(term in pair.added for term in clause) >= 2 * len(clause) for clause in new.clauses),
+        "added_words": log1p(len(added)),
+        "dropped_words": log1p(len(dropped)),
+        "added_share": len(pair.added) / max(len(new.content), 1),
+        "surplus": min(max(len(pair.added) - len(pair.dropped), 0), 3),
+        "translated": pair.translated,
+    }
+
+
+def _holds_role(pair: Alignment) -> bool:
+    """Whether the first term alone differs, in a line such as "Ana leads the team"."""
+    names_role = any(term.word in lexicon().cues["role"] for term in pair.old.sequence[1:5])
+    return names_role and len(pair.dropped) <= 2 and pair.old.content[-1] not in pair.dropped
+
+
+def _novelty(
+    term: Term, known: Sequence[Term], vectors: Mapping[str, np.ndarray], scales: Mapping[str, Scale]
+) -> float:
+    """From 0, if a known term means the same, to 1."""
+    words = [other.word for other in known if other.role is not Role.VALUE]
+    if not words or term.role is Role.VALUE:
+        return 1.0
+    cosines = np.array([vectors[word] for word in words]) @ vectors[term.word]
+    likeness = float(scales["chinese" if term.chinese else "english"].words(cosines).max())
+    if term.chinese:  # Chinese words that share characters mostly share their meaning.
+        likeness = max(likeness, sum(char in "".join(words) for char in term.word) / len(term.word))
+    return 1 - likeness
+
+
+def evidence(pair: Alignment, vectors: Mapping[str, np.ndarray], scales: Mapping[str, Scale]) -> dict[str, float]:
+    """Named numbers about the pair. `vectors` holds both lines and `texts_to_embed`."""
+    scale = scales["chinese" if pair.old.chinese or pair.new.chinese else "english"]
+    old, new = vectors[pair.old.text], vectors[pair.new.text]
+    found = _wording(pair)
+    found["closeness"] = min((float(old @ new) - scale.unrelated_lines) / scale.line_span, 1.3)
+    added = [_novelty(term, pair.old.content, vectors, scales) for term in pair.added]
+    replacing = [_novelty(term, pair.dropped, vectors, scales) for term in pair.added]
+    lost = [_novelty(term, pair.new.content, vectors, scales) for term in pair.dropped if pair.added]
+    # How much more an added word has to do with the new line than with the old.
+    pulls = [float(vectors[term.word] @ (new - old)) for term in pair.added if term.role is not Role.VALUE]
+    swapped = pair.added and pair.dropped
+    phrases = vectors[_phrase(pair.added)] @ vectors[_phrase(pair.dropped)] if swapped else 0.0
+    return found | {
+        "novelty": log1p(sum(added)),
+        "most_novel": max(added, default=0.0),
+        "novelty_to_dropped": log1p(sum(replacing)),
+        "most_novel_to_dropped": max(replacing, default=0.0),
+        "most_lost": max(lost, default=0.0),
+        "pull": min(max(pulls, default=0.0) / scale.line_span, 1.0),
+        "phrases_alike": float(scale.words(np.array(phrases))),
+    }

@@ -1,0 +1,98 @@
+"""Whether two things have traded places between one statement and another, which embeddings hardly notice."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import combinations
+
+from .statement import CONTENT, Statement
+from .wording import Role, Term
+
+_PASSIVE = {"by", "被", "由", "把"}
+# Around these, order says nothing: "tea and milk", "the lead is Ana".
+_SYMMETRIC = {"and", "or", "is", "are", "和", "与", "或", "及", "是", "的"}
+_ONE_WAY = {"from", "over", "than", "into", "从", "比"}
+_COUNTERPARTS = ({"from", "to"}, {"from", "into"}, {"by", "to"}, {"从", "到"}, {"从", "向"}, {"从", "往"})
+_LONGEST_SWAP = 80
+
+
+def _relation_turned(old: Statement, new: Statement) -> bool:
+    """A word such as "from" governs another of the same things, or one thing has gone from "from" to "to"."""
+    shared = old.keys & new.keys
+    before, after = ({(word, term.key) for word, term in side.objects if term.key in shared} for side in (old, new))
+    return any(
+        (word == other and word in _ONE_WAY) or (key == other_key and {word, other} in _COUNTERPARTS)
+        for word, key in before - after
+        for other, other_key in after - before
+    )
+
+
+def _mirrored(old: str, new: str) -> bool:
+    """Whether one text is "X between Y" and the other "Y between X", apart from the ends that they share.
+
+    This reads Chinese by characters, since its words may be cut differently once they move.
+    """
+    differing = [place for place, (mine, other) in enumerate(zip(old, new, strict=False)) if mine != other]
+    if len(old) != len(new) or not differing or differing[-1] - differing[0] > _LONGEST_SWAP:
+        return False
+    old, new = (text[differing[0] : differing[-1] + 1] for text in (old, new))
+    return any(
+        old[j:] + old[i:j] + old[:i] == new and old[i:j] not in _SYMMETRIC | {"，", "、", "；", ","}
+        for i, j in combinations(range(1, len(old)), 2)
+    )
+
+
+def _single(terms: Sequence[Term]) -> dict[str, Term]:
+    counts = Counter(term.key for term in terms)
+    return {term.key: term for term in terms if counts[term.key] == 1}
+
+
+def _named(term: Term) -> bool:
+    return term.role is Role.NAME or term.text.istitle()
+
+
+def _crossed(old: Statement, new: Statement) -> bool:
+    """Whether two terms stand on each other's side of a third that has stayed as it was."""
+    before, after = _single(old.sequence), _single(new.sequence)
+    places = {key: place for place, key in enumerate(after)}
+    shared = [term for key, term in before.items() if key in after]
+    # In a sentence that was built anew, "X hosts Y" is only "Y is hosted on X" turned round.
+    own = [{term.key for term in mine.sequence} - other.keys for mine, other in ((old, new), (new, old))]
+    rebuilt = min(map(len, own)) > 1
+
+    def crosses(pivot: Term, first: Term, second: Term) -> bool:
+        if not places[second.key] < places[pivot.key] < places[first.key]:
+            return False
+        values = first.role is second.role is Role.VALUE and first.shape == second.shape
+        alike = values or (_named(first) and _named(second) and Role.NAME in (first.role, second.role))
+        if pivot.key in _SYMMETRIC:
+            return alike and pivot.key in ("is", "是") and bool(old.keys & {"s", "的"})
+        same_form = pivot.word.removesuffix("s") == after[pivot.key].word.removesuffix("s")
+        return same_form and (alike or not rebuilt)
+
+    return any(
+        crosses(pivot, first, second)
+        for first, pivot, second in combinations(shared[:_LONGEST_SWAP], 3)
+        if first.role in CONTENT and second.role in CONTENT
+    )
+
+
+def _paired_anew(old: Statement, new: Statement) -> bool:
+    """Whether clauses keep their terms but pair them differently: "A is 3, B is 5" against "B is 3, A is 5"."""
+    before, after = ([frozenset(term.key for term in clause) for clause in side.clauses] for side in (old, new))
+    same_terms = frozenset().union(*before) == frozenset().union(*after)
+    same_shape = sorted(map(len, before)) == sorted(map(len, after))
+    return same_terms and same_shape and min(map(len, before), default=0) > 1 and set(before) != set(after)
+
+
+def traded_places(old: Statement, new: Statement) -> bool:
+    if _relation_turned(old, new) or _paired_anew(old, new):
+        return True
+    if (old.keys ^ new.keys) & _PASSIVE:
+        return False
+    if _clause_texts(old) == _clause_texts(new) and "with" not in old.keys:
+        return False
+    return _crossed(old, new) or (old.chinese and _mirrored(old.text.rstrip("。."), new.text.rstrip("。.")))
+
+
+def _clause_texts(statement: Statement) -> list[str]:
+    return sorted("".join(term.key for term in clause) for clause in statement.clauses)

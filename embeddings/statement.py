@@ -1,0 +1,83 @@
+"""What one line says, as far as its wording shows: its subject, its tense, and what it denies."""
+
+from functools import cached_property
+from itertools import pairwise, takewhile
+from typing import Literal
+
+from ..workspace.text import has_cjk
+from .wording import Role, Term, lexicon, terms
+
+CONTENT = (Role.WORD, Role.NAME, Role.VALUE)
+_PRESENT_BE = {"is", "are", "am", "be", "being", "s", "re", "m"}
+_ARTICLES = {"a", "an", "the"}
+
+
+def _is_past(word: str) -> bool:
+    return word in lexicon().past or (len(word) > 4 and word.endswith("ed") and not word.endswith("eed"))
+
+
+class Statement:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.chinese = has_cjk(text)
+        self.terms = terms(text)
+        self.content = [term for term in self.terms if term.role in CONTENT]
+        self.words = {term.word for term in self.terms}
+        self.keys = {term.key for term in self.terms}
+
+    @cached_property
+    def sequence(self) -> list[Term]:
+        """The terms without articles and pauses."""
+        return [term for term in self.terms if term.role is not Role.PAUSE and term.key not in _ARTICLES]
+
+    @cached_property
+    def clauses(self) -> list[list[Term]]:
+        """The terms of content between one pause, "and" or "but" and the next."""
+        clauses: list[list[Term]] = [[]]
+        for term in self.terms:
+            if term.key in (",", "and", "but", "with", "so", "并", "并且", "但", "和"):
+                clauses.append([])
+            elif term.role in CONTENT:
+                clauses[-1].append(term)
+        return [clause for clause in clauses if clause]
+
+    @cached_property
+    def subject(self) -> list[Term]:
+        """The terms of content before the verb. Where no known verb comes, the first."""
+        verbs = lexicon().cues["verb"]
+        lead = list(takewhile(lambda term: term.word not in verbs and term.text != ":", self.terms))
+        return self.content[:1] if len(lead) == len(self.terms) else [term for term in lead if term.role in CONTENT]
+
+    @cached_property
+    def denials(self) -> list[set[str]]:
+        """For each negation, the keys of what follows it in its clause."""
+        denials = []
+        for place, negation in enumerate(self.terms):
+            if negation.role is Role.NEGATION:
+                reach = self.terms[place : place + 2] if negation.text == "un" else self.terms[place:]
+                clause = takewhile(lambda term: term.key not in (",", "but"), reach)
+                denials.append({term.key for term in clause if term.role in CONTENT})
+        return denials
+
+    @cached_property
+    def objects(self) -> set[tuple[str, Term]]:
+        """Each word such as "from" or "over", with the term that it governs."""
+        meaningful = [term for term in self.terms if term.role is not Role.FILLER]
+        governed = ((first, second) for first, second in pairwise(meaningful) if second.role in CONTENT)
+        return {(first.key, second) for first, second in governed if first.role is Role.RELATION}
+
+    @cached_property
+    def tense(self) -> Literal["ahead", "over"] | None:
+        """Whether the matter is still to be finished or is over. None for a standing fact."""
+        cues = lexicon().cues
+        if self.words & cues["deciding"] - cues["ahead"]:
+            return None
+        words = ["", *(term.word for term in self.sequence)]
+        # A verb's form tells its tense when it opens the line or follows an auxiliary.
+        if self.words & cues["ahead"] or any(
+            word.endswith("ing") and before in ("", *_PRESENT_BE) and after not in cues["verb"]
+            for before, word, after in zip(words, words[1:], [*words[2:], ""], strict=False)
+        ):
+            return "ahead"
+        finished = any(_is_past(word) and before in ("", "has", "have", "we", "i") for before, word in pairwise(words))
+        return "over" if finished or self.words & cues["over"] else None
