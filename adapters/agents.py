@@ -143,10 +143,13 @@ def discover_agents(env: Mapping[str, str]) -> list[Agent]:
         ) from None
 
 
-def workspace_of(agent_id: str, env: Mapping[str, str]) -> Path:
-    """The workspace of the OpenClaw agent with this id."""
-    agents = discover_agents(env)
+def find_agent(agent_id: str, agents: Sequence[Agent]) -> Agent:
     for agent in agents:
         if agent.id.casefold() == agent_id.strip().casefold():
-            return agent.workspace
+            return agent
     raise InputError(f"OpenClaw has no agent {agent_id!r}; use one of: {', '.join(agent.id for agent in agents)}")
+
+
+def workspace_of(agent_id: str, env: Mapping[str, str]) -> Path:
+    """The workspace of the OpenClaw agent with this id."""
+    return find_agent(agent_id, discover_agents(env)).workspace

@@ -14,6 +14,10 @@ from .common import app, notify
 _COMMAND_MODULES = (
     "reading",
     "capturing",
+    "watching",
+    "fleet",
+    "schedule",
+    "checking",
     # end
 )
 for _module in _COMMAND_MODULES:

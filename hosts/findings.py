@@ -18,3 +18,9 @@ class Finding:
     level: Level
     message: str
     remedy: str = ""
+
+    @classmethod
+    def of_message(cls, check: str, level: Level, message: str) -> "Finding":
+        """From one of our error messages, which end in a semicolon and the remedy."""
+        cause, _, remedy = message.rpartition("; ")
+        return cls(check, level, cause, remedy) if cause else cls(check, level, message, "mend that, and check again")

@@ -113,6 +113,7 @@ class Settings(BaseModel):
     pending_days: int = Field(7, ge=0, le=100_000)
 
     # Hosts, schedules and notifications
+    interval_hours: float = Field(1, gt=0, le=100_000)
     schedule_timezone: Zone | None = None
     nightly_time: Clock = time(2)
     compress_day: Annotated[str, AfterValidator(_weekday)] = "sunday"

@@ -1,0 +1,20 @@
+"""The method of `Memory` that shows the owner what others can reach."""
+
+from ..upkeep.audit import Audit, audit
+from ..workspace.errors import InputError
+from ..workspace.sessions import Session, parse_session
+from .base import MemoryBase, public
+
+
+class Auditing(MemoryBase):
+    @public
+    def audit(self, session: Session | str = Session.GROUP, *, repeats: bool = True) -> Audit:
+        """The files and entries that a group or subagent can reach, and those that look unsafe there.
+
+        Without `repeats`, nothing is compared with private memory, so no model is loaded.
+        """
+        self.require_main("audit memory")
+        audited = parse_session(session)
+        if audited is Session.MAIN:
+            raise InputError("the main session reaches everything; audit group or subagent")
+        return audit(self.workspace, audited, self.today(), self._indexes if repeats else None)

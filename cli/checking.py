@@ -1,0 +1,63 @@
+"""`doctor` and `audit`."""
+
+from typing import Annotated
+
+import typer
+
+from ..api.memory import Memory
+from ..hosts.findings import Finding, Level
+from ..upkeep.audit import Audit, Flag, ReachedFile
+from .common import Output, command
+
+
+def _finding_text(finding: Finding) -> str:
+    remedy = f"\n{'':<22}-> {finding.remedy}" if finding.remedy else ""
+    return f"{finding.level:<8} {finding.check:<12} {finding.message}{remedy}"
+
+
+@command()
+def doctor(memory: Memory, out: Output) -> None:
+    """Check the model, index, daemon, permissions, schedules, hosts, secrets and AGENTS.md, and give remedies.
+
+    Exits 1 if there is an error; warnings alone exit 0.
+    """
+    from ..hosts.doctor import diagnose
+
+    findings = diagnose(memory)
+    ok = all(finding.level is not Level.ERROR for finding in findings)
+    out.emit({"ok": ok, "findings": findings}, "\n".join(map(_finding_text, findings)))
+    if not ok:
+        raise typer.Exit(1)
+
+
+def _file_lines(file: ReachedFile, entries: bool) -> list[str]:
+    hidden = f", and {file.hidden} marked private" if file.hidden else ""
+    listed = [f"  {entry.start_line:>5}  {' '.join(entry.text.split())}" for entry in file.entries if entries]
+    return [f"  {file.path}: {len(file.entries)}{hidden}", *listed]
+
+
+def _flag_text(flag: Flag) -> str:
+    why = f"repeats {flag.private.path}:{flag.private.line}" if flag.private else "holds a credential"
+    return f"  {flag.path}:{flag.line} {why}\n      {' '.join(flag.text.split())}"
+
+
+def _audit_text(audit: Audit, entries: bool) -> str:
+    lines = [f"Files that a {audit.session} can reach: {len(audit.files):,}. Entries: {audit.entries:,}."]
+    lines += [line for file in audit.files for line in _file_lines(file, entries)]
+    lines += [f"Not checked: {reason}" for reason in audit.unreadable]
+    if not audit.flags:
+        return "\n".join([*lines, "Nothing is flagged."])
+    remedy = "To hide an entry, end it with <!-- private -->; to hide a file, add it to private_paths."
+    return "\n".join([*lines, f"Flagged: {len(audit.flags):,}.", *map(_flag_text, audit.flags), remedy])
+
+
+@command()
+def audit(
+    memory: Memory,
+    out: Output,
+    session: Annotated[str, typer.Option(metavar="S", help="Whose reach to show: group or subagent.")] = "group",
+    entries: Annotated[bool, typer.Option("--entries", help="List every entry, not only the files.")] = False,
+) -> None:
+    """Show what a group can reach, and flag what repeats private memory or holds a credential."""
+    found = memory.audit(session)
+    out.emit(found, lambda: _audit_text(found, entries))

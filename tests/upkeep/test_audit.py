@@ -1,0 +1,48 @@
+import pytest
+
+from agent_memsearch.api import AccessError, Memory
+from support import TODAY, run, write
+
+TOKEN = "ghp_" + "a1B2c3" * 6
+NOTE = f"memory/{TODAY}.md"
+NOTES = {
+    "MEMORY.md": "- Mira is allergic to penicillin.\n"
+    f"- Deploys go out on Tuesday. ({TODAY}) <!-- memsearch source={NOTE}:5 -->\n",
+    "USER.md": "- Likes short answers.\n",
+    "memory/2026-03-01.md": "- The buoy was repainted.\n",
+    NOTE: f"# Log\n- Mira has a penicillin allergy.\n- CI uses {TOKEN}\n- The safe takes {TOKEN} <!-- private -->\n"
+    "- Deploys go out on Tuesday.\n",
+    "memory/dreaming/light/2026-03-02.md": "- The buoy was repainted.\n",
+    "memory/salaries.md": "- Ida earns 51,000.\n",
+}
+
+
+def test_reach_and_flags(root):
+    audit = Memory(write(root, NOTES), today=TODAY).audit("group")
+    assert [(file.path, len(file.entries), file.hidden) for file in audit.files] == [
+        ("USER.md", 1, 0),
+        ("memory/2026-03-01.md", 1, 0),
+        (NOTE, 3, 1),
+    ]
+    assert [(flag.kind, flag.path, flag.line) for flag in audit.flags] == [("credential", NOTE, 3), ("repeat", NOTE, 2)]
+    assert (audit.flags[1].private.path, audit.flags[1].private.line) == ("MEMORY.md", 1)
+    assert TOKEN not in repr(audit)
+
+
+@pytest.mark.parametrize("session", ["group", "subagent"])
+def test_it_lists_all_that_a_search_can_return(root, session):
+    memory = Memory(write(root, NOTES), today=TODAY)
+    files = memory.audit(session, repeats=False).files
+    hits = memory.search("penicillin buoy deploys token answers CI", session=session, k=50).results
+    assert {(hit.path, hit.start_line) for hit in hits} == {(f.path, e.start_line) for f in files for e in f.entries}
+
+
+def test_the_command(root):
+    printed = run(write(root, NOTES), "audit", "--session", "group", "--entries", "--today", TODAY).stdout
+    assert f"{NOTE}:2 repeats MEMORY.md:1" in printed and "Likes short answers" in printed
+    assert TOKEN not in printed and "safe" not in printed
+
+
+def test_only_the_owner_audits(root):
+    with pytest.raises(AccessError):
+        Memory(root, env={"MEMSEARCH_SESSION": "group"}).audit("group")
