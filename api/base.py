@@ -57,10 +57,11 @@ class MemoryBase:
         """
         self.env: Mapping[str, str] = dict(os.environ) if env is None else env
         self.config = Path(config).expanduser().absolute() if config else None
-        root = find_workspace(workspace and Path(workspace), self.env, Path.cwd())
+        root = find_workspace(None if workspace is None else os.fspath(workspace), self.env)
         self.workspace = Workspace(root, load_settings(root, self.env, self.config))
         self.progress = progress
         self._today = None if today is None else parse_date(today, "today")
+        self._warned: set[str] = set()
         self._ceiling = ceiling(self.env)
         self._use_daemon = daemon and self.workspace.settings.daemon
 

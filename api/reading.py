@@ -1,7 +1,122 @@
 """The methods of `Memory` that read."""
 
-from .base import MemoryBase
+from __future__ import annotations
+
+from collections.abc import Iterable
+from datetime import date
+from typing import TYPE_CHECKING
+
+from ..indexer.reports import IndexReport
+from ..retrieval.context import DEFAULT_BUDGET
+from ..retrieval.pages import Bundle, Excerpt, load_bundle, read_excerpt
+from ..retrieval.results import About, Context, SearchResults
+from ..workspace.dates import parse_date
+from ..workspace.errors import InputError
+from ..workspace.layers import Layer, parse_layer
+from ..workspace.sessions import Session
+from .base import MemoryBase, public
+from .requests import Query, Status
+
+if TYPE_CHECKING:
+    from .engine import Engine
+
+MAX_RESULTS = 10_000
+
+
+def _at_least(value: float | None, lowest: float, name: str) -> None:
+    if value is not None and not value >= lowest:
+        raise InputError(f"{name} is {value}; give a number of {lowest} or more")
 
 
 class Reading(MemoryBase):
-    pass
+    @property
+    def _engine(self) -> Engine:
+        from .engine import Engine
+
+        return Engine(self._indexes, self.today(), self._warned)
+
+    @public
+    def index(self, *, rebuild: bool = False, session: Session | str = Session.MAIN) -> IndexReport:
+        """Bring the index level with the notes, and wait for it. Reads do this themselves, for what they need."""
+        if rebuild:
+            self.require_main("rebuild the index", session)
+        return self._engine.index(self.session(session), rebuild)
+
+    @public
+    def search(
+        self,
+        text: str,
+        *,
+        session: Session | str,
+        k: int = 10,
+        layer: Layer | str | Iterable[Layer | str] | None = None,
+        since: date | str | None = None,
+        until: date | str | None = None,
+        deep: bool = False,
+        explain: bool = False,
+        timeout: float | None = None,
+    ) -> SearchResults:
+        """The `k` best passages that the session may see.
+
+        `since` and `until` include their days and leave out undated entries. `deep` reranks with a cross-encoder.
+        After `timeout` seconds, entries that still lack a vector are searched by keywords alone.
+        """
+        _at_least(k, 1, "k")
+        _at_least(timeout, 0, "the timeout")
+        first, last = (
+            None if day is None else parse_date(day, name) for day, name in ((since, "since"), (until, "until"))
+        )
+        if first and last and first > last:
+            raise InputError(f"since ({first}) is after until ({last}); swap them")
+        layers = tuple(map(parse_layer, [layer] if isinstance(layer, str) else layer or ()))
+        query = Query(text, self.session(session), min(k, MAX_RESULTS), layers, first, last, deep, explain, timeout)
+        return self._engine.search(query)
+
+    @public
+    def context(
+        self,
+        text: str,
+        *,
+        session: Session | str,
+        budget: int = DEFAULT_BUDGET,
+        conversation: str | None = None,
+        deep: bool = False,
+        timeout: float | None = None,
+    ) -> Context:
+        """A block of at most `budget` characters for the prompt that answers `text`; empty if memory can't help.
+
+        What one `conversation` was given isn't given again until `reset_conversation`. After `timeout` seconds it
+        gives what it has, which may be nothing.
+        """
+        _at_least(budget, 1, "the budget")
+        _at_least(timeout, 0, "the timeout")
+        count = min(max(budget // 80, 10), 500)
+        query = Query(text, self.session(session), count, deep=deep, timeout=timeout)
+        return self._engine.context(query, budget, conversation)
+
+    @public
+    def reset_conversation(self, conversation: str) -> None:
+        """Forget what a conversation was given. Call it when the conversation is compacted."""
+        self._engine.reset_conversation(conversation, self.session(Session.MAIN))
+
+    @public
+    def about(self, topic: str, *, session: Session | str, k: int = 40) -> About:
+        """What memory holds on a topic, from the best `k` passages."""
+        _at_least(k, 1, "k")
+        return self._engine.about(Query(topic, self.session(session), min(k, MAX_RESULTS)))
+
+    @public
+    def status(self, *, session: Session | str) -> Status:
+        """What is indexed for the session, and what isn't and why. It loads no model."""
+        return self._engine.status(self.session(session))
+
+    @public
+    def load(self, *, session: Session | str, budget: int | None = None) -> Bundle:
+        """What the session reads when it starts. Under a `budget` of characters, every file keeps a fair share."""
+        _at_least(budget, 1, "the budget")
+        return load_bundle(self.workspace, self.session(session), self.today(), budget)
+
+    @public
+    def show(self, place: str | None = None, *, session: Session | str) -> Excerpt:
+        """MEMORY.md, the note `PATH`, or the section around `PATH:LINE`."""
+        return read_excerpt(self.workspace, place, self.session(session), self.today())

@@ -1,1 +1,176 @@
 """The commands that read memory."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from ..api.memory import Memory
+from ..api.records import as_json
+from ..retrieval.context import DEFAULT_BUDGET
+from ..retrieval.results import Context, SearchResults
+from ..workspace.errors import InputError, QueryError
+from .common import Batch, Output, SessionName, command, notify, print_json, stdin_lines
+from .display import about_text, results_text, status_text
+
+Words = Annotated[list[str] | None, typer.Argument(metavar="TEXT", help="What to look for; - reads it from stdin.")]
+Deep = Annotated[bool, typer.Option("--deep", help="Rerank with a cross-encoder: slower, and a little better.")]
+Day = Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", help="Keep to dated entries; the day is included.")]
+
+# So that a query such as "-rf" or "--force" is text, not an unknown flag.
+_TEXT_MAY_START_WITH_A_DASH = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+
+
+def _text(words: list[str] | None) -> str:
+    words = words or []
+    # Among other words it is more likely a slip, and `--sesion group` must not search as main.
+    if len(words) > 1 and (flag := next((word for word in words if word.startswith("--") and " " not in word), None)):
+        raise InputError(f"there is no flag {flag}; see --help, or put the whole query in quotes")
+    return "\n".join(stdin_lines()) if words == ["-"] else " ".join(words)
+
+
+def _answer_batch(words: list[str] | None, answer: Callable[[str], object], nothing: object) -> None:
+    """One line out for each line in, even for a bad one, so that the caller's lists stay aligned."""
+    if words:
+        raise InputError(f"--batch reads its inputs from stdin; remove {words[0]!r}")
+    for line in stdin_lines():
+        try:
+            print_json(answer(line))
+        except QueryError as error:
+            print_json(as_json(nothing) | {"error": str(error)})
+
+
+def _note_pending(pending: int) -> None:
+    if pending:
+        notify(f"still indexing: {pending} entries were searched by keywords only; `memsearch index` waits for them")
+
+
+@command()
+def index(
+    memory: Memory,
+    out: Output,
+    rebuild: Annotated[
+        bool, typer.Option("--rebuild", help="Throw the index away and embed everything again.")
+    ] = False,
+) -> None:
+    """Index what has changed, and wait for it. Queries do this themselves."""
+    report = memory.index(rebuild=rebuild)
+    work = f"{report.embedded} embedded, {report.removed} removed"
+    out.emit(report, f"{report.files} files, {report.chunks} entries; {work}")
+
+
+@command(context_settings=_TEXT_MAY_START_WITH_A_DASH)
+def query(
+    memory: Memory,
+    out: Output,
+    words: Words = None,
+    k: Annotated[int, typer.Option("-k", "--limit", metavar="N", help="How many results.")] = 10,
+    session: SessionName = "main",
+    layer: Annotated[list[str] | None, typer.Option(metavar="L", help="long-term, daily, profile or other.")] = None,
+    since: Day = None,
+    until: Day = None,
+    deep: Deep = False,
+    explain: Annotated[bool, typer.Option("--explain", help="Show why each result ranks where it does.")] = False,
+    timeout: Annotated[float | None, typer.Option(metavar="SECONDS", help="Wait only so long for vectors.")] = None,
+    batch: Batch = False,
+) -> None:
+    """Search memory: memsearch query "deployment decisions"."""
+
+    def search(text: str) -> SearchResults:
+        filters = {"layer": layer, "since": since, "until": until}
+        return memory.search(text, session=session, k=k, deep=deep, explain=explain, timeout=timeout, **filters)
+
+    if batch:
+        _answer_batch(words, search, SearchResults())
+        return
+    found = search(_text(words))
+    _note_pending(found.pending)
+    if out.json:
+        print_json(found)
+    elif found:
+        print(results_text(found), end="")
+    else:
+        notify("no results")
+
+
+@command(context_settings=_TEXT_MAY_START_WITH_A_DASH)
+def context(
+    memory: Memory,
+    out: Output,
+    session: SessionName,
+    words: Words = None,
+    budget: Annotated[int, typer.Option(metavar="CHARS", help="The most characters to print.")] = DEFAULT_BUDGET,
+    conversation: Annotated[
+        str | None, typer.Option(metavar="ID", help="Repeat nothing that this one has had.")
+    ] = None,
+    reset: Annotated[bool, typer.Option("--reset", help="First forget what the conversation has had.")] = False,
+    timeout: Annotated[float | None, typer.Option(metavar="SECONDS", help="Give up quietly after so long.")] = None,
+    deep: Deep = False,
+    batch: Batch = False,
+) -> None:
+    """Print what an agent should recall before it answers a message, or nothing."""
+
+    def recall(text: str) -> Context:
+        return memory.context(
+            text, session=session, budget=budget, conversation=conversation, deep=deep, timeout=timeout
+        )
+
+    if reset:
+        if conversation is None:
+            raise InputError("--reset needs the conversation; add --conversation ID")
+        memory.reset_conversation(conversation)
+    if batch:
+        _answer_batch(words, recall, Context())
+    elif words is None and not reset:
+        raise InputError("the message is missing; give it as TEXT, or - to read it from stdin")
+    else:
+        block = recall(_text(words))
+        out.emit(block, block.text)
+
+
+@command()
+def about(
+    memory: Memory,
+    out: Output,
+    words: Annotated[list[str], typer.Argument(metavar="TOPIC")],
+    session: SessionName = "main",
+    k: Annotated[int, typer.Option("-k", "--limit", metavar="N", help="The most passages.")] = 40,
+) -> None:
+    """Say what memory knows about a topic: long-term knowledge, profile, then a timeline."""
+    found = memory.about(" ".join(words), session=session, k=k)
+    _note_pending(found.pending)
+    if out.json:
+        print_json(found)
+    else:
+        print(about_text(found), end="")
+
+
+@command()
+def load(
+    memory: Memory,
+    out: Output,
+    session: SessionName,
+    budget: Annotated[int | None, typer.Option(metavar="CHARS", help="The most characters to print.")] = None,
+) -> None:
+    """Print the files that a session reads when it starts."""
+    bundle = memory.load(session=session, budget=budget)
+    out.emit(bundle, bundle.text)
+
+
+@command()
+def show(
+    memory: Memory,
+    out: Output,
+    place: Annotated[str | None, typer.Argument(metavar="[PATH[:LINE]]")] = None,
+    session: SessionName = "main",
+) -> None:
+    """Print MEMORY.md, a note, or the section around a result."""
+    excerpt = memory.show(place, session=session)
+    out.emit(excerpt, excerpt.text)
+
+
+@command()
+def status(memory: Memory, out: Output, session: SessionName = "main") -> None:
+    """Say what is indexed, with which model, what was skipped and why, and how background jobs went."""
+    found = memory.status(session=session)
+    out.emit(found, status_text(found))

@@ -21,10 +21,13 @@ _ALWAYS_FITS = 30  # characters
 
 class _Embedder(Protocol):
     def fits(self, text: str, kind: str) -> bool: ...
+    def count_tokens(self, text: str) -> int: ...
     def embed(self, texts: Sequence[str], kind: str) -> Vectors: ...
 
 
 class _PairScorer(Protocol):
+    vocabulary_size: int
+
     def score(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]: ...
 
 
@@ -86,6 +89,10 @@ class Encoder(_Model[_Embedder]):
         cut = space if space > 0 else middle
         return self._windows(text[:cut], kind) + self._windows(text[cut:], kind)
 
+    def is_word(self, word: str) -> bool:
+        """Whether the model has the word whole in its vocabulary, which a misspelling hardly ever is."""
+        return self.load().count_tokens(f"a {word}") == 2
+
     def encode(self, texts: Sequence[str], kind: TextKind = "passage") -> Vectors:
         """A unit vector for each text. One that passes the model's token limit is the mean of its parts."""
         if not texts:
@@ -105,6 +112,11 @@ class Reranker(_Model[_PairScorer]):
         from .reference import ReferencePairScorer
 
         return ReferencePairScorer(self.name)
+
+    @property
+    def multilingual(self) -> bool:
+        """English vocabularies have 30,000 to 50,000 tokens, and multilingual ones over 100,000."""
+        return self.load().vocabulary_size > 100_000
 
     def score(self, query: str, passages: Sequence[str]) -> NDArray[np.float32]:
         """How well each passage answers the query, as a logit."""

@@ -57,6 +57,10 @@ class ReferenceEmbedder:
             tokens = self._model.tokenizer.encode(self._prompts[kind] + text)
         return len(tokens) <= (self._model.max_seq_length or MAX_TOKENS)
 
+    def count_tokens(self, text: str) -> int:
+        with self._lock:
+            return len(self._model.tokenizer.tokenize(text))
+
     def embed(self, texts: Sequence[str], kind: str) -> NDArray[np.float32]:
         encode = self._model.encode_query if kind == "query" else self._model.encode_document
         with self._lock:
@@ -66,6 +70,7 @@ class ReferenceEmbedder:
 class ReferencePairScorer:
     def __init__(self, name: str) -> None:
         self._model = load(CrossEncoder, name)
+        self.vocabulary_size: int = self._model.tokenizer.vocab_size
         self._lock = threading.Lock()
 
     def score(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:

@@ -73,7 +73,7 @@ class _Exported:
 
     def _run(self, texts: Sequence[str] | Sequence[tuple[str, str]]) -> NDArray[np.float32]:
         """A row for each text. Nothing is padded, so no text's row depends on the others."""
-        encodings = [self._tokenizer.encode(*((text,) if isinstance(text, str) else text)) for text in texts]
+        encodings = [self._tokenizer.encode(t) if isinstance(t, str) else self._tokenizer.encode(*t) for t in texts]
         by_length: dict[int, list[int]] = defaultdict(list)
         for place, encoding in enumerate(encodings):
             by_length[len(encoding)].append(place)
@@ -102,6 +102,9 @@ class TunedEmbedder(_Exported):
     def fits(self, text: str, kind: str) -> bool:
         return not self._tokenizer.encode(self._prompts[kind] + text).overflowing
 
+    def count_tokens(self, text: str) -> int:
+        return len(self._tokenizer.encode(text, add_special_tokens=False))
+
     def embed(self, texts: Sequence[str], kind: str) -> NDArray[np.float32]:
         return self._run([self._prompts[kind] + text for text in texts])
 
@@ -109,6 +112,7 @@ class TunedEmbedder(_Exported):
 class TunedPairScorer(_Exported):
     def __init__(self, name: str) -> None:
         super().__init__("scorer", name)
+        self.vocabulary_size = self._tokenizer.get_vocab_size(with_added_tokens=False)
 
     def score(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
         return self._run(pairs)

@@ -71,8 +71,9 @@ class Chroma:
 
     def _connect(self) -> Any:
         import chromadb
+        from chromadb.config import Settings
 
-        settings = chromadb.Settings(anonymized_telemetry=False, _env_file=None)  # pyright: ignore[reportCallIssue]
+        settings = Settings(anonymized_telemetry=False, _env_file=None)  # pyright: ignore[reportCallIssue]
         if not self.url:
             return chromadb.PersistentClient(self._files, settings)
         parts = urlsplit(self.url)

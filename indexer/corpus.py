@@ -38,14 +38,18 @@ class Corpus:
         if keep is not None:
             records = sorted((r.id, r.chunks) for store in self._stores for r in store.files.values() if keep(r.note))
             kept = np.concatenate([_NONE, *((file_id << PLACE_BITS) + np.arange(n) for file_id, n in records)])
-            scope = self._visible(kept)
+            scope = self.visible(kept)
         if since or until:
             first, last = (since or date.min).toordinal(), (until or date.max).toordinal()
             dated = np.concatenate([store.ids_between(first, last) for store in self._stores])
             scope = dated if scope is None else dated[among(dated, scope)]
         return Corpus(self._parts, scope)
 
-    def _visible(self, ids: Ids) -> Ids:
+    def some_ids(self, count: int) -> Ids:
+        """The first chunks of a narrowed corpus."""
+        return _NONE if self._scope is None else self._scope[:count]
+
+    def visible(self, ids: Ids) -> Ids:
         return ids if self._scope is None else ids[among(ids, self._scope)]
 
     def _store_of(self, chunk_id: int) -> Store:
@@ -68,7 +72,7 @@ class Corpus:
         return self._store_of(row.id).chunk(row)
 
     def postings(self, column: str, term: str) -> Ids:
-        return self._visible(np.concatenate([store.postings(column, term) for store in self._stores]))
+        return self.visible(np.concatenate([store.postings(column, term) for store in self._stores]))
 
     def terms_starting(self, prefix: str) -> list[str]:
         """Terms that may be in the corpus. Their postings tell."""
@@ -76,7 +80,7 @@ class Corpus:
 
     def rows(self, ids: Ids | None = None) -> list[Row]:
         """The rows of those ids that are visible, in the order of their ids."""
-        wanted = self._scope if ids is None else self._visible(np.unique(ids))
+        wanted = self._scope if ids is None else self.visible(np.unique(ids))
         return sorted(row for store in self._stores for row in store.rows(wanted))
 
     def twins_of(self, ids: Ids) -> dict[int, bytes]:
@@ -86,7 +90,7 @@ class Corpus:
         """The visible chunks that have each `key` or `twin`."""
         wanted = list(set(values))
         found = [pair for store in self._stores for pair in store.ids_by(column, wanted)]
-        visible = set(self._visible(np.array([chunk_id for _, chunk_id in found], np.int64)).tolist())
+        visible = set(self.visible(np.array([chunk_id for _, chunk_id in found], np.int64)).tolist())
         groups: dict[bytes, list[int]] = defaultdict(list)
         for value, chunk_id in sorted(found):
             if chunk_id in visible:

@@ -62,6 +62,7 @@ class Index:
         self._store: Store | None = None
         self._depth = 0
         self._synced_with: object = None
+        self.synced = False
         self.nearest: Nearest
 
     @contextmanager
@@ -99,6 +100,7 @@ class Index:
         if self._store:
             self._store.db.close()
         self._store = self._synced_with = None
+        self.synced = False
 
     def _commit(self, store: Store) -> None:
         if store.db.in_transaction or not self._seen:
@@ -193,6 +195,7 @@ class Index:
                 self._old.unlink()
                 Path(f"{self._old}-journal").unlink(missing_ok=True)
             self._synced_with = notes if settled else None
+            self.synced = True
             return Synced(removed, freed)
 
     def _sync_note(self, store: Store, note: Note, status: os.stat_result, read: Callable[[str], str]) -> int:
@@ -212,7 +215,9 @@ class Index:
         private = self.audience is Audience.PRIVATE
         unmarked = private and note.shared and "<" not in text and "private" not in text.casefold()
         entries = [] if unmarked else parse_entries(text, note.date, private=not note.shared)
-        chunks = chunks_of(note, [entry for entry in entries if entry.private == private])
+        # The log quotes what consolidation changed, which would only repeat MEMORY.md or bring back old facts.
+        is_log = note.path.casefold().endswith("consolidation-log.md")
+        chunks = chunks_of(note, [e for e in entries if e.private == private and not (is_log and e.managed)])
         return store.put_file(note, stamp, digest, chunks, problem)
 
     def chroma_lags(self) -> bool:

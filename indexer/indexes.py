@@ -1,6 +1,7 @@
 """A workspace's two indexes, shared and private, kept level with its notes."""
 
 import hashlib
+import logging
 import os
 import sys
 import threading
@@ -18,14 +19,17 @@ import numpy as np
 from tqdm import tqdm
 
 from ..embeddings.cache import cache_dir
-from ..embeddings.encoder import Encoder, load_encoder
+from ..embeddings.encoder import Encoder, Reranker, load_encoder
+from ..workspace.errors import ServiceError
 from ..workspace.layers import INDEX_FOLDER
 from ..workspace.layout import Scan, Workspace
 from ..workspace.sessions import Audience, Session
 from .chunks import Chunk
 from .corpus import Corpus
 from .index import LOCK_SECONDS, DamagedIndexError, Index
+from .reports import IndexReport, LayerCount
 
+log = logging.getLogger("agent_memsearch")
 R = TypeVar("R")
 
 BOTH = (Audience.SHARED, Audience.PRIVATE)
@@ -34,17 +38,6 @@ _EMBED_AT_ONCE = 512
 # One `Index` for each folder in a process: it holds the lock, the connection and what is cached.
 _index = cache(Index)
 _registry_lock = threading.Lock()
-
-
-@dataclass(frozen=True)
-class IndexReport:
-    """`embedded` and `removed` count this run's work. `skipped` says why each file that isn't indexed was left."""
-
-    files: int
-    chunks: int
-    embedded: int
-    removed: int
-    skipped: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -90,6 +83,9 @@ class Indexes:
         pace = 0.1 if sys.stderr and sys.stderr.isatty() else 10
         return tqdm(desc=label, total=total, unit=" entries", delay=2, mininterval=pace, leave=False, disable=quiet)
 
+    def prepare(self, model: Encoder | Reranker) -> None:
+        model.prepare(self._progress)
+
     def scan(self) -> Scan:
         return self.workspace.scan()
 
@@ -132,7 +128,7 @@ class Indexes:
         embedded = 0
         if not (total := self.pending(audiences)):
             return 0
-        self.encoder.prepare(self._progress)
+        self.prepare(self.encoder)
         with self._bar("embedding", total) as bar:
             for index in self._each(audiences):
                 while deadline is None or time.monotonic() < deadline:
@@ -147,13 +143,20 @@ class Indexes:
                     bar.update(len(keys))
         return embedded
 
-    def fill_chroma(self, audiences: Sequence[Audience], *, only_if_lagging: bool = False) -> None:
+    def _fill_chroma(self, index: Index) -> None:
+        with index.opened() as store:
+            size = store.size
+        with self._bar("storing", size) as bar:
+            index.fill_chroma(bar.update)
+
+    def catch_up_chroma(self, audiences: Sequence[Audience]) -> None:
+        """Fill Chroma where reads want it and it has fallen behind. They can do without, so a failure only warns."""
         for index in self._each(audiences):
-            if not only_if_lagging or index.chroma_lags():
-                with index.opened() as store:
-                    size = store.size
-                with self._bar("storing", size) as bar:
-                    index.fill_chroma(bar.update)
+            try:
+                if index.chroma_lags():
+                    self._fill_chroma(index)
+            except ServiceError as error:
+                log.warning("%s", error)
 
     def build(self, audiences: Sequence[Audience] = BOTH, *, rebuild: bool = False) -> IndexReport:
         """Index everything, and wait for it."""
@@ -162,9 +165,10 @@ class Indexes:
             for index in self._each(audiences) if rebuild else ():
                 index.reset(keep_vectors=False)
             removed, embedded = self.sync(audiences), self.embed(audiences)
-            self.fill_chroma(audiences)
+            for index in self._each(audiences):
+                self._fill_chroma(index)
             counts = self.counts(audiences).values()
-            files, chunks = sum(files for files, _ in counts), sum(chunks for _, chunks in counts)
+            files, chunks = sum(count.files for count in counts), sum(count.chunks for count in counts)
             return IndexReport(files, chunks, embedded, removed, self.skipped(audiences))
 
         return mending(run)
@@ -177,7 +181,7 @@ class Indexes:
 
     def counts(
         self, audiences: Sequence[Audience], session: Session = Session.MAIN, today: date = date.min
-    ) -> dict[str, tuple[int, int]]:
+    ) -> dict[str, LayerCount]:
         """For each layer, the files and chunks that are indexed and that the session sees."""
         files: dict[str, set[str]] = {}
         chunks: Counter[str] = Counter()
@@ -187,7 +191,7 @@ class Indexes:
                     if not record.problem and self.workspace.sees(session, record.note, today):
                         files.setdefault(record.note.layer, set()).add(record.note.path)
                         chunks[record.note.layer] += record.chunks
-        return {layer: (len(paths), chunks[layer]) for layer, paths in sorted(files.items())}
+        return {layer: LayerCount(len(paths), chunks[layer]) for layer, paths in sorted(files.items())}
 
     def skipped(
         self, audiences: Sequence[Audience], session: Session = Session.MAIN, today: date = date.min
@@ -196,16 +200,20 @@ class Indexes:
         reasons = dict(self._unfollowed) if Audience.PRIVATE in audiences else {}
         for index in self._each(audiences):
             with index.opened() as store:
-                for note, *_, problem in store.files.values():
-                    if problem and self.workspace.sees(session, note, today):
-                        reasons[note.path] = problem
+                for record in store.files.values():
+                    if record.problem and self.workspace.sees(session, record.note, today):
+                        reasons[record.note.path] = record.problem
         return dict(sorted(reasons.items()))
 
     @contextmanager
-    def corpus(self, audiences: Sequence[Audience], timeout: float = LOCK_SECONDS) -> Iterator[Corpus]:
+    def corpus(
+        self, audiences: Sequence[Audience], timeout: float = LOCK_SECONDS, *, sync: bool = True
+    ) -> Iterator[Corpus]:
         """What those audiences' indexes hold, level with the notes, and locked for as long as it is in use."""
         with self._locked(audiences, timeout) as indexes, ExitStack() as stack:
-            self._sync(indexes)
+            # A store that was found damaged just now is empty, whatever the caller did before.
+            if sync or not all(index.synced for index in indexes):
+                self._sync(indexes)
             yield Corpus([(stack.enter_context(index.opened()), index.nearest) for index in indexes])
 
     def chunks(self, audiences: Sequence[Audience]) -> list[Chunk]:
@@ -226,7 +234,7 @@ class Indexes:
             with self.corpus(audiences) as corpus:
                 if not corpus.size:
                     return [[] for _ in texts]
-            self.encoder.prepare(self._progress)
+            self.prepare(self.encoder)
             vectors = self.encoder.encode(texts)
             with self.corpus(audiences) as corpus:
                 return [_neighbours(corpus, found) for found in corpus.nearest(vectors, k)]

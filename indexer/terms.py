@@ -8,7 +8,7 @@ import re
 import threading
 import unicodedata
 from functools import lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import Stemmer
 
@@ -24,16 +24,63 @@ _LONGEST = 80
 # Forms that no stemmer ties to their verb.
 _IRREGULAR = {
     form: forms[0]
-    for line in (
-        "begin began begun, break broke broken, bring brought, build built, buy bought, catch caught, child children, "
-        "choose chose chosen, come came, draw drew drawn, drink drank, drive drove driven, eat ate eaten, fall fell, "
-        "feel felt, find found, fly flew flown, forget forgot forgotten, freeze froze frozen, get got gotten, "
-        "give gave given, go went gone goes, grow grew grown, hear heard, hide hid hidden, hold held, keep kept, "
-        "know knew known, learn learnt, lend lent, lose lost, make made, meet met, pay paid, ride rode, run ran, "
-        "say said, see saw seen, sell sold, send sent, sing sang, sleep slept, speak spoke spoken, spend spent, "
-        "steal stole stolen, swim swam, take took taken, teach taught, tell told, think thought, throw threw, "
-        "wake woke, wear wore, win won, write wrote written"
-    ).split(", ")
+    for line in [
+        "begin began begun",
+        "break broke broken",
+        "bring brought",
+        "build built",
+        "buy bought",
+        "catch caught",
+        "child children",
+        "choose chose chosen",
+        "come came",
+        "draw drew drawn",
+        "drink drank",
+        "drive drove driven",
+        "eat ate eaten",
+        "fall fell",
+        "feel felt",
+        "find found",
+        "fly flew flown",
+        "forget forgot forgotten",
+        "freeze froze frozen",
+        "get got gotten",
+        "give gave given",
+        "go went gone goes",
+        "grow grew grown",
+        "hear heard",
+        "hide hid hidden",
+        "hold held",
+        "keep kept",
+        "know knew known",
+        "learn learnt",
+        "lend lent",
+        "lose lost",
+        "make made",
+        "meet met",
+        "pay paid",
+        "ride rode",
+        "run ran",
+        "say said",
+        "see saw seen",
+        "sell sold",
+        "send sent",
+        "sing sang",
+        "sleep slept",
+        "speak spoke spoken",
+        "spend spent",
+        "steal stole stolen",
+        "swim swam",
+        "take took taken",
+        "teach taught",
+        "tell told",
+        "think thought",
+        "throw threw",
+        "wake woke",
+        "wear wore",
+        "win won",
+        "write wrote written",
+    ]
     if (forms := line.split())
     for form in forms[1:]
 }
@@ -75,3 +122,14 @@ def terms_of(text: str) -> list[str]:
     for cjk, word in TOKEN.findall(fold(text)):
         terms += word_terms(word) if word else [*cjk, *map("".join, pairwise(cjk))]
     return terms
+
+
+def split_by_match(text: str, terms: set[str]) -> list[tuple[str, bool]]:
+    """The text in pieces, each with whether it is one of the terms."""
+    matched = [False] * len(text)
+    for found in re.finditer(rf"{_WORD}|(?=([{CJK}]{{2}}))", text):
+        start, end = found.span(1 if found[1] else 0)
+        if terms.intersection(terms_of(text[start:end])[-1:]):
+            matched[start:end] = [True] * (end - start)
+    runs = groupby(zip(text, matched, strict=True), key=lambda pair: pair[1])
+    return [("".join(char for char, _ in run), found) for found, run in runs]

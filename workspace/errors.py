@@ -11,6 +11,10 @@ class InputError(MemsearchError):
     """An argument or an input can't be used: an empty query, a bad date, a malformed plan."""
 
 
+class QueryError(InputError):
+    """The text of a query is empty or too long."""
+
+
 class SettingsError(MemsearchError):
     """A key, value or pattern in the config file or the environment is wrong."""
 

@@ -33,13 +33,14 @@ def _is_workspace(folder: Path) -> bool:
     return False
 
 
-def find_workspace(named: str | Path | None, env: Mapping[str, str], cwd: Path) -> Path:
+def find_workspace(named: str | Path | None, env: Mapping[str, str]) -> Path:
     """The named folder, else `MEMSEARCH_WORKSPACE`, else the nearest workspace upward, else OpenClaw's."""
     if named := named or env.get("MEMSEARCH_WORKSPACE"):
-        root = cwd / Path(named).expanduser()
+        root = Path(named).expanduser().absolute()
         if not root.is_dir():
             raise WorkspaceError(f"the workspace {root} is not a folder; check the path, or run `memsearch init` there")
         return root
+    cwd = Path.cwd()
     # An imported MEMORY.md lies deep inside another workspace's memory folder, so that workspace wins.
     found = [folder for folder in (cwd, *cwd.parents) if _is_workspace(folder)]
     if found:

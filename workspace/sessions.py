@@ -32,8 +32,8 @@ def ceiling(env: Mapping[str, str]) -> Session:
     """The widest session that this environment allows."""
     if name := env.get("MEMSEARCH_SESSION"):
         return parse_session(name, "MEMSEARCH_SESSION")
-    from_a_channel = env.get("OPENCLAW_SHELL") == "exec" and env.get("OPENCLAW_CHANNEL_CONTEXT")
-    return Session.GROUP if from_a_channel else Session.MAIN
+    # OpenClaw doesn't always say which channel an agent's shell serves, so any such shell is in doubt.
+    return Session.GROUP if env.get("OPENCLAW_SHELL") == "exec" else Session.MAIN
 
 
 def narrowest(*sessions: Session) -> Session:

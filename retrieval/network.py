@@ -1,0 +1,46 @@
+"""The small fitted networks that turn signals into a score. benchmarks/fit.py writes their weights."""
+
+import json
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .keywords import Floats
+
+
+class Network:
+    """A linear part plus one hidden layer of rectified units, which lets the blend follow the question and the text."""
+
+    def __init__(self, weights: Mapping[str, Any]) -> None:
+        self.names: list[str] = list(weights["signals"])
+        table = np.array(list(weights["signals"].values()))
+        self._linear, self._hidden = table[:, 0], table[:, 1:]
+        self._bias, self._hidden_bias = weights["bias"][0], np.array(weights["bias"][1:])
+        self._output = np.array(weights["output"])
+
+    def inputs(self, signals: Mapping[str, Floats]) -> Floats:
+        absent = np.zeros_like(next(iter(signals.values())))
+        return np.stack([signals.get(name, absent) for name in self.names], axis=1)
+
+    def logits(self, inputs: Floats) -> Floats:
+        hidden = np.maximum(inputs @ self._hidden + self._hidden_bias, 0)
+        return inputs @ self._linear + self._bias + hidden @ self._output
+
+    def parts(self, inputs: Floats, typical: Floats) -> dict[str, float]:
+        """One candidate's logit, split exactly: `base` is a typical candidate's, and each group adds to it."""
+        start, end = (point @ self._hidden + self._hidden_bias for point in (typical, inputs))
+        moved = np.where(np.abs(end - start) > 1e-12, end - start, 1)
+        slopes = self._linear + self._hidden @ (self._output * (np.maximum(end, 0) - np.maximum(start, 0)) / moved)
+        parts = {"base": float(self.logits(typical))}
+        for name, part in zip(self.names, slopes * (inputs - typical), strict=True):
+            group = name.partition(".")[0]
+            parts[group] = parts.get(group, 0.0) + float(part)
+        return parts
+
+
+@cache
+def network(name: str) -> Network:
+    return Network(json.loads(Path(__file__).parent.joinpath(f"data/{name}.json").read_bytes()))

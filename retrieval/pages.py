@@ -1,0 +1,133 @@
+"""Reading notes themselves, as a session may see them: the start-up bundle, and the section around a line."""
+
+import logging
+import os
+import re
+from dataclasses import dataclass
+from datetime import date, timedelta
+from pathlib import Path
+
+from ..workspace.blocks import Kind, split_blocks
+from ..workspace.entries import shared_lines
+from ..workspace.errors import InputError, WorkspaceError
+from ..workspace.layers import Layer, Note
+from ..workspace.layout import Workspace
+from ..workspace.secrets import redact
+from ..workspace.sessions import Session, require_main
+from ..workspace.text import printable, regular
+
+log = logging.getLogger("agent_memsearch")
+
+_PLACE = re.compile(r"(?P<path>.+?)(?:(?::|#L)(?P<line>\d{1,9})(?:-L?\d+)?)?", re.DOTALL)
+_SECTION_REACH = 60  # lines
+_CUT = "[cut to fit]"
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """What a session reads when it starts. `files` are in load order; `cut` are those shortened for the budget."""
+
+    text: str
+    files: tuple[str, ...]
+    cut: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    path: str
+    start_line: int
+    end_line: int
+    text: str
+
+
+def _visible_lines(workspace: Workspace, note: Note, session: Session) -> list[tuple[int, str]]:
+    text = workspace.read(note.path)
+    lines = list(enumerate(regular(text).split("\n"), 1)) if session is Session.MAIN else shared_lines(text)
+    while lines and not lines[-1][1].strip():
+        lines.pop()
+    masked = printable(redact("\n".join(line for _, line in lines))).split("\n")
+    return [(number, line) for (number, _), line in zip(lines, masked, strict=False)]
+
+
+def _start_up_notes(workspace: Workspace, session: Session, today: date) -> list[Note]:
+    notes = workspace.notes()
+    profile = [workspace.note(workspace.root_file(name)) for name in ("SOUL.md", "USER.md")]
+    days = [
+        note
+        for day in (today, today - timedelta(1))
+        for note in sorted(notes, key=lambda note: not note.shared)
+        if note.plain and note.date == day
+    ]
+    memory_names = dict.fromkeys([workspace.long_term_path(), *(n.path for n in notes if n.layer is Layer.LONG_TERM)])
+    wanted = (*profile, *days, *map(workspace.note, memory_names))
+    return [n for n in wanted if n and workspace.sees(session, n, today) and (workspace.root / n.path).is_file()]
+
+
+def _fair_shares(sizes: list[int], budget: int) -> list[int]:
+    """What is small stays whole, and the rest split what is left, so the last file is never crowded out."""
+    shares = [0] * len(sizes)
+    for done, place in enumerate(sorted(range(len(sizes)), key=sizes.__getitem__)):
+        shares[place] = min(sizes[place], budget // (len(sizes) - done))
+        budget -= shares[place]
+    return shares
+
+
+def _page(note: Note, text: str, room: int | None = None) -> str:
+    """A file under its name. A daily note that must be cut keeps its end, any other its start."""
+    title = f"=== {printable(note.path)} ===\n"
+    if room is None or len(title) + len(text) + 2 <= room:
+        return f"{title}{text}\n\n"
+    if (keep := room - len(title) - len(_CUT) - 3) <= 0:
+        return ""
+    if note.layer is Layer.DAILY:
+        return f"{title}{_CUT}\n{text[-keep:].partition(chr(10))[2] or text[-keep:]}\n\n"
+    return f"{title}{text[:keep].rpartition(chr(10))[0] or text[:keep]}\n{_CUT}\n\n"
+
+
+def load_bundle(workspace: Workspace, session: Session, today: date, budget: int | None) -> Bundle:
+    texts: dict[Note, str] = {}
+    for note in _start_up_notes(workspace, session, today):
+        try:
+            if text := "\n".join(line for _, line in _visible_lines(workspace, note, session)):
+                texts[note] = text
+        except WorkspaceError as error:
+            log.warning("skipped: %s", error)
+    whole = [_page(note, text) for note, text in texts.items()]
+    shares = [None] * len(whole) if budget is None else _fair_shares(list(map(len, whole)), budget)
+    pages = [_page(note, text, share) for (note, text), share in zip(texts.items(), shares, strict=True)]
+    files = tuple(note.path for note, page in zip(texts, pages, strict=True) if page)
+    cut = tuple(note.path for note, page, full in zip(texts, pages, whole, strict=True) if page != full)
+    return Bundle("".join(pages).rstrip("\n"), files, cut)
+
+
+def _section(lines: list[tuple[int, str]], number: int) -> list[tuple[int, str]]:
+    """The lines from the heading above that line to the next one, but no more than a page or two."""
+    place = max((place for place, line in enumerate(lines) if line[0] <= number), default=0)
+    starts = [block.start for block in split_blocks([text for _, text in lines]) if block.kind is Kind.HEADING]
+    start = max(place - _SECTION_REACH, *(start for start in starts if start <= place), 0)
+    end = min(place + _SECTION_REACH + 1, *(start for start in starts if start > place), len(lines))
+    section = lines[start:end]
+    while len(section) > 1 and not section[-1][1].strip():
+        section.pop()
+    return section
+
+
+def read_excerpt(workspace: Workspace, place: str | None, session: Session, today: date) -> Excerpt:
+    """MEMORY.md, a note, or with `PATH:LINE` the section around that line."""
+    if not place:
+        require_main(session, "read long-term memory")
+        place = workspace.long_term_path()
+    found = _PLACE.fullmatch(place)
+    assert found is not None
+    target = Path(os.path.normpath(workspace.root / found["path"].replace("\\", "/")))
+    note = workspace.note(workspace.relative(target)) if target.is_relative_to(workspace.root) else None
+    # One answer for what is absent and what is private, so that a group can't tell which.
+    if note is None or not workspace.sees(session, note, today) or not target.is_file():
+        raise InputError(f"there is no note {found['path']!r} for this session; give a path as `query` prints it")
+    lines = _visible_lines(workspace, note, session)
+    if lines and found["line"]:
+        if session is Session.MAIN and not 1 <= int(found["line"]) <= len(lines):
+            raise InputError(f"{note.path} has {len(lines)} lines; give a line from 1 to {len(lines)}")
+        lines = _section(lines, int(found["line"]))
+    first, last = (lines[0][0], lines[-1][0]) if lines else (1, 1)
+    return Excerpt(note.path, first, last, "\n".join(line for _, line in lines))

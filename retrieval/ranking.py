@@ -1,0 +1,127 @@
+"""Candidates to hits: scored, with the copies of a line folded into one."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..embeddings.encoder import Reranker
+from ..indexer.chunks import Chunk, embedded_text, plain
+from ..indexer.store import Row
+from ..workspace.text import has_cjk
+from .candidates import Candidates
+from .keywords import Floats
+from .network import Network, network
+from .signals import Signals, signals_of
+
+RERANKED = 30
+_IDENTIFIER_FIRST = 30.0
+_COPY_NAME = re.compile(
+    r"backup|compress|copy|snapshot|import|dreaming|condensed|备份|副本|\bold\b|/memory-", re.IGNORECASE
+)
+
+
+@dataclass
+class Hit:
+    """`place` is that of the best-scoring copy among the candidates. `boosts` is what rules added to the logit."""
+
+    place: int
+    row: Row
+    chunk: Chunk
+    logit: float
+    boosts: dict[str, float] = field(default_factory=dict)
+    superseded_by: "Hit | None" = None
+
+    def boost(self, reason: str, amount: float) -> None:
+        self.logit += amount
+        self.boosts[reason] = self.boosts.get(reason, 0.0) + amount
+
+
+def order(hit: Hit) -> tuple[float, str, int, int]:
+    """Best first, and ties by path and line."""
+    return -round(hit.logit, 4), hit.chunk.path, hit.chunk.start_line, hit.row.id
+
+
+def looks_like_a_copy(path: str) -> bool:
+    return _COPY_NAME.search(path) is not None
+
+
+class Ranking:
+    """The candidates, scored. It needs the corpus only while it is made."""
+
+    def __init__(self, candidates: Candidates, count: int) -> None:
+        self.candidates = candidates
+        self.signals = signals_of(candidates)
+        self._network: Network = network("ranking" if candidates.meaning else "ranking-keywords")
+        self._inputs = self._network.inputs(self.signals)
+        self.logits = self._network.logits(self._inputs)
+        rows, question = candidates.rows, candidates.question
+        # Someone who types an identifier alone wants the lines that have it, whatever else looks alike.
+        only_identifiers = question.words == question.identifiers and not question.characters
+        exact = (self.signals["keywords.identifier"] > 0) * only_identifiers
+        best: dict[bytes, int] = {}
+        for place in np.argsort(-(self.logits + _IDENTIFIER_FIRST * exact), kind="stable").tolist():
+            best.setdefault(rows[place].twin, place)
+        places = list(best.values())[:count]
+        self.hits = [Hit(at, rows[at], candidates.corpus.chunk(rows[at]), float(self.logits[at])) for at in places]
+        self._exact = exact
+        self._settle()
+
+    def _settle(self) -> None:
+        others = max((hit.logit for hit in self.hits if not self._exact[hit.place]), default=-np.inf)
+        lowest = min((hit.logit for hit in self.hits if self._exact[hit.place]), default=np.inf)
+        for hit in self.hits:
+            if self._exact[hit.place] and lowest <= others:
+                hit.boost("identifier", others - lowest + 1)
+        self.hits.sort(key=order)
+
+    def reranker_signals(self, reranker: Reranker) -> Signals | None:
+        """What the cross-encoder makes of the best hits. None if it can't read their language."""
+        hits, around = self.hits[:RERANKED], self.candidates.around
+        passages = []
+        for hit in hits:
+            before = around[max(self.candidates.places[hit.place] - 1, 0)]
+            answers = self.signals["neighbours.was_asked"][hit.place]
+            passages.append(f"{plain(before.text)[-160:]}\n" * int(answers) + embedded_text(hit.chunk))
+        question = self.candidates.question.text
+        if not reranker.multilingual and any(map(has_cjk, [question, *passages[:5]])):
+            return None
+        scores = reranker.score(question, passages).astype(float)
+        places = [hit.place for hit in hits]
+        foreign = self.signals.get("meaning.foreign", np.zeros(len(self.logits)))[places]
+        gap = (scores - scores.max()) / 4
+        return {
+            "reranker.score": scores / 4,
+            "reranker.gap": gap,
+            "reranker.best": np.exp(2 * gap),
+            "reranker.trusted_gap": gap / (1 + np.exp(-scores.max() / 2)),
+            "reranker.foreign_gap": gap * foreign,
+            "reranker.chat_gap": gap * self.signals["question.chat"][places],
+            "reranker.foreign": foreign,
+            "reranker.first_stage": self.logits[places] - self.logits[places].max(),
+        }
+
+    def rerank(self, reranker: Reranker) -> None:
+        """Move the best hits by what the cross-encoder adds to what is known. They stay above the rest."""
+        if signals := self.reranker_signals(reranker):
+            deep = network("reranking")
+            hits, rest = self.hits[:RERANKED], self.hits[RERANKED:]
+            before = np.array([hit.logit for hit in hits])
+            after = before + deep.logits(deep.inputs(signals))
+            after += before.max() - after.max()
+            for hit, change in zip(hits, after - before, strict=True):
+                hit.boost("reranker", float(change))
+            overlap = rest[0].logit - after.min() if rest else -1
+            for hit in rest if overlap >= 0 else ():
+                hit.boost("reranker", -float(overlap) - 0.01)
+            self._settle()
+
+    def explain(self, hit: Hit) -> dict[str, float]:
+        return self._network.parts(self._inputs[hit.place], self._inputs.mean(axis=0)) | hit.boosts
+
+    def relevance_signals(self) -> Signals:
+        """What tells whether memory has anything to say: the best hits' signals, and how they stand out."""
+        places = [hit.place for hit in self.hits[:3]]
+        logits = np.sort(self.logits)[::-1]
+        summary: dict[str, Floats] = {name: values[places].max(keepdims=True) for name, values in self.signals.items()}
+        return summary | {"ranking.best": logits[:1] / 3, "ranking.lead": (logits[:1] - logits[:10].mean()) / 3}

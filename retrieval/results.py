@@ -1,0 +1,89 @@
+"""What a search returns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import overload
+
+from ..workspace.layers import Layer
+
+
+@dataclass(frozen=True)
+class Place:
+    path: str
+    line: int
+    date: date | None
+
+
+@dataclass(frozen=True)
+class Result:
+    """A passage and where it stands. Lines count from 1 and include both ends.
+
+    `score` is between 0 and 1 and never rises down a list. `lead` is what the text can't be read without, such as a
+    row's table header. `also` lists up to 50 of the `copies` other places that say the same. `superseded_by` is a
+    newer statement of a fact that has changed. `explanation`, if asked for, sums to the score's logit.
+    """
+
+    path: str
+    start_line: int
+    end_line: int
+    text: str
+    score: float
+    layer: Layer
+    date: date | None
+    heading: str
+    lead: str = ""
+    also: tuple[Place, ...] = ()
+    copies: int = 0
+    superseded_by: Place | None = None
+    explanation: dict[str, float] | None = None
+
+    @property
+    def citation(self) -> str:
+        lines = self.start_line if self.start_line == self.end_line else f"{self.start_line}-{self.end_line}"
+        return f"{self.path}:{lines}"
+
+
+@dataclass(frozen=True)
+class SearchResults(Sequence[Result]):
+    """The results, best first.
+
+    `relevant` is whether memory seems to have anything to say. `pending` counts the entries that have no vector
+    yet, and so were searched by keywords alone. `terms` are the keyword terms that matched.
+    """
+
+    results: tuple[Result, ...] = ()
+    relevant: bool = False
+    pending: int = 0
+    terms: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.results)
+
+    @overload
+    def __getitem__(self, index: int) -> Result: ...
+    @overload
+    def __getitem__(self, index: slice) -> tuple[Result, ...]: ...
+    def __getitem__(self, index: int | slice) -> Result | tuple[Result, ...]:
+        return self.results[index]
+
+
+@dataclass(frozen=True)
+class Context:
+    """A block for a prompt, and the results in it. Both are empty when memory has nothing to say."""
+
+    text: str = ""
+    results: tuple[Result, ...] = ()
+    pending: int = 0
+
+
+@dataclass(frozen=True)
+class About:
+    """What memory holds on a topic. `timeline` is oldest first; `notes` are the other undated passages."""
+
+    topic: str
+    long_term: tuple[Result, ...]
+    profile: tuple[Result, ...]
+    timeline: tuple[Result, ...]
+    notes: tuple[Result, ...]
+    pending: int = 0

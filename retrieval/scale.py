@@ -1,0 +1,61 @@
+"""Cosines on a scale that means the same for every model: how far one stands out from those of ordinary notes."""
+
+import threading
+from collections import OrderedDict
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from ..embeddings.encoder import Encoder, Vectors
+from ..indexer.corpus import Corpus
+
+_SAMPLE = 400
+_KEPT = 32
+
+
+@cache
+def _background(encoder: Encoder) -> Vectors:
+    """Ordinary lines in English and Chinese, which stand in for the notes that a small workspace lacks."""
+    return encoder.encode(Path(__file__).parent.joinpath("data/background.txt").read_text("utf-8").splitlines())
+
+
+class Scale:
+    """The spread of a sample of the corpus."""
+
+    def __init__(self, sample: Vectors) -> None:
+        self.mean: Vectors = sample.mean(axis=0)
+        self._spread = sample - self.mean
+        gram = self._spread @ self._spread.T
+        ridge = 4 * np.trace(gram) / sample.shape[1]
+        self._inverse = np.linalg.inv(gram + ridge * np.eye(len(gram), dtype=np.float32))
+
+    def standard(self, direction: Vectors) -> Vectors:
+        """Scale a direction so that its products with centred vectors are z-scores."""
+        return direction / max(float((self._spread @ direction).std()), 1e-6)
+
+    def whitened(self, query: Vectors) -> Vectors:
+        """The query, with less of what the notes vary in most, such as a speaker's name or a language."""
+        centred = query - self.mean
+        return centred - self._spread.T @ (self._inverse @ (self._spread @ centred))
+
+    def centred(self, vectors: Vectors) -> Vectors:
+        """Unit vectors whose cosines are about 0 for unrelated notes."""
+        moved = vectors - self.mean
+        return moved / np.maximum(np.linalg.norm(moved, axis=-1, keepdims=True), np.float32(1e-6))
+
+
+_scales: OrderedDict[tuple[str, bytes], Scale] = OrderedDict()
+_lock = threading.Lock()
+
+
+def scale_of(corpus: Corpus, encoder: Encoder) -> Scale:
+    keys = corpus.sample_keys(_SAMPLE)
+    name = (encoder.fingerprint, b"".join(keys))
+    with _lock:
+        if name not in _scales:
+            _scales[name] = Scale(np.concatenate([_background(encoder), *([corpus.matrix(keys)] if keys else [])]))
+        _scales.move_to_end(name)
+        if len(_scales) > _KEPT:
+            _scales.popitem(last=False)
+        return _scales[name]
