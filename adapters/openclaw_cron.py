@@ -55,6 +55,8 @@ class OpenClawCron:
                 "--tz": job.zone,
                 "--agent": job.agent,
                 "--command-argv": json.dumps(job.argv),
+                # Only an admin can add a job, and OpenClaw's own variables must not make it read as a group.
+                "--command-env": "MEMSEARCH_SESSION=main",
                 # The jobs keep their own time limit; this one only has to outlast a wait in the queue.
                 "--timeout-seconds": "43200",
             }

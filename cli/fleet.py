@@ -40,7 +40,7 @@ def day_of(today: str | None) -> date | None:
 
 def _details(outcome: Outcome, dry_run: bool) -> list[str]:
     result = outcome.result or {}
-    failing = [f"{run['job']} is failing: {run['error']}" for run in result.get("runs", ()) if run["failures"]]
+    failing = [f"{run['job']} is failing: {run['error']}" for run in result.get("jobs", ()) if run["failures"]]
     alerts = [alert["message"] for alert in result.get("alerts", ())]
     changes = result.get("changes", ()) if dry_run else ()
     planned = [f"would {change['op']} {change['path']}: {' '.join(change['text'].split())}" for change in changes]
@@ -84,7 +84,7 @@ def _hits_text(found: FleetHits) -> str:
         + "".join(f"\n  {line}" for line in hit["text"].split("\n"))
         for hit in found.results
     ]
-    return "\n\n".join(passages) or "No agent knows of it."
+    return "\n\n".join(passages if found.relevant else ["No agent seems to know of it.", *passages])
 
 
 @command(group=fleet_app)

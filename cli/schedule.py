@@ -102,7 +102,7 @@ def run(
     today: Today = None,
 ) -> None:
     """Run jobs as the scheduler does: print counts only, record the runs, and notify."""
-    root = find_workspace(workspace, os.environ, Path.cwd()).resolve()
+    root = find_workspace(workspace, os.environ).resolve()
     outcomes = run_scheduled(schedule.parse_jobs(jobs), root, today=day_of(today))
     runs = [outcome.brief() for outcome in outcomes]
     out.emit({"runs": runs}, "\n".join(outcome.summary() for outcome in outcomes))

@@ -14,6 +14,7 @@ from ..workspace.errors import MemsearchError, WorkspaceError
 from ..workspace.layers import INDEX_FOLDER
 from ..workspace.runs import error_message
 from ..workspace.secrets import find_secrets
+from ..workspace.sessions import Session
 from ..workspace.settings import CONFIG_PATH
 from . import job_checks
 from .checks import host_findings
@@ -63,7 +64,7 @@ def _model(memory: Memory) -> Iterator[Finding]:
 
 
 def _index(memory: Memory) -> Iterator[Finding]:
-    status = memory.status()
+    status = memory.status(session=Session.MAIN)
     for reason in status.skipped.values():
         yield Finding.of_message("index", Level.WARNING, reason)
     if status.pending:

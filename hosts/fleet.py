@@ -19,9 +19,13 @@ from .notifications import announce
 
 @dataclass(frozen=True)
 class FleetHits:
-    """`results` are those of `query`, best first, each with its `agent` and `workspace`."""
+    """`results` are those of `query`, best first, each with its `agent` and `workspace`.
+
+    They come from the agents that seem to know. If none does, `relevant` is false and they are the nearest of all.
+    """
 
     results: list[dict[str, Any]]
+    relevant: bool
     failures: list[Outcome]
 
 
@@ -72,15 +76,20 @@ def query_fleet(
     text: str, members: Sequence[Member], env: Mapping[str, str], *, k: int = 3, today: date | None = None
 ) -> FleetHits:
     """Each member's `k` best hits. The members are searched in one process, so they share the model."""
-    results, failures = [], []
+    answers, failures = [], []
     for member in members:
         try:
             memory = Memory(member.workspace, config=member.config, today=today, env=env, daemon=True)
-            hits = memory.search(text, session=Session.MAIN, k=k).results
+            answers.append((member, memory.search(text, session=Session.MAIN, k=k)))
         except InputError:
             raise
         except Exception as error:  # Whatever is wrong with one agent, the others still answer.
             failures.append(Outcome(member.label, member.workspace, "query", ok=False, error=error_message(error)))
-            continue
-        results += [{"agent": member.label, "workspace": member.workspace, **as_json(hit)} for hit in hits]
-    return FleetHits(sorted(results, key=lambda hit: -hit["score"]), failures)
+    knowing = [(member, hits) for member, hits in answers if hits.relevant]
+    results = [
+        {"agent": member.label, "workspace": member.workspace, **as_json(hit)}
+        for member, hits in knowing or answers
+        for hit in hits
+    ]
+    results.sort(key=lambda hit: -hit["score"])
+    return FleetHits(results if knowing else results[:k], bool(knowing), failures)

@@ -43,7 +43,7 @@ class Member:
         return "+".join(self.agents) or self.workspace.name
 
     def open(self, env: Mapping[str, str]) -> Workspace:
-        root = find_workspace(self.workspace, env, Path("/"))
+        root = find_workspace(self.workspace, env)
         return Workspace(root, load_settings(root, env, self.config))
 
 

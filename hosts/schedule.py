@@ -59,7 +59,7 @@ def scheduled_members(
     """The named members; else all of OpenClaw's agents; else, without OpenClaw, the workspace that we are in."""
     has_openclaw = find_openclaw(env) or config_path(env).is_file()
     if not (workspaces or agent_ids or has_openclaw):
-        workspaces = [find_workspace(None, env, Path.cwd())]
+        workspaces = [find_workspace(None, env)]
     return find_members(workspaces, agent_ids, env, config)
 
 
