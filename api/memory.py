@@ -2,13 +2,17 @@
 
 from .auditing import Auditing
 from .capturing import Capturing
+from .distilling import Distilling
 from .reading import Reading
 from .watching import Watching
+from .writing import Writing
 
 
 class Memory(
     Reading,
+    Writing,
     Capturing,
+    Distilling,
     Watching,
     Auditing,
 ):

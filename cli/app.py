@@ -13,7 +13,9 @@ from .common import app, notify
 # In the order of --help. Importing a module registers its commands.
 _COMMAND_MODULES = (
     "reading",
+    "writing",
     "capturing",
+    "distilling",
     "watching",
     "fleet",
     "schedule",

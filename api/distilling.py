@@ -1,0 +1,108 @@
+"""The methods of `Memory` that distil notes into long-term memory."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+from typing import TYPE_CHECKING, Any, Literal
+
+from ..workspace.dates import parse_date
+from ..workspace.errors import InputError, SettingsError
+from .base import MemoryBase, public
+
+if TYPE_CHECKING:
+    from ..upkeep.distilling.distillers import Distiller
+    from ..upkeep.distilling.results import Distillation, Review
+    from ..upkeep.distilling.runs import Compression, Consolidation
+
+PlanData = Mapping[str, Any] | Sequence[Any]
+"""A plan as parsed JSON: `{"changes": [...]}`, or the list alone."""
+
+
+class Distilling(MemoryBase):
+    @public
+    def consolidate(
+        self,
+        *,
+        dry_run: bool = False,
+        distiller: str | None = None,
+        plan: PlanData | None = None,
+        since: date | str | None = None,
+        again: bool = False,
+    ) -> Distillation:
+        """Promote what lasts from recent notes to MEMORY.md and USER.md, then reindex.
+
+        `distiller` is "builtin" or "llm"; by default, the language model if one is set up. `plan` is the agent's
+        own, made from `brief`. `since` reads further back. `again` also reconsiders what earlier runs dealt with,
+        so it brings deleted entries back, though never forgotten ones.
+        """
+        return self._distil(self._job("consolidate", dry_run, since, again), distiller, plan)
+
+    @public
+    def compress(
+        self, *, dry_run: bool = False, distiller: str | None = None, plan: PlanData | None = None, again: bool = False
+    ) -> Distillation:
+        """Distil the notes that are over a week old, move them to `processed/`, and reindex. See `consolidate`."""
+        return self._distil(self._job("compress", dry_run, None, again), distiller, plan)
+
+    @public
+    def brief(
+        self, job: Literal["consolidate", "compress"], *, since: date | str | None = None, again: bool = False
+    ) -> str:
+        """What an agent needs to write the job's `plan` itself. It holds private memory."""
+        return self._job(job, True, since, again).brief()
+
+    @public
+    def review(
+        self,
+        *,
+        accept: Collection[int] | Literal["all"] = (),
+        reject: Collection[int] | Literal["all"] = (),
+        dry_run: bool = False,
+    ) -> Review:
+        """The changes that wait for the owner, after accepting and rejecting those with the given ids."""
+        from ..upkeep.distilling.review import review
+
+        self.require_main("review proposals")
+        if any(isinstance(choice, str) and choice != "all" for choice in (accept, reject)):
+            raise InputError('accept and reject take a list of ids, or "all"')
+        result = review(self._writer("review", dry_run=dry_run or not (accept or reject)), accept, reject)
+        return replace(result, dry_run=dry_run)
+
+    def _job(self, name: str, dry_run: bool, since: date | str | None, again: bool) -> Consolidation | Compression:
+        from ..upkeep.distilling.runs import Compression, Consolidation
+
+        if name not in ("consolidate", "compress"):
+            raise InputError(f"there is no job {name!r}; use consolidate or compress")
+        self.require_main(name)
+        writer = self._writer(name, dry_run=dry_run)
+        if name == "compress":
+            return Compression(writer, again)
+        return Consolidation(writer, again, None if since is None else parse_date(since, "since"))
+
+    def _distiller(self, name: str | None, plan: PlanData | None) -> Distiller:
+        from ..adapters.language_models import configured_model
+        from ..upkeep.distilling.distillers import AgentPlan, Asking, BuiltIn
+        from ..upkeep.distilling.untrusted import as_plan
+
+        encoder = self._indexes.encoder
+        if name not in (None, "builtin", "llm"):
+            raise InputError(f"there is no distiller {name!r}; use builtin or llm")
+        if plan is not None:
+            if name:
+                raise InputError("a plan takes the place of a distiller; pass one of them")
+            return AgentPlan(encoder, as_plan(plan))
+        model = None if name == "builtin" else configured_model(self.workspace.settings, self.env, self.workspace.root)
+        if model is None and name == "llm":
+            raise SettingsError("no language model is set up; set llm_url or llm_command")
+        return Asking(encoder, model) if model else BuiltIn(encoder)
+
+    def _distil(self, job: Consolidation | Compression, distiller: str | None, plan: PlanData | None) -> Distillation:
+        from ..workspace.runs import record_run
+
+        result = job.run(self._distiller(distiller, plan), self._indexes.encoder)
+        if not result.dry_run:
+            self._indexes.build()
+            record_run(self.workspace, str(job.job), result.counts)
+        return result

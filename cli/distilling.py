@@ -1,0 +1,163 @@
+"""`consolidate`, `compress` and `review`."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from ..api.memory import Memory
+from ..workspace.errors import InputError
+from ..workspace.jsonfiles import parse_json
+from ..workspace.text import read_text
+from .common import DryRun, Output, command, notify, stdin_lines
+
+if TYPE_CHECKING:
+    from ..upkeep.distilling.proposals import Proposal
+    from ..upkeep.distilling.results import Distillation, Review
+
+DistillerName = Annotated[
+    str | None,
+    typer.Option(
+        "--distiller", metavar="builtin|llm", help="Default: llm if llm_url or llm_command is set, else builtin."
+    ),
+]
+Brief = Annotated[bool, typer.Option("--brief", help="Print what an agent needs to write the plan, and stop.")]
+PlanFile = Annotated[str | None, typer.Option("--plan", metavar="FILE", help="Check and apply this plan (-: stdin).")]
+Again = Annotated[
+    bool, typer.Option("--again", help="Reconsider lines that earlier runs dealt with. Deleted entries come back.")
+]
+Counts = Annotated[bool, typer.Option("--counts", help="Print counts, and no text of memory.")]
+Ids = list[str] | None
+
+_FENCED = re.compile(r"\A\s*```\w*\n(.*)```\s*\Z", re.DOTALL)
+
+
+def _read_plan(name: str | None) -> Any:
+    if name is None:
+        return None
+    text = "\n".join(stdin_lines()) if name == "-" else read_text(Path(name).expanduser())
+    plan = parse_json(_FENCED.sub(r"\1", text), "the plan", InputError)
+    if plan is None:
+        raise InputError('the plan is null; write {"changes": [...]}')
+    return plan
+
+
+def _print_brief(memory: Memory, out: Output, job: Literal["consolidate", "compress"], **options: Any) -> None:
+    if options.pop("plan") is not None:
+        raise InputError("--brief and --plan are two steps; run one, then the other")
+    text = memory.brief(job, **options)
+    out.emit({"brief": text}, text)
+
+
+def _summary(result: "Distillation", counts_only: bool) -> str:
+    from .reports import report_text
+
+    lines = [] if counts_only else [report_text(result)]
+    lines.append(", ".join(f"{name} {count}" for name, count in result.counts.items()))
+    if result.proposals and not result.dry_run:
+        lines.append("Some changes wait for you: memsearch review")
+    return "\n".join([*lines, result.status or ""])
+
+
+def _print_result(out: Output, result: "Distillation", counts_only: bool) -> None:
+    for notice in result.notices:
+        notify(notice)
+    brief = {name: getattr(result, name) for name in ("counts", "notices", "dry_run", "id", "status")}
+    out.emit(brief if counts_only else result, lambda: _summary(result, counts_only))
+
+
+@command()
+def consolidate(
+    memory: Memory,
+    out: Output,
+    since: Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", help="Read back as far as this day.")] = None,
+    distiller: DistillerName = None,
+    brief: Brief = False,
+    plan: PlanFile = None,
+    again: Again = False,
+    counts: Counts = False,
+    dry_run: DryRun = False,
+) -> None:
+    """Promote what lasts from the week's notes to MEMORY.md and USER.md.
+
+    Adds decisions, lessons, rules and preferences with their date and source, updates what has changed, and keeps
+    both files within their limits. The last line is CONSOLIDATION_COMPLETE if, and only if, all went well.
+    """
+    if brief:
+        _print_brief(memory, out, "consolidate", plan=plan, since=since, again=again)
+    else:
+        result = memory.consolidate(
+            dry_run=dry_run, distiller=distiller, plan=_read_plan(plan), since=since, again=again
+        )
+        _print_result(out, result, counts)
+
+
+@command()
+def compress(
+    memory: Memory,
+    out: Output,
+    distiller: DistillerName = None,
+    brief: Brief = False,
+    plan: PlanFile = None,
+    again: Again = False,
+    counts: Counts = False,
+    dry_run: DryRun = False,
+) -> None:
+    """Distil notes over a week old, then move them to memory/processed/.
+
+    Preferences, key decisions and personal facts go under date headers in USER.md and MEMORY.md. Edits of SOUL.md
+    and IDENTITY.md wait in `review`. Moved notes stay searchable, by the same readers as before.
+    """
+    if brief:
+        _print_brief(memory, out, "compress", plan=plan, again=again)
+    else:
+        result = memory.compress(dry_run=dry_run, distiller=distiller, plan=_read_plan(plan), again=again)
+        _print_result(out, result, counts)
+
+
+def _choice(values: Ids) -> list[int] | Literal["all"]:
+    words = [word.removeprefix("#") for value in values or () for word in re.split(r"[,，\s]+", value.strip())]
+    if "all" in map(str.casefold, words):
+        return "all"
+    if not all(word.isdecimal() and len(word) < 10 for word in words):
+        raise InputError("--accept and --reject take a proposal's number, several with commas, or all")
+    return [int(word) for word in words]
+
+
+def _proposal_text(proposal: "Proposal") -> str:
+    cited = ", ".join(f"{source.path}:{source.line}" for source in proposal.sources[:3])
+    lines = [f"{proposal.id}. {proposal.op.capitalize()} in {proposal.path}, from {cited}"]
+    lines[0] += " (private: groups will see it)" if proposal.private else ""
+    lines += [f"   was: {proposal.was}"] if proposal.old else []
+    return "\n".join([*lines, *([f"   {proposal.text}"] if proposal.text else [])])
+
+
+def _review_text(result: "Review") -> str:
+    from .reports import report_text
+
+    lines = [report_text(result)] if result.accepted else []
+    lines += [f"Rejected: {', '.join(map(str, result.rejected))}"] if result.rejected else []
+    if not result.proposals:
+        return "\n".join([*lines, "Nothing waits for review."])
+    advice = "To decide: memsearch review --accept N, --reject N, or either with all"
+    return "\n".join([*lines, *map(_proposal_text, result.proposals), advice])
+
+
+@command()
+def review(
+    memory: Memory,
+    out: Output,
+    accept: Annotated[Ids, typer.Option(metavar="N|all", help="Write these proposals.")] = None,
+    reject: Annotated[Ids, typer.Option(metavar="N|all", help="Drop these proposals for good.")] = None,
+    dry_run: DryRun = False,
+) -> None:
+    """List, accept or reject the changes that wait for you.
+
+    They are private text that belongs in USER.md, which groups read, and edits of SOUL.md and IDENTITY.md.
+    Example: memsearch review --accept 1,3 --reject all
+    """
+    result = memory.review(accept=_choice(accept), reject=_choice(reject), dry_run=dry_run)
+    for notice in result.notices:
+        notify(notice)
+    out.emit(result, lambda: _review_text(result))

@@ -1,0 +1,93 @@
+"""What the jobs remember between runs. docs/consolidation.md gives the formats."""
+
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import date, datetime
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from ...workspace.jsonfiles import keep_aside, read_state, write_state
+from ...workspace.layout import Workspace
+
+M = TypeVar("M", bound=BaseModel)
+
+
+def state_path(workspace: Workspace, name: str) -> Path:
+    """Where a state file is read from. Unlike `Workspace.state_file`, this makes no folder."""
+    return workspace.memory_dir / ".state" / name
+
+
+def load(model: type[M], path: Path) -> M:
+    """The state in the file, or a fresh one if it is absent, or damaged and now kept aside."""
+    try:
+        return model.model_validate(read_state(path))
+    except ValidationError:
+        keep_aside(path)
+        return model()
+
+
+def save(state: BaseModel, path: Path) -> None:
+    write_state(path, state.model_dump(mode="json"))
+
+
+class ConsolidationState(BaseModel):
+    """`unread` is the notes that couldn't be read, to be tried again however old they get."""
+
+    last_run: datetime | None = None
+    unread: list[str] = []
+
+
+class CompressionState(BaseModel):
+    """`stayed` holds a hash of each note that was distilled but not moved."""
+
+    last_run: datetime | None = None
+    stayed: list[str] = []
+
+
+def compression_path(workspace: Workspace) -> Path:
+    """memory/.compression_state.json, unless another tool keeps its own state there."""
+    usual = workspace.memory_dir / ".compression_state.json"
+    with suppress(FileNotFoundError, ValueError, RecursionError):
+        state = json.loads(usual.read_bytes())
+        if not (isinstance(state, dict) and "memsearch_format" in state):
+            return state_path(workspace, "compression.json")
+    return usual
+
+
+def last_consolidation(workspace: Workspace) -> datetime | None:
+    return load(ConsolidationState, state_path(workspace, "consolidation.json")).last_run
+
+
+def last_compression(workspace: Workspace) -> datetime | None:
+    return load(CompressionState, compression_path(workspace)).last_run
+
+
+class Ledger(BaseModel):
+    """Fingerprints of the statements that have been dealt with, so that a deleted entry doesn't come back.
+
+    `settled` has a section for each file, and gives the date of the latest note to make each statement. What a
+    shared file's section holds depends on shared notes alone. `written` is the entries as we worded them.
+    """
+
+    settled: dict[str, dict[str, date]] = {}
+    written: list[str] = []
+
+    @classmethod
+    def of(cls, workspace: Workspace) -> "Ledger":
+        return load(cls, state_path(workspace, "promoted.json"))
+
+    def save(self, workspace: Workspace) -> None:
+        self.written = sorted(set(self.written))
+        save(self, workspace.state_file("promoted.json"))
+
+    def settled_on(self, section: str, keys: Iterable[str]) -> date | None:
+        """When these statements were dealt with, if every one was."""
+        days = [self.settled.get(section.casefold(), {}).get(key) for key in keys]
+        return min(filter(None, days)) if days and all(days) else None
+
+    def settle(self, section: str, keys: Iterable[str], day: date) -> None:
+        known = self.settled.setdefault(section.casefold(), {})
+        known.update({key: max(day, known.get(key, day)) for key in keys})

@@ -1,0 +1,111 @@
+"""Sending each candidate where it may go: into a file, or to the owner's review.
+
+Shared files are settled first, from shared text alone. Nothing that is decided later reaches back to them.
+"""
+
+from dataclasses import dataclass, field, replace
+
+from ...embeddings.encoder import Encoder
+from ...workspace.forgotten import fingerprint
+from ...workspace.plans import Skipped
+from .material import Candidate, Material
+from .shelves import Comparer, Outcome, Shelf
+
+
+@dataclass
+class Filed:
+    """`accepted` can be written at once, and `offered` waits for the owner."""
+
+    accepted: list[Candidate] = field(default_factory=list)
+    offered: list[Candidate] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+
+
+def _order(candidate: Candidate) -> tuple[object, ...]:
+    return candidate.day, [(source.path, source.line) for source in candidate.sources[:1]]
+
+
+class _Filer:
+    def __init__(self, material: Material, encoder: Encoder) -> None:
+        self.material = material
+        self.comparer = Comparer(encoder, material.workspace.settings.dedup_threshold)
+        self.skipped: list[Skipped] = []
+        self.settled: list[tuple[str, Candidate]] = []
+
+    def shelf(self, path: str, *also: str, shared_only: bool = False) -> Shelf:
+        lines = [line for name in (path, *also) for line in self.material.lines(name, shared_only=shared_only)]
+        return Shelf(path, lines, self.material, self.comparer)
+
+    def place(self, shelf: Shelf, candidate: Candidate, section: str = "") -> Outcome:
+        """Place it, unless an earlier run did: if it isn't there now, someone took it out."""
+        section = section or shelf.path
+        if candidate.text and (settled := self.material.settled_on(section, candidate.keys)):
+            if settled >= candidate.day:
+                return Outcome.KNOWN
+            # Said anew, it may still undo a change that was made in between.
+            candidate = replace(candidate, only_update=True)
+        outcome = shelf.place(candidate)
+        if outcome is not Outcome.NO_NEWS:
+            self.settled.append((section, candidate))
+        if outcome in (Outcome.KNOWN, Outcome.OUTDATED) and not candidate.only_update:
+            self.skipped.append(Skipped(candidate.text, outcome.value, candidate.sources))
+        return outcome
+
+    def is_open_to(self, path: str, candidate: Candidate) -> bool:
+        """Whether the candidate may go into USER.md, SOUL.md or IDENTITY.md with nobody's approval."""
+        material = self.material
+        if path in material.character_files:
+            return not (candidate.private or material.workspace.settings.review_identity)
+        return not (candidate.private and material.is_shared(path))
+
+    def file(self, candidates: list[Candidate]) -> Filed:
+        material = self.material
+        profiles = [path for path in material.targets if path != material.memory]
+        direct = {path: self.shelf(path, shared_only=material.is_shared(path)) for path in profiles}
+        rest = [left for candidate in candidates if (left := self._in_profile(candidate, direct))]
+
+        memory = self.shelf(material.memory, material.user)
+        memory.follow(direct[material.user])
+        offers = {path: self.shelf(path) for path in profiles}
+        for path, shelf in offers.items():
+            shelf.follow(direct[path])
+        for candidate in rest:
+            self._in_private(candidate, memory, offers)
+
+        accepted = [candidate for shelf in (*direct.values(), memory) for candidate in shelf.placed]
+        for section, candidate in self.settled:
+            material.ledger.settle(section, candidate.keys, candidate.day)
+        return Filed(accepted, [offer for shelf in offers.values() for offer in shelf.placed], self.skipped)
+
+    def _in_profile(self, candidate: Candidate, shelves: dict[str, Shelf]) -> Candidate | None:
+        """Try the profile files. Returns what is left to do for MEMORY.md and review."""
+        user = self.material.user
+        if candidate.path in shelves and self.is_open_to(candidate.path, candidate):
+            self.place(shelves[candidate.path], candidate)
+            # MEMORY.md may still hold the preference that this one replaces.
+            return replace(candidate, path=self.material.memory, only_update=True) if candidate.path == user else None
+        if candidate.path == self.material.memory and self.is_open_to(user, candidate) and not candidate.replaces:
+            self.place(shelves[user], replace(candidate, only_update=True))
+        return candidate
+
+    def _in_private(self, candidate: Candidate, memory: Shelf, offers: dict[str, Shelf]) -> None:
+        if candidate.path in offers and not candidate.private:
+            self.place(offers[candidate.path], candidate, f"review:{candidate.path}")
+            return
+        if self.place(memory, candidate) is Outcome.OUTDATED or not candidate.private:
+            return
+        if candidate.path not in offers:
+            candidate = replace(candidate, path=self.material.user, only_update=True)
+        if not self.is_open_to(candidate.path, candidate):
+            self.place(offers[candidate.path], candidate, f"review:{candidate.path}")
+
+
+def file_candidates(material: Material, candidates: list[Candidate], encoder: Encoder) -> Filed:
+    """Decide what becomes of each candidate, and note it in the material's ledger, which the caller saves."""
+    wanted = [candidate for candidate in candidates if not (candidate.text and candidate.text in material.forgotten)]
+    filed = _Filer(material, encoder).file(sorted(wanted, key=_order, reverse=True))
+    # A rerun after a crash finds its entries written but not yet in the ledger, so all candidates count.
+    material.ledger.written += [fingerprint(candidate.text) for candidate in wanted if not candidate.only_update]
+    material.ledger.written += [fingerprint(candidate.text) for candidate in filed.accepted]
+    filed.skipped = list(dict.fromkeys(filed.skipped))
+    return filed

@@ -1,0 +1,142 @@
+"""Keeping MEMORY.md and USER.md within their limits, by moving our own oldest entries to a private archive."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import NamedTuple
+
+from ...workspace.blocks import Kind
+from ...workspace.dates import find_dates
+from ...workspace.drafts import Draft
+from ...workspace.forgotten import fingerprint
+from ...workspace.layout import Workspace
+from ...workspace.placing import hidden_lines
+from ...workspace.plans import Add, Change, Remove, Update
+from ...workspace.stamps import Stamp, bullet_lines, read_stamp
+from .material import Material
+from .standing import Line, entries_of
+
+
+def archive_path(workspace: Workspace) -> str:
+    return workspace.relative(workspace.memory_dir / "private" / "memory-archive.md")
+
+
+class Size(NamedTuple):
+    lines: float
+    chars: float
+
+    def without(self, text: str) -> "Size":
+        return Size(self.lines - 1, self.chars - len(text) - 1)
+
+    def is_under(self, limit: "Size") -> bool:
+        return self.lines < limit.lines and self.chars < limit.chars
+
+
+def _size(draft: Draft, path: str, shared_only: bool = False) -> Size:
+    text = draft.file(path).text
+    hidden = hidden_lines(text.plain()) if shared_only else set()
+    lines = [line for number, line in enumerate(text.lines) if number not in hidden]
+    return Size(len(lines), sum(map(len, lines)))
+
+
+def _written(entry: Line | Add) -> str:
+    return entry.raw if isinstance(entry, Line) else bullet_lines(Stamp(entry.text, entry.day, None, entry.sources))[0]
+
+
+@dataclass
+class Fitted:
+    changes: list[Change]
+    archived: int = 0
+    notices: tuple[str, ...] = ()
+
+
+class _Room:
+    """One file's limit. In a shared file only shared lines count, or private ones would decide what groups see."""
+
+    def __init__(self, material: Material, path: str, limit: Size) -> None:
+        self.material = material
+        self.path = path
+        self.limit = limit
+        self.shared = material.is_shared(path)
+
+    def movable(self, changes: list[Change]) -> list[Line | Add]:
+        """Our own entries, in the file or about to be, oldest first."""
+        own = [change for change in changes if change.path == self.path]
+        touched = {change.line for change in own if isinstance(change, Update | Remove)}
+        lines = self.material.lines(self.path, shared_only=self.shared)
+        kept = [line for line in lines if self.material.is_ours(line) and line.number not in touched]
+        new = [change for change in own if isinstance(change, Add) and change.origin is None]
+        return sorted([*kept, *new], key=lambda entry: entry.day or date.min)
+
+    def evict(self, changes: list[Change], entries: list[Line | Add]) -> list[Change]:
+        gone = {id(entry) for entry in entries}
+        lines = [entry for entry in entries if isinstance(entry, Line)]
+        removals = [Remove(self.path, line.number, line.raw) for line in lines]
+        kept = [change for change in changes if id(change) not in gone]
+        return [*self._to_archive(entries), *removals, *self._emptied(lines, kept), *kept]
+
+    def _to_archive(self, entries: list[Line | Add]) -> list[Add]:
+        archive = archive_path(self.material.workspace)
+        there = {fingerprint(line.text) for line in self.material.lines(archive)} if entries else set()
+        moved = [entry for entry in entries if fingerprint(entry.text) not in there]
+        cited = [read_stamp(entry.raw).sources if isinstance(entry, Line) else entry.sources for entry in moved]
+        return [
+            Add(archive, entry.text, (self.path,), entry.day, sources=sources)
+            for entry, sources in zip(moved, cited, strict=True)
+        ]
+
+    def _emptied(self, lines: list[Line], kept: list[Change]) -> list[Remove]:
+        """The date headings that only these lines stood under."""
+        gone = {line.number for line in lines}
+        needed = {change.headings for change in kept if isinstance(change, Add) and change.path == self.path}
+        entries = entries_of(self.material.workspace, self.path) if lines else []
+        emptied = []
+        for place, heading in enumerate(entries):
+            title = heading.headings[-1] if heading.kind is Kind.HEADING else ""
+            if [str(found.day) for found in find_dates(title)] == [title] and (title,) not in needed:
+                under = [entry.start_line for entry in entries[place + 1 :] if title in entry.headings]
+                if under and gone.issuperset(under) and "<!--" not in heading.text:
+                    emptied.append(Remove(self.path, heading.start_line, heading.text))
+        return emptied
+
+    def fit(self, fitted: Fitted, build: Callable[[list[Change]], Draft]) -> Fitted:
+        movable, changes, count = self.movable(fitted.changes), fitted.changes, 0
+
+        def drafted() -> Draft:
+            return build([change for change in changes if change.path == self.path])
+
+        # The size of a heading or of a link isn't known until it is drafted, so this may take a second round.
+        while not (size := _size(draft := drafted(), self.path, self.shared)).is_under(self.limit):
+            if count == len(movable):
+                break
+            while count < len(movable) and not size.is_under(self.limit):
+                size, count = size.without(_written(movable[count])), count + 1
+            changes = self.evict(fitted.changes, movable[:count])
+        notices = self._notices(_size(draft, self.path), movable[:count])
+        return replace(fitted, changes=changes, archived=fitted.archived + count, notices=fitted.notices + notices)
+
+    def _notices(self, size: Size, moved: list[Line | Add]) -> tuple[str, ...]:
+        notices = []
+        if not size.is_under(self.limit):
+            by_lines = size.lines >= self.limit.lines
+            has, limit = (size.lines, self.limit.lines) if by_lines else (size.chars, self.limit.chars)
+            notices.append(
+                f"{self.path} has {has:,} {'lines' if by_lines else 'characters'} against a limit of {limit:,}, "
+                "and what is left is not memsearch's to move; shorten it by hand"
+            )
+        if new := sum(isinstance(entry, Add) for entry in moved):
+            archive = archive_path(self.material.workspace)
+            notices.append(f"{self.path} is full, so new entries ({new}) went to {archive}, where search finds them")
+        return tuple(notices)
+
+
+def fit(material: Material, changes: list[Change], build: Callable[[list[Change]], Draft]) -> Fitted:
+    """The changes, with what it takes to keep both files under their limits. `build` drafts a list of changes."""
+    settings = material.workspace.settings
+    fitted = Fitted(changes)
+    for path, limit in (
+        (material.user, Size(float("inf"), settings.user_max_chars)),
+        (material.memory, Size(settings.memory_max_lines, settings.memory_max_chars)),
+    ):
+        fitted = _Room(material, path, limit).fit(fitted, build)
+    return fitted

@@ -1,0 +1,118 @@
+"""What one run of a job works on, and the candidates that any distiller makes of it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date
+from enum import StrEnum
+from functools import cached_property
+
+from ...workspace.errors import WorkspaceError
+from ...workspace.forgotten import Forgotten, fingerprint
+from ...workspace.layers import Note
+from ...workspace.layout import Workspace
+from ...workspace.plans import Source
+from .checkpoints import Ledger
+from .standing import Line, lines_of
+from .statements import Statement, statements_of
+from .voices import Voices
+
+
+class Job(StrEnum):
+    CONSOLIDATE = "consolidate"
+    COMPRESS = "compress"
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """Something for the file `path`, on the strength of `statements`.
+
+    `private` means that private text may have shaped it. With `replaces` it takes that line's place, and with no
+    `text` it only removes the line. `only_update` keeps it out unless it changes what the file says.
+    """
+
+    path: str
+    text: str
+    statements: tuple[Statement, ...]
+    private: bool
+    heading: str = ""
+    replaces: Line | None = None
+    only_update: bool = False
+
+    @property
+    def day(self) -> date:
+        return max((statement.date for statement in self.statements), default=date.max)
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return tuple(dict.fromkeys(source for statement in self.statements for source in statement.sources))
+
+    @property
+    def keys(self) -> list[str]:
+        return [fingerprint(statement.text) for statement in self.statements]
+
+
+class Material:
+    """The notes to distil and the files to distil them into, each read once. `again` ignores earlier runs."""
+
+    def __init__(self, workspace: Workspace, job: Job, today: date, again: bool = False) -> None:
+        self.workspace = workspace
+        self.job = job
+        self.today = today
+        self.again = again
+        self.memory = workspace.long_term_path()
+        self.user, self.soul, self.identity = map(workspace.root_file, ("USER.md", "SOUL.md", "IDENTITY.md"))
+        self.notes: list[Note] = []
+        self.statements: list[Statement] = []
+        self.unread: dict[str, str] = {}
+        self.ledger = Ledger.of(workspace)
+        self.forgotten = Forgotten(workspace)
+        self._lines: dict[str, list[Line]] = {}
+        if not self.ledger.written:
+            # In a fresh clone there is no ledger, and the stamps have to be believed.
+            lines = [*self.lines(self.memory), *self.lines(self.user)]
+            self.ledger.written = [fingerprint(line.text) for line in lines if line.promoted]
+
+    def read(self, note: Note, since: date = date.min) -> None:
+        """Take in the note's statements from that day on. If it can't be read, say why in `unread`."""
+        try:
+            found = statements_of(note, self.workspace.entries(note), self.today)
+        except WorkspaceError as error:
+            self.unread[note.path] = str(error)
+            return
+        found = [statement for statement in found if statement.date >= since]
+        if found or since == date.min:
+            self.notes.append(note)
+            self.statements += [statement for statement in found if statement.text not in self.forgotten]
+
+    @property
+    def targets(self) -> list[str]:
+        """The files that this job may change."""
+        return [self.memory, self.user, *(self.character_files if self.job is Job.COMPRESS else ())]
+
+    @property
+    def character_files(self) -> tuple[str, str]:
+        return self.soul, self.identity
+
+    def is_shared(self, path: str) -> bool:
+        return (note := self.workspace.note(path)) is not None and note.shared
+
+    def lines(self, path: str, *, shared_only: bool = False) -> list[Line]:
+        if path not in self._lines:
+            self._lines[path] = lines_of(self.workspace, path)
+        return [line for line in self._lines[path] if not (shared_only and line.private)]
+
+    @cached_property
+    def _written(self) -> set[str]:
+        return set(self.ledger.written)
+
+    def is_ours(self, line: Line) -> bool:
+        """Whether a job wrote the line, and nobody has reworded it since."""
+        return line.promoted and fingerprint(line.text) in self._written
+
+    def settled_on(self, path: str, keys: Iterable[str]) -> date | None:
+        """When an earlier run dealt with these statements for that file, if one did."""
+        return None if self.again else self.ledger.settled_on(path, keys)
+
+    @cached_property
+    def voices(self) -> Voices:
+        return Voices(line.text for line in self.lines(self.user, shared_only=True))

@@ -1,0 +1,83 @@
+"""Changes that wait for the owner: private text for a shared file, and edits of SOUL.md and IDENTITY.md."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from datetime import date
+
+from pydantic import BaseModel
+
+from ...workspace.forgotten import Forgotten, wording
+from ...workspace.layout import Workspace
+from ...workspace.plans import Op, Source
+from ...workspace.stamps import read_stamp
+from .checkpoints import load, save, state_path
+
+_FILE = "proposals.json"
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """`old` is the entry that an update or a removal takes out. `private` means that it draws on private text."""
+
+    id: int
+    op: Op
+    path: str
+    text: str
+    old: str | None
+    heading: str
+    day: date | None
+    sources: tuple[Source, ...]
+    private: bool
+
+    @property
+    def was(self) -> str:
+        """What `old` says."""
+        return read_stamp(self.old or "").text
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.path, wording(self.text or self.old or "")
+
+
+class Proposals(BaseModel):
+    """The queue. Whoever saves it holds the writers' lock. An id is never used twice."""
+
+    next_id: int = 1
+    waiting: list[Proposal] = []
+
+    @classmethod
+    def of(cls, workspace: Workspace) -> "Proposals":
+        queue, forgotten = load(cls, state_path(workspace, _FILE)), Forgotten(workspace)
+        queue.waiting = [
+            item for item in queue.waiting if not any(text in forgotten for text in (item.text, item.old) if text)
+        ]
+        return queue
+
+    def save(self, workspace: Workspace) -> None:
+        if self.waiting or state_path(workspace, _FILE).exists():
+            save(self, workspace.state_file(_FILE))
+
+    def offer(self, proposals: Iterable[Proposal]) -> tuple[Proposal, ...]:
+        """Queue those that aren't waiting already, and return them with their ids."""
+        known, first = {proposal.key for proposal in self.waiting}, len(self.waiting)
+        for proposal in proposals:
+            if proposal.key not in known:
+                self.waiting.append(replace(proposal, id=self.next_id))
+                self.next_id += 1
+        return tuple(self.waiting[first:])
+
+    def follow(self, moves: Mapping[str, str]) -> None:
+        """Point the sources at where their notes have moved."""
+        self.waiting = [
+            replace(item, sources=tuple(Source(moves.get(s.path, s.path), s.line) for s in item.sources))
+            for item in self.waiting
+        ]
+
+
+def waiting(workspace: Workspace) -> list[Proposal]:
+    return Proposals.of(workspace).waiting
+
+
+def drop_forgotten(workspace: Workspace) -> None:
+    """Rewrite the queue without what has been forgotten. The caller holds the writers' lock."""
+    Proposals.of(workspace).save(workspace)

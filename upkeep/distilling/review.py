@@ -1,0 +1,77 @@
+"""Accepting and rejecting what waits for the owner."""
+
+from collections.abc import Collection
+from typing import Literal
+
+from ...workspace.errors import InputError
+from ...workspace.forgotten import wording
+from ...workspace.plans import Add, Change, Origin, Remove, Update
+from ...workspace.writer import Writer
+from .limits import fit
+from .logbook import log_entry
+from .material import Candidate, Job, Material
+from .proposals import Proposal, Proposals
+from .results import Review
+from .standing import Line
+
+Choice = Collection[int] | Literal["all"]
+
+
+def _chosen(choice: Choice, other: Choice, queue: Proposals) -> list[Proposal]:
+    """With "all", every proposal that the other choice doesn't name."""
+    if choice == "all":
+        return [proposal for proposal in queue.waiting if other == "all" or proposal.id not in other]
+    if missing := set(choice) - {proposal.id for proposal in queue.waiting}:
+        raise InputError(f"no proposal {min(missing)} is waiting; `memsearch review` lists them")
+    return [proposal for proposal in queue.waiting if proposal.id in choice]
+
+
+def _change(proposal: Proposal, old: Line | None) -> Change:
+    path, text, day, sources = proposal.path, proposal.text, proposal.day, proposal.sources
+    # The owner has made it their own, so it is never evicted for room.
+    if old is None:
+        return Add(path, text, (proposal.heading,), day, Origin.OWNER, sources=sources, approved=True)
+    if text:
+        return Update(path, old.number, old.raw, text, day, Origin.OWNER, sources=sources, approved=True)
+    return Remove(path, old.number, old.raw, sources=sources, approved=True)
+
+
+def _still_to_do(proposals: list[Proposal], material: Material) -> list[tuple[Proposal, Line | None]]:
+    """Each proposal that the files don't reflect yet, with the line that it takes out if that is still there."""
+    to_do: list[tuple[Proposal, Line | None]] = []
+    for proposal in proposals:
+        lines = {wording(line.text): line for line in material.lines(proposal.path)}
+        replaced = [line for line in material.lines(proposal.path) if wording(line.raw) == wording(proposal.old or "")]
+        old = next((line for line in replaced if line.editable and line not in (o for _, o in to_do)), None)
+        if wording(proposal.text) not in lines if proposal.text else old:
+            to_do.append((proposal, old))
+    return to_do
+
+
+def review(writer: Writer, accept: Choice, reject: Choice) -> Review:
+    """Write what is accepted, as one plan, and drop it and what is rejected from the queue."""
+    workspace = writer.workspace
+    with writer:
+        queue = Proposals.of(workspace)
+        accepted, rejected = _chosen(accept, reject, queue), _chosen(reject, accept, queue)
+        if set(accepted) & set(rejected):
+            raise InputError("a proposal can't be both accepted and rejected; name it once")
+        material = Material(workspace, Job.COMPRESS, writer.now.date())
+        to_do = _still_to_do(accepted, material)
+        fitted = fit(material, [_change(*work) for work in to_do], writer.draft)
+        draft = writer.draft(fitted.changes)
+        losses = [Candidate(item.path, item.text, (), item.private, replaces=old) for item, old in to_do if old]
+        if losses and not writer.dry_run:
+            draft.include(log_entry(workspace, writer.now, "review", {"accepted": len(accepted)}, losses))
+            draft.written.pop()
+        report = writer.commit(draft)
+        queue.waiting = [proposal for proposal in queue.waiting if proposal not in (*accepted, *rejected)]
+        if not writer.dry_run:
+            queue.save(workspace)
+    return Review(
+        **vars(report),
+        proposals=tuple(queue.waiting),
+        accepted=tuple(proposal.id for proposal in accepted),
+        rejected=tuple(proposal.id for proposal in rejected),
+        notices=fitted.notices,
+    )
