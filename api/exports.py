@@ -5,6 +5,7 @@ from ..retrieval.pages import Bundle, Excerpt
 from ..retrieval.results import About, Context, Place, Result, SearchResults
 from ..upkeep.distilling.proposals import Proposal
 from ..upkeep.distilling.results import Distillation, Review
+from ..upkeep.duplicates import DedupReport, Duplicate
 from ..workspace.errors import (
     AccessError,
     BusyError,
@@ -17,6 +18,7 @@ from ..workspace.errors import (
     WorkspaceError,
 )
 from ..workspace.layers import Layer
+from ..workspace.plans import Event, Op, Report, Skipped, Source, Written
 from ..workspace.sessions import Session
 from .memory import Memory
 from .requests import Status
@@ -27,7 +29,10 @@ __all__ = [
     "Bundle",
     "BusyError",
     "Context",
+    "DedupReport",
     "Distillation",
+    "Duplicate",
+    "Event",
     "Excerpt",
     "IndexReport",
     "InputError",
@@ -36,15 +41,20 @@ __all__ = [
     "Memory",
     "MemsearchError",
     "ModelError",
+    "Op",
     "Place",
     "Proposal",
     "QueryError",
+    "Report",
     "Result",
     "Review",
     "SearchResults",
     "ServiceError",
     "Session",
     "SettingsError",
+    "Skipped",
+    "Source",
     "Status",
     "WorkspaceError",
+    "Written",
 ]

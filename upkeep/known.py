@@ -1,5 +1,6 @@
 """Whether a target's readers already know a text, or know something that it changes. Every writer asks here."""
 
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -10,12 +11,15 @@ from ..embeddings.verdicts import Comparison, Judge, Verdict
 from ..indexer.chunks import Chunk
 from ..indexer.indexes import BOTH, Indexes
 from ..workspace.blocks import Kind
+from ..workspace.errors import ModelError
 from ..workspace.forgotten import wording
 from ..workspace.layers import Layer, Note
 from ..workspace.plans import Source
 from ..workspace.secrets import redact
 from ..workspace.sessions import Audience, Session
 from ..workspace.stamps import read_stamp
+
+log = logging.getLogger("agent_memsearch")
 
 CANDIDATES = 8
 _NEIGHBOURS = 64  # Enough to find the candidates in MEMORY.md behind a crowd of daily repeats.
@@ -53,6 +57,37 @@ class Known:
         self.session = session
         self.today = today or self.workspace.now().date()
         self._judge: Judge | None = None
+        self._modelless = False
+
+    def _audiences(self, target: str | None) -> tuple[Audience, ...]:
+        note = self.workspace.note(target) if target else None
+        private = self.session is Session.MAIN and (target is None or (note is not None and not note.shared))
+        return BOTH if private else (Audience.SHARED,)
+
+    def prepare(self, target: str | None = None) -> None:
+        """Do the slow work before the writers' lock is taken: embed the notes and load the model.
+
+        If the model can't be had, say so, and from then on find only the same words. The fact is still written.
+        """
+        try:
+            self.indexes.similar(["memory"], self._audiences(target), k=1)
+        except ModelError as error:
+            log.warning("%s; meanwhile only the very same words count as a repeat", error)
+            self._modelless = True
+
+    def repeats(self, text: str) -> list[Chunk]:
+        """The chunks, in any note that the session may read, that say what the text says and no more."""
+        chunks = [] if self._modelless else self._candidates([statement(text)], None, _NEIGHBOURS)[0]
+        comparisons = self.compare([(statement(text), statement(chunk.text)) for chunk in chunks])
+        backwards = self.compare([(statement(chunk.text), statement(text)) for chunk in chunks])
+        verdicts = zip(chunks, comparisons, backwards, strict=True)
+        return [chunk for chunk, one, other in verdicts if one.verdict is other.verdict is Verdict.DUPLICATE]
+
+    def _candidates(self, texts: list[str], target: str | None, most: int) -> list[list[Chunk]]:
+        audiences = self._audiences(target)
+        counts = self._filter(self.workspace.note(target) if target else None, audiences != BOTH)
+        found = self.indexes.similar(texts, audiences, k=_NEIGHBOURS)
+        return [[near.chunk for near in nears if counts(near.chunk)][:most] for nears in found]
 
     def compare(self, pairs: Sequence[tuple[str, str]]) -> list[Comparison]:
         if not pairs:
@@ -67,16 +102,10 @@ class Known:
         each other only, so that a line in a daily note doesn't block its own promotion. A text that returns to an
         older state (Friday, Tuesday, Friday again) is an update, not a duplicate.
         """
-        note = self.workspace.note(target)
-        shared = self.session is not Session.MAIN or note is None or note.shared
-        audiences = (Audience.SHARED,) if shared else BOTH
         texts = [statement(text) for text in texts]
-        if not texts:
-            return []
-        counts = self._filter(note, shared)
-        found = self.indexes.similar(texts, audiences, k=_NEIGHBOURS)
-        candidates = [[near.chunk for near in nears if counts(near.chunk)][:CANDIDATES] for nears in found]
-        written = self._wordings(note, shared) if note else {}
+        note = self.workspace.note(target)
+        candidates = [[] for _ in texts] if self._modelless else self._candidates(texts, target, CANDIDATES)
+        written = self._wordings(note, self._audiences(target) != BOTH) if note and texts else {}
         matches = [self._match(text, chunks, written) for text, chunks in zip(texts, candidates, strict=True)]
         return self._among_themselves(texts, matches)
 
@@ -122,7 +151,7 @@ class Known:
 
     def _among_themselves(self, texts: list[str], matches: list[Match]) -> list[Match]:
         """Let the latest earlier text that bears on each one overrule what the notes say of it."""
-        if len(texts) < 2:
+        if len(texts) < 2 or self._modelless:
             return matches
         vectors = self.indexes.encoder.encode(texts)
         kept: list[int] = []

@@ -30,6 +30,10 @@ _CHINESE_TITLES = {
     "Context for Next Session": "下次会话的上下文",
     "Raw Log": "原始记录",
     "Today's Items": "今日事项",
+    "Request": "请求",
+    "Action": "操作",
+    "Details": "详情",
+    "Follow-up": "后续",
 }
 _NOTES_SAMPLED = 5
 

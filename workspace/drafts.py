@@ -166,7 +166,8 @@ class Draft:
         if place is None:
             raise AccessError(f"adding to {change.path} would show private lines to groups; check its last lines")
         file.splice(place.at, 0, place.lead)
-        file.splice(place.at + len(place.lead), 0, [*bullet, *place.trail])
+        file.splice(place.at + len(place.lead), 0, place.trail)
+        file.splice(place.at + len(place.lead), 0, bullet)
         self._note_down(Op.ADD, change, "\n".join(clean_lines(change.text)), " > ".join(headings))
 
     def _update(self, change: Update) -> None:

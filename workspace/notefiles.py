@@ -21,7 +21,8 @@ def require_writable(path: Path) -> None:
     nearest = next(place for place in (path, *path.parents) if place.exists())
     if nearest != path and not nearest.is_dir():
         raise NotADirectoryError(errno.ENOTDIR, os.strerror(errno.ENOTDIR), str(nearest))
-    if not os.access(nearest, os.W_OK):
+    # Root may write anywhere, and still shouldn't where the owner has said not to.
+    if not os.access(nearest, os.W_OK) or not nearest.stat().st_mode & 0o222:
         raise PermissionError(errno.EACCES, "it is read-only", str(nearest))
 
 

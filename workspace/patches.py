@@ -97,14 +97,14 @@ class Lines:
 
         return nearest(range(at - 1, -1, -1)), nearest(range(at + count, len(self.lines)))
 
+    def fit(self, hunk: Hunk, at: int) -> int:
+        """How much this place is like the hunk's own: 2 for the same line above, plus 1 for the same line below."""
+        above, below = self._neighbours(at, len(hunk.removed))
+        return 2 * (above == hunk.above) + (below == hunk.below)
+
     def locate(self, hunk: Hunk) -> int | None:
         """Where the hunk belongs now: between its old neighbours, else beside one, else nearest its old place."""
-
-        def fit(at: int) -> tuple[int, int]:
-            above, below = self._neighbours(at, len(hunk.removed))
-            return 2 * (above == hunk.above) + (below == hunk.below), -abs(at - hunk.at)
-
         places = self.places(hunk.removed) if hunk.removed else range(len(self.lines) + 1)
-        if hunk.at in places and fit(hunk.at)[0] == 3:
+        if hunk.at in places and self.fit(hunk, hunk.at) == 3:
             return hunk.at
-        return max(places, key=fit, default=None)
+        return max(places, key=lambda at: (self.fit(hunk, at), -abs(at - hunk.at)), default=None)

@@ -143,3 +143,17 @@ class Report:
     dry_run: bool = False
     id: int | None = None
     diff: str = ""
+
+
+@dataclass(frozen=True)
+class Event:
+    """One past plan. `undone_by` is the id of the undo that took it back; `purged` means that text was scrubbed."""
+
+    id: int
+    time: str
+    command: str
+    changes: tuple[Written, ...]
+    diff: str
+    undoes: int | None = None
+    undone_by: int | None = None
+    purged: bool = False

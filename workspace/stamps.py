@@ -12,10 +12,13 @@ from datetime import date
 from urllib.parse import quote, unquote
 
 from .blocks import BULLET
+from .errors import InputError
+from .marks import MARK
 from .plans import Origin, Source
 from .secrets import redact
 from .text import printable, regular, without_comments
 
+MAX_CHARACTERS = 20_000
 MAX_CITED = 3
 """MEMORY.md goes into every prompt, so a stamp cites few lines. The journal keeps them all."""
 
@@ -26,7 +29,7 @@ _STRUCTURE = re.compile(
     r"(?=#{1,6}(?:\s|$|[\u4e00-\u9fff])|##|```|~~~|[-=_*][-=_* ]*$|<(?:script|pre|style|textarea|[?!]))",
     re.IGNORECASE,
 )
-_STAMP = re.compile(r"<!--\s*memsearch\s([^<>]*)-->")
+STAMP = re.compile(r"<!--\s*memsearch\s([^<>]*)-->")
 _DAY = re.compile(r" ?\((\d{4}-\d\d-\d\d)\)$")
 _TIME = re.compile(r"(?:[01]\d|2[0-3]):[0-5]\d +(?=\S)")
 
@@ -50,6 +53,13 @@ def clean_lines(text: str) -> list[str]:
     """The text's lines that aren't blank, with secrets masked and no control characters."""
     lines = "\n".join(printable(line) for line in regular(text).splitlines())
     return [line.strip() for line in redact(lines).split("\n") if line.strip()]
+
+
+def given_text(text: str) -> str:
+    """A caller's text, cleaned and without private marks, which the caller honours by its choice of note."""
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"the text is over the limit of {MAX_CHARACTERS:,} characters; save it as a note instead")
+    return "\n".join(clean_lines(MARK.sub("", text)))
 
 
 def as_text(text: str) -> str:
@@ -76,7 +86,7 @@ def _quoted(path: str) -> str:
 
 def read_stamp(entry: str) -> Stamp:
     """Read any entry, ours or not. Its `text` has no list marker, time of day, date of ours or comment."""
-    stamp = _STAMP.search(entry)
+    stamp = STAMP.search(entry)
     fields = [field.partition("=")[::2] for field in stamp[1].split()] if stamp else []
     origin = next((Origin(value) for key, value in fields if key == "origin" and value in list(Origin)), None)
     cited = [value.rpartition(":")[::2] for key, value in fields if key == "source"]

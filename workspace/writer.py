@@ -15,6 +15,7 @@ from .forgotten import Forgotten
 from .journal import Journal, Record, diff
 from .jsonfiles import private_folder
 from .layout import Workspace
+from .notefiles import require_writable
 from .plans import Change, Report, Skipped
 from .sessions import Session
 
@@ -22,8 +23,10 @@ LOCK_PATIENCE = 300.0
 
 
 def _lock(workspace: Workspace) -> FileLock:
+    folder = Journal(workspace).folder
+    require_writable(folder)
     # One object for each path, so that a thread which holds the lock may take it again.
-    return FileLock(private_folder(Journal(workspace).folder) / "lock", is_singleton=True)
+    return FileLock(private_folder(folder) / "lock", is_singleton=True)
 
 
 def recover(workspace: Workspace) -> None:
@@ -103,9 +106,10 @@ class Writer:
         if (steps or undoes) and not self.dry_run:
             assert self._held, "a Writer writes only inside its `with` block"
             number = self.journal.next_id()
-            new = sorted(set(forgets) - Forgotten(self.workspace).fingerprints) if forgets else []
+            listed = Forgotten(self.workspace).fingerprints if forgets or recalls else set()
+            forgets, recalls = sorted(set(forgets) - listed), sorted(listed.intersection(recalls))
             time = self.now.isoformat(timespec="seconds")
-            record = Record(number, time, self.command, changes, steps, undoes, new, sorted(recalls))
+            record = Record(number, time, self.command, changes, steps, undoes, forgets, recalls)
             Commit(self.workspace, record).run()
             with suppress(OSError):
                 self.journal.prune()

@@ -1,0 +1,141 @@
+"""The methods of `Memory` that write on request, and those that take writing back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from ..upkeep.duplicates import DedupReport
+from ..workspace.errors import InputError
+from ..workspace.plans import Event, Report, Source
+from ..workspace.sessions import Session, narrowest
+from .base import MemoryBase, public
+
+if TYPE_CHECKING:
+    from ..upkeep.known import Known
+
+
+def _source(place: Source | str) -> Source:
+    if isinstance(place, Source):
+        return place
+    path, _, line = place.rpartition(":")
+    if not path or not (line.isascii() and line.isdigit()):
+        raise InputError(f"{place!r} names no line; write it like MEMORY.md:12")
+    return Source(path.replace("\\", "/").removeprefix("./"), int(line))
+
+
+class Writing(MemoryBase):
+    def _known(self, session: Session = Session.MAIN) -> Known:
+        from ..upkeep.known import Known
+
+        return Known(self._indexes, session, self.today())
+
+    def _adding_as(self, session: Session | str, in_doubt: bool) -> Session:
+        return narrowest(self.session(session), Session.GROUP if in_doubt else Session.MAIN)
+
+    @public
+    def init(self, *, language: str | None = None, dry_run: bool = False) -> Report:
+        """Create the files that a workspace starts with, in `en` or `zh`. Nothing that exists is overwritten."""
+        from ..upkeep.init import init
+
+        self.require_main("set up a workspace")
+        return init(self._writer("init", dry_run=dry_run), language)
+
+    @public
+    def remember(
+        self,
+        text: str,
+        *,
+        session: Session | str,
+        to: str = "memory",
+        category: str | None = None,
+        in_doubt: bool = False,
+        dry_run: bool = False,
+    ) -> Report:
+        """File a dated fact, unless it is known already.
+
+        `to` is `memory`, `private` (the day's private note), or one of the files that groups read: `daily`, `user`.
+        `category` is `preference`, `project`, `decision`, `pattern`, `skill`, or any heading. A group or subagent
+        always writes to the daily note. With `in_doubt`, for a session whose kind can't be proved, the fact goes to
+        the private note with no duplicate check.
+        """
+        from ..upkeep.remember import parse_place, remember
+
+        actual = self._adding_as(session, in_doubt)
+        writer = self._writer("remember", actual, dry_run)
+        return remember(writer, self._known(actual), text, parse_place(to), category, in_doubt)
+
+    @public
+    def log(
+        self,
+        request: str = "",
+        *,
+        session: Session | str,
+        kind: str = "note",
+        action: str = "",
+        details: str = "",
+        follow_up: str = "",
+        in_doubt: bool = False,
+        dry_run: bool = False,
+    ) -> Report:
+        """Append a session entry to the day's note: the private one for the main session, or with `in_doubt`."""
+        from ..upkeep.session_log import log_session
+
+        fields = {"Request": request, "Action": action, "Details": details, "Follow-up": follow_up}
+        return log_session(self._writer("log", self._adding_as(session, in_doubt), dry_run), kind, fields, in_doubt)
+
+    @public
+    def forget(
+        self,
+        text: str,
+        *,
+        session: Session | str,
+        only: Iterable[Source | str] | None = None,
+        purge: bool = False,
+        dry_run: bool = False,
+    ) -> Report:
+        """Remove the lines that hold every word of `text`, or repeat it in other words.
+
+        A dry run lists them, each with its place as its source. Pass such places as `only` to remove just those.
+        `purge` also scrubs them from the undo history and from the bytes of the index, and can't be undone.
+        """
+        from ..upkeep.forget import forget
+
+        self.require_main("forget", session)
+        places = None if only is None else set(map(_source, [only] if isinstance(only, str) else only))
+        return forget(self._writer("forget", dry_run=dry_run), self._known(), text, places, purge)
+
+    @public
+    def dedup(self, *, session: Session | str, remove: bool = False, dry_run: bool = False) -> DedupReport:
+        """List the entries that repeat another. With `remove`, take out those that no reader would miss."""
+        from ..upkeep.dedup import dedup
+
+        self.require_main("look for duplicates", session)
+        return dedup(self._writer("dedup", dry_run=dry_run or not remove), self._known())
+
+    @public
+    def history(self, change: int | None = None, *, session: Session | str, limit: int = 10) -> list[Event]:
+        """The latest changes with their diffs, newest first, or just the one whose id is `change`."""
+        from ..workspace.history import events, unknown_id
+        from ..workspace.journal import Journal
+        from ..workspace.writer import recover
+
+        self.require_main("see the history", session)
+        if limit < 1:
+            raise InputError(f"the limit is {limit}; ask for 1 or more")
+        recover(self.workspace)
+        wanted = (event for event in events(Journal(self.workspace)) if change in (None, event.id))
+        found = list(islice(wanted, limit if change is None else 1))
+        if change is not None and not found:
+            raise unknown_id(change)
+        return found
+
+    @public
+    def undo(self, change: int | None = None, *, session: Session | str, dry_run: bool = False) -> Report:
+        """Take back the change with this id, by default the newest that still stands. Later edits are kept."""
+        from ..workspace.history import undo
+
+        self.require_main("undo", session)
+        with self._writer("undo", dry_run=dry_run) as writer:
+            return undo(writer, change)

@@ -1,0 +1,98 @@
+"""`remember`: one fact, filed on request."""
+
+from enum import StrEnum
+
+from ..embeddings.verdicts import Verdict
+from ..workspace.blocks import Kind
+from ..workspace.conventions import day_note, private_note
+from ..workspace.errors import InputError, ModelError
+from ..workspace.forgotten import fingerprint
+from ..workspace.marks import MARK
+from ..workspace.plans import Add, Origin, Report, Skipped, Update
+from ..workspace.sessions import Audience, Session
+from ..workspace.stamps import given_text
+from ..workspace.writer import Writer
+from . import categories
+from .known import Known, Match, statement
+
+_ITEMS = ("Today's Items",)
+_USER_NOTES = ("Notes",)
+_ORIGINS = {Session.MAIN: Origin.OWNER, Session.GROUP: Origin.OTHER, Session.SUBAGENT: Origin.AGENT}
+
+
+class Place(StrEnum):
+    MEMORY = "memory"
+    DAILY = "daily"
+    PRIVATE = "private"
+    USER = "user"
+
+
+def parse_place(name: str) -> Place:
+    try:
+        return Place(name.strip().lower())
+    except ValueError:
+        raise InputError(f"there is no place {name!r} to remember things in; use {', '.join(Place)}") from None
+
+
+def remember(writer: Writer, known: Known, text: str, place: Place, category: str | None, in_doubt: bool) -> Report:
+    """File a fact, unless its readers know it already. In MEMORY.md and USER.md it replaces the one that it updates.
+
+    Outside the main session it goes to the day's note, whatever `place` says. A text marked `<!-- private -->`
+    never goes to a shared file.
+    """
+    workspace, today = writer.workspace, writer.now.date()
+    if writer.session is not Session.MAIN:
+        place = Place.DAILY
+    if in_doubt or (MARK.search(text) and place is not Place.MEMORY):
+        place = Place.PRIVATE
+    text = given_text(text)
+    if not any(char.isalnum() for char in text):
+        raise InputError("there is nothing to remember; give the fact as text")
+    path = {
+        Place.MEMORY: workspace.long_term_path,
+        Place.USER: lambda: workspace.root_file("USER.md"),
+        Place.DAILY: lambda: day_note(workspace, today, Audience.SHARED),
+        Place.PRIVATE: lambda: private_note(workspace, today),
+    }[place]()
+    # A guest must not learn from a verdict what the private note holds.
+    unchecked = in_doubt or (place is Place.PRIVATE and writer.session is not Session.MAIN)
+    origin = Origin.OTHER if in_doubt else _ORIGINS[writer.session]
+    if place in (Place.DAILY, Place.PRIVATE):
+        change = Add(path, f"{writer.now:%H:%M} {text}", _ITEMS, origin=origin)
+    else:
+        change = Add(path, text, _headings(known, text, place, category), today, origin)
+    if not unchecked:
+        known.prepare(path)
+
+    with writer:
+        match = Match(Verdict.DISTINCT) if unchecked else known.check([text], path)[0]
+        if match.verdict is Verdict.DUPLICATE:
+            return writer.apply([], [Skipped(text, "already known", match.sources)])
+        update = _replacement(writer, match, change) if place in (Place.MEMORY, Place.USER) else None
+        recalls = [fingerprint(text)] if writer.session is Session.MAIN and not in_doubt else []
+        return writer.commit(writer.draft([update or change]), recalls=recalls)
+
+
+def _headings(known: Known, text: str, place: Place, category: str | None) -> tuple[str, ...]:
+    if category and category.strip():
+        return categories.NAMED.get(category.strip().lower().removesuffix("s"), (category,))
+    try:
+        headings = categories.category_of(text, known.indexes.encoder)
+    except ModelError:
+        headings = categories.CONTEXT  # The duplicate check, which follows, says what is wrong with the model.
+    if place is Place.USER:
+        return ("Preferences",) if headings == categories.PREFERENCES else _USER_NOTES
+    return headings
+
+
+def _replacement(writer: Writer, match: Match, change: Add) -> Update | None:
+    """The update of the line that the new fact outdates, if that line says nothing else."""
+    old = match.chunk
+    if match.verdict is not Verdict.UPDATE or not old or old.path != change.path or old.kind is not Kind.BULLET:
+        return None
+    note = writer.workspace.note(old.path)
+    entry = next((e for e in writer.workspace.entries(note) if e.start_line == old.start_line), None) if note else None
+    if not entry or entry.managed or "\n" in entry.text or len(statement(entry.text)) > 1.5 * len(change.text) + 10:
+        return None
+    update = Update(old.path, entry.start_line, entry.text, change.text, change.day, change.origin)
+    return None if writer.objection(update) else update
