@@ -17,6 +17,7 @@ from .text import read_text
 
 CONFIG_PATH = ".memsearch/config.json"
 WEEKDAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
+_CATEGORIES = ("Decision", "Task", "Progress", "Issue", "Conclusion", "Preference")
 DEFAULT_MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
 
 
@@ -27,6 +28,21 @@ def _as_list(value: Any) -> Any:
     if re.match(r"""\s*\[\s*["'\]]""", value):
         return parse_json(value, "the list", SettingsError)
     return [item.strip() for item in value.split(",") if item.strip()]
+
+
+def _category(name: str) -> str:
+    for category in _CATEGORIES:
+        if name.strip().casefold() in (category.casefold(), category.casefold() + "s"):
+            return category
+    raise ValueError(f"no such category; use {', '.join(_CATEGORIES)}")
+
+
+def _pattern(pattern: str) -> str:
+    try:
+        re.compile(pattern)
+    except (re.error, OverflowError) as error:
+        raise ValueError(f"not a regular expression ({error}); put a backslash before a literal sign") from None
+    return pattern
 
 
 def _known_zone(name: str) -> str:
@@ -91,6 +107,12 @@ class Settings(BaseModel):
     dedup_threshold: float = Field(0.8, ge=0, le=1)
 
     # Capture
+    active_minutes: float = Field(60, gt=0, le=10_000_000)
+    categories: Annotated[tuple[Annotated[str, AfterValidator(_category)], ...], BeforeValidator(_as_list)] = (
+        _CATEGORIES
+    )
+    skip_patterns: Annotated[tuple[Annotated[str, AfterValidator(_pattern)], ...], BeforeValidator(_as_list)] = ()
+    project_dirs: Strings = ()
 
     # Consolidation and compression
     memory_max_lines: int = Field(500, ge=1)
