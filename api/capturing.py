@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+from ..embeddings.comparisons import Comparison
+from ..upkeep.capturing.reports import Captured, Flushed
 from ..workspace.errors import InputError
+from ..workspace.sessions import Session
 from .base import MemoryBase, public
 
 if TYPE_CHECKING:
-    from ..embeddings.verdicts import Comparison
+    from ..upkeep.capturing.turns import Turn
 
 
 class Capturing(MemoryBase):
@@ -24,5 +29,76 @@ class Capturing(MemoryBase):
 
         pairs = list(pairs)
         if not all(isinstance(text, str) and text.strip() for pair in pairs for text in pair):
-            raise InputError("a text to compare is empty; give two texts")
-        return Judge(self._indexes.encoder, self.workspace.settings.dedup_threshold).compare_many(pairs)
+            raise InputError("a text to compare is empty or is no string; give two texts")
+        indexes = self._indexes
+        indexes.prepare(indexes.encoder)
+        return Judge(indexes.encoder, self.workspace.settings.dedup_threshold).compare_many(pairs)
+
+    def _turns(
+        self,
+        source: str | os.PathLike[str] | None,
+        messages: Iterable[Mapping[str, Any]] | None,
+        session_id: str | None = None,
+    ) -> list[Turn]:
+        from ..adapters.transcripts import read_messages, read_session, read_transcript
+
+        if source is not None and messages is None:
+            return read_transcript(Path(source).expanduser(), self.now(), session_id)
+        if messages is not None and source is None:
+            return read_messages(enumerate(messages), "the input", self.now())
+        if session_id is not None and source is None:
+            return read_session(self.workspace, self.env, self.now(), session_id)
+        raise InputError("give one transcript: a file (--from), its messages, or an OpenClaw session's id")
+
+    @public
+    def capture(
+        self,
+        source: str | os.PathLike[str] | None = None,
+        *,
+        messages: Iterable[Mapping[str, Any]] | None = None,
+        dry_run: bool = False,
+    ) -> Captured:
+        """Add what is worth keeping from chats to the notes of their days, unless it is known already.
+
+        It reads the transcript at `source`, or `messages` such as `{"role": "user", "text": "..."}`, or else what
+        this workspace's own sessions have said since the last capture.
+        """
+        from ..adapters.transcripts import read_sessions
+        from ..upkeep.capturing.capture import capture_sessions, capture_turns
+        from ..upkeep.known import Known
+
+        self.require_main("capture chats")
+        writer, known = self._writer("capture", dry_run=dry_run), Known(self._indexes, today=self.today())
+        if source is None and messages is None:
+            return capture_sessions(
+                writer, known, lambda start: read_sessions(self.workspace, self.env, writer.now, start)
+            )
+        return capture_turns(writer, known, self._turns(source, messages))
+
+    @public
+    def flush(
+        self,
+        source: str | os.PathLike[str] | None = None,
+        *,
+        session: Session | str | None,
+        messages: Iterable[Mapping[str, Any]] | None = None,
+        session_id: str | None = None,
+        used: int | None = None,
+        limit: int | None = None,
+        dry_run: bool = False,
+    ) -> Flushed:
+        """Save a conversation before it is compacted: what lasts to MEMORY.md, and what is open to the day's note.
+
+        The conversation is the transcript at `source`, or `messages`, or the OpenClaw session `session_id`. Given
+        `used` and `limit`, it acts only from 80%. A group or subagent writes to the daily note alone. A `session` of
+        None is one in doubt, which writes to the private note alone.
+        """
+        from ..upkeep.capturing.flush import flush, is_filling
+        from ..upkeep.known import Known
+
+        actual = self.session(Session.GROUP if session is None else session)
+        if not is_filling(used, limit):
+            return Flushed(dry_run=dry_run, acted=False)
+        turns = self._turns(source, messages, session_id)
+        known = Known(self._indexes, actual, self.today())
+        return flush(self._writer("flush", actual, dry_run), known, turns, in_doubt=session is None)

@@ -1,11 +1,16 @@
 """Every public name of `agent_memsearch.api`."""
 
+from ..embeddings.comparisons import Comparison, Verdict
 from ..indexer.reports import IndexReport, LayerCount
 from ..retrieval.pages import Bundle, Excerpt
 from ..retrieval.results import About, Context, Place, Result, SearchResults
+from ..upkeep.audit import Audit, Flag
+from ..upkeep.capturing.reports import Captured, Category, Flushed, Item
 from ..upkeep.distilling.proposals import Proposal
 from ..upkeep.distilling.results import Distillation, Review
 from ..upkeep.duplicates import DedupReport, Duplicate
+from ..upkeep.heartbeat import Alert, Health, Heartbeat
+from ..upkeep.projects import Project, ProjectStatus
 from ..workspace.errors import (
     AccessError,
     BusyError,
@@ -26,16 +31,26 @@ from .requests import Status
 __all__ = [
     "About",
     "AccessError",
+    "Alert",
+    "Audit",
     "Bundle",
     "BusyError",
+    "Captured",
+    "Category",
+    "Comparison",
     "Context",
     "DedupReport",
     "Distillation",
     "Duplicate",
     "Event",
     "Excerpt",
+    "Flag",
+    "Flushed",
+    "Health",
+    "Heartbeat",
     "IndexReport",
     "InputError",
+    "Item",
     "Layer",
     "LayerCount",
     "Memory",
@@ -43,6 +58,8 @@ __all__ = [
     "ModelError",
     "Op",
     "Place",
+    "Project",
+    "ProjectStatus",
     "Proposal",
     "QueryError",
     "Report",
@@ -55,6 +72,7 @@ __all__ = [
     "Skipped",
     "Source",
     "Status",
+    "Verdict",
     "WorkspaceError",
     "Written",
 ]

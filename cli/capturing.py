@@ -1,13 +1,24 @@
 """The commands that judge text: compare, capture and flush."""
 
 import json
-from typing import Annotated
+import sys
+from typing import Annotated, Any
 
 import typer
 
 from ..api.memory import Memory
 from ..workspace.errors import InputError
-from .common import Batch, Output, command, print_json, stdin_lines
+from .common import Batch, DryRun, Output, command, print_json, stdin_lines
+from .reports import print_report
+
+Transcript = Annotated[
+    str | None,
+    typer.Option(
+        "--from",
+        metavar="FILE",
+        help='A transcript, or - for stdin: JSON lines of {"role", "text"}, or one of OpenClaw, Claude Code or Codex.',
+    ),
+]
 
 
 def _pair(line: str, number: int) -> tuple[str, str]:
@@ -41,3 +52,54 @@ def compare(
     else:
         found = memory.compare(a, b)
         out.emit(found, f"{found.verdict} (similarity {found.similarity:.2f})")
+
+
+def _transcript(source: str | None) -> dict[str, Any]:
+    """The arguments that name a transcript."""
+    if source != "-":
+        return {"source": source}
+    from ..adapters.chat_files import parse_records
+
+    return {"messages": [record for _, record in parse_records(sys.stdin.buffer.read(), "standard input")]}
+
+
+@command()
+def capture(memory: Memory, out: Output, source: Transcript = None, dry_run: DryRun = False) -> None:
+    """Add decisions, tasks, progress, issues, conclusions and preferences from chats to the day's note.
+
+    Reads this workspace's OpenClaw, Claude Code and Codex sessions since the last capture, and prints counts only.
+    With --from it reads that whole transcript instead, and prints what it added.
+
+    Example: echo '{"role": "user", "text": "We will go with Postgres."}' | memsearch capture --from -
+    """
+    print_report(out, memory.capture(**_transcript(source), dry_run=dry_run), counts_only=not (source or dry_run))
+
+
+@command()
+def flush(
+    memory: Memory,
+    out: Output,
+    source: Transcript = None,
+    session: Annotated[
+        str, typer.Option(metavar="S", help="Whose conversation it is: main, group, subagent or unknown.")
+    ] = "main",
+    session_id: Annotated[str | None, typer.Option(metavar="ID", help="Read this OpenClaw session.")] = None,
+    used: Annotated[int | None, typer.Option(metavar="N", help="Tokens in the context window.")] = None,
+    limit: Annotated[int | None, typer.Option(metavar="N", help="The window's size. Acts from 80% full.")] = None,
+    dry_run: DryRun = False,
+) -> None:
+    """Save a conversation before its context window is compacted.
+
+    Decisions, preferences and facts go to MEMORY.md; a summary and the open items go to Context for Next Session in
+    the day's note. A group writes to the daily note only.
+
+    Example: memsearch flush --from chat.jsonl --session main --used 170000 --limit 200000
+    """
+    asked = None if session.strip().lower() == "unknown" else session
+    report = memory.flush(
+        **_transcript(source), session=asked, session_id=session_id, used=used, limit=limit, dry_run=dry_run
+    )
+    if report.acted:
+        print_report(out, report)
+    else:
+        out.emit(report, "The context window is under 80% full, so nothing was saved.")

@@ -21,7 +21,7 @@ _BUCKETS = 4096
 _PIECE = re.compile(rf"[{CJK}]|[^\W\d{CJK}]+|\d+|[?？!！:：]")
 _WORDS_WEIGHT = 1.0
 _CUES_WEIGHT = 0.4
-_INVERSE_PENALTY = 6.0
+_INVERSE_PENALTY = 12.0
 
 
 def read_examples(path: Path) -> list[tuple[str, str]]:
@@ -92,6 +92,12 @@ def fit_classifier(encoder: Encoder, examples: Path, cues: Cues | None = None) -
     """
     labels, texts = zip(*read_examples(examples), strict=True)
     surface = _surface(texts, cues)
-    inputs = (encoder.fingerprint, *labels, *texts, hashlib.sha256(surface).hexdigest(), str(_INVERSE_PENALTY))
+    inputs = (
+        encoder.fingerprint,
+        *labels,
+        *texts,
+        hashlib.sha256(surface.tobytes()).hexdigest(),
+        str(_INVERSE_PENALTY),
+    )
     head = cached_arrays(examples.stem, inputs, lambda: _fit(encoder.encode(list(texts)), surface, labels))
     return Classifier(encoder, cues, tuple(head["labels"].tolist()), head["weights"], head["bias"])

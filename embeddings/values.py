@@ -31,7 +31,7 @@ _SCALES = {"k": 10**3, "hundred": 100, "thousand": 10**3, "million": 10**6, "bil
 _HAN_DIGITS = {char: n for n, char in enumerate("零一二三四五六七八九")} | {"两": 2, "〇": 0}
 _HAN_UNITS = {"十": 10, "百": 100, "千": 1000}
 _HAN = "零〇一二两三四五六七八九十百千万"
-_COUNTED = "个|点|号|日|月|年|天|周|岁|次|台|人|名|位|元|块|分|秒|小时|楼|层|份|条|张|倍|公里|斤|杯|遍|行|页|核|折|片|期|轮|只|件"
+_COUNTED = "[个点号日月年天周岁次台人名位元块分秒楼层份条张倍斤杯遍行页核折片期轮只件节粒回套辆间家本]|小时|公里"
 _DURATIONS = {"s": "second", "min": "minute", "mins": "minute", "h": "hour", "hrs": "hour", "d": "day"}
 _SIGNS = {"$": "dollar", "€": "euro", "£": "gbp", "¥": "yuan", "%": "percent"}
 

@@ -7,8 +7,6 @@ small logistic models weigh what is left: is it only reworded, and if not, does 
 import json
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from enum import StrEnum
 from functools import cache
 from pathlib import Path
 
@@ -17,6 +15,7 @@ import numpy as np
 from ..workspace.text import has_cjk
 from .alignment import Alignment
 from .calibration import measure_scales
+from .comparisons import Comparison, Verdict
 from .encoder import Encoder
 from .evidence import evidence, texts_to_embed
 from .statement import Statement
@@ -31,20 +30,6 @@ _LONGEST = 3000
 _STATES = {"status", "switch"}
 
 Weights = dict[str, dict[str, float]]
-
-
-class Verdict(StrEnum):
-    DUPLICATE = "duplicate"
-    UPDATE = "update"
-    DISTINCT = "distinct"
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """The verdict on a new line, given an old one. `similarity` runs from 0 to 1, alike for every model."""
-
-    verdict: Verdict
-    similarity: float
 
 
 def says_more(pair: Alignment) -> bool:

@@ -1,0 +1,90 @@
+"""Transcripts kept as JSON lines, and where Claude Code and Codex keep theirs."""
+
+import io
+import json
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from datetime import datetime
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any
+
+import zstandard
+
+from ..workspace.errors import InputError
+from .agents import config_value
+
+log = logging.getLogger("agent_memsearch")
+
+_OPENING_LINES = 200
+
+
+def _open(path: Path) -> IO[bytes]:
+    if path.suffix == ".zst":
+        return io.BufferedReader(zstandard.open(path, "rb"))
+    return path.open("rb")
+
+
+def _loads(data: bytes) -> Any:
+    """The JSON value, or None if there is none."""
+    try:
+        return json.loads(data.decode("utf-8-sig"), strict=False)
+    except (ValueError, RecursionError):
+        return None
+
+
+def parse_records(data: bytes, name: str) -> list[tuple[int, Any]]:
+    """The records of JSON lines or of one JSON list, numbered from 0.
+
+    A last line that is still being written is left for next time. Any other bad line is skipped with a warning.
+    """
+    whole = _loads(data)
+    whole = config_value(whole, "messages") or whole
+    if isinstance(whole, list | dict):
+        return list(enumerate(whole if isinstance(whole, list) else [whole]))
+    lines = [(number, line) for number, line in enumerate(data.splitlines(), 1) if line.strip(b"\xef\xbb\xbf \t")]
+    records = [_loads(line) for _, line in lines]
+    bad = [number for (number, _), record in zip(lines, records, strict=True) if not isinstance(record, dict)]
+    if bad and bad[-1] == lines[-1][0] and data.rstrip(b" ")[-1:] not in b"\r\n" and lines[-1][1].startswith(b"{"):
+        bad.pop()
+    elif bad and len(bad) == len(lines):
+        raise InputError(f'{name} is not JSON lines in UTF-8; write each line like {{"role": "user", "text": "..."}}')
+    if bad:
+        log.warning("%s: skipped %d line(s) that are not JSON objects in UTF-8, from line %d", name, len(bad), bad[0])
+    return list(enumerate(records))
+
+
+def read_records(path: Path) -> list[tuple[int, Any]]:
+    try:
+        with _open(path) as file:
+            return parse_records(file.read(), str(path))
+    except zstandard.ZstdError:
+        raise InputError(f"{path} is not a whole zstd file; unpack it, or pass another") from None
+
+
+def changed_since(paths: Iterator[Path], start: datetime) -> Iterator[Path]:
+    for path in sorted(paths):
+        with suppress(FileNotFoundError):
+            if path.stat().st_mtime >= start.timestamp():
+                yield path
+
+
+def _began_in(path: Path, folders: Sequence[Path]) -> bool:
+    """Whether a person started the session in one of the folders, or below one. Reads only its opening."""
+    with suppress(OSError, ValueError, zstandard.ZstdError), _open(path) as file:
+        for record in map(_loads, islice(file, _OPENING_LINES)):
+            cwd = config_value(record, "cwd") or config_value(record, "payload", "cwd")
+            if isinstance(cwd, str):
+                delegated = config_value(record, "payload", "source", "subagent")
+                return not delegated and any(Path(cwd).resolve().is_relative_to(folder) for folder in folders)
+    return False
+
+
+def terminal_sessions(folders: Sequence[Path], env: Mapping[str, str], start: datetime) -> Iterator[Path]:
+    """The transcripts of Claude Code and Codex that began in these folders and have changed since `start`."""
+    home = Path(env.get("HOME") or Path.home())
+    claude = Path(env.get("CLAUDE_CONFIG_DIR") or home / ".claude").expanduser()
+    codex = Path(env.get("CODEX_HOME") or home / ".codex").expanduser()
+    for paths in (claude.glob("projects/*/*.jsonl"), codex.glob("*sessions/**/rollout-*.jsonl*")):
+        yield from (path for path in changed_since(paths, start) if _began_in(path, folders))

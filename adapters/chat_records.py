@@ -1,0 +1,128 @@
+"""One record of a transcript as a turn. Each record's shape tells which program wrote it."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime, time
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from ..upkeep.capturing.turns import Chat, Sender, Turn
+from ..workspace.errors import InputError
+from .agents import config_value
+
+_AGENT_ROLES = {"assistant", "agent", "ai", "bot", "model"}
+_USER_ROLES = {"user", "human"}
+_NOT_SPOKEN = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage", "runtimeContextCarrier")
+_CODEX_ROLES = {"user_message": "user", "UserMessage": "user", "agent_message": "agent", "AgentMessage": "agent"}
+_ENVELOPE_SENDER = re.compile(
+    r'\A[^\n]{0,120}(?:metadata\):|⟦openclaw:ctx⟧)\s*```json[^`]*?"sender_?[iI]d": *"?([^",\s]+)'
+)
+_NAMED_CHATS = {"main": Chat.DIRECT, "dm": Chat.DIRECT, "private": Chat.DIRECT, "channel": Chat.GROUP}
+_KEY = re.compile(
+    r"(?:agent:[^:]+:)?(?:(?P<automated>(?:cron|hook):.*|.*:heartbeat)|(?P<subagent>subagent:.*)|(?P<main>main(?::thread:.*)?)"
+    r"|(?:(?P<channel>[^:]+):)?(?:[^:]+:)??(?:(?:direct|dm):(?P<peer>.+?)(?::(?:thread|topic):.*)?"
+    r"|(?P<group>(?:group|channel|room):.+)))",
+    re.IGNORECASE,
+)
+_DATETIME = TypeAdapter(datetime)
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """What is known of a transcript from outside it. `peer` is the other side of a direct chat."""
+
+    name: str = ""
+    chat: Chat | None = None
+    peer: Sender = field(default_factory=Sender)
+
+    @classmethod
+    def of_key(cls, key: str) -> "Conversation":
+        """From an OpenClaw session key, or a plain word such as `main` or `group`."""
+        word = key.strip().casefold()
+        if word in _NAMED_CHATS or word in list(Chat):
+            return cls(key, _NAMED_CHATS.get(word) or Chat(word))
+        # A peer's id may hold anything, so "direct" anywhere in a key outweighs "group".
+        found = _KEY.fullmatch(word)
+        if not found or (found["group"] and {"direct", "dm"} & set(word.split(":"))):
+            return cls(key, Chat.UNKNOWN)
+        chat = next((chat for chat in (Chat.AUTOMATED, Chat.SUBAGENT, Chat.GROUP) if found[chat]), Chat.DIRECT)
+        return cls(key, chat, Sender(found["peer"] or "", found["channel"] or ""))
+
+
+def _text(content: Any) -> str:
+    """A string, or the text blocks of a list. Thinking, tool calls and their results are left out."""
+    if not isinstance(content, list):
+        return content if isinstance(content, str) else ""
+    blocks = (block for block in content if str(config_value(block, "type")).casefold().endswith("text"))
+    return "\n\n".join(block["text"] for block in blocks if isinstance(block.get("text"), str))
+
+
+def _message(record: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The part of a record that has the role and the text, or nothing if it is no turn."""
+    if record.get("type") == "event_msg":  # Codex. Its `response_item` records only repeat these.
+        item = config_value(record, "payload", "item") or record.get("payload")
+        role = _CODEX_ROLES.get(str(config_value(item, "type")))
+        spoken = role and config_value(item, "phase") != "commentary"
+        return {"role": role, "content": item.get("message") or item.get("content")} if spoken and item else {}
+    message = record["message"] if isinstance(record.get("message"), dict) else record
+    parts = (record, message, message.get("__openclaw"))
+    injected = any(config_value(part, flag) for part in parts for flag in _NOT_SPOKEN)
+    relayed = config_value(message, "provenance", "kind") in ("inter_session", "internal_system")
+    return {} if injected or relayed else message
+
+
+def _time(value: Any, now: datetime) -> datetime | None:
+    """A time with no zone is in that of `now`, and one with no date is on its day."""
+    if value is None or value == "":
+        return None
+    with suppress(ValueError, OverflowError):
+        if isinstance(value, str) and re.fullmatch(r"\d\d?:\d\d(?::\d\d)?", value.strip()):
+            return datetime.combine(now.date(), time.fromisoformat(re.sub(r"^(?=\d:)", "0", value.strip())), now.tzinfo)
+        moment = _DATETIME.validate_python(value.strip() if isinstance(value, str) else value)
+        if 1990 <= moment.year < 2100:
+            return (moment if moment.tzinfo else moment.replace(tzinfo=now.tzinfo)).astimezone(now.tzinfo)
+    raise ValueError(f"its time {str(value)[:40]!r} can't be read; write it like 2026-03-15T09:30:00Z")
+
+
+def _sender(message: Mapping[str, Any], text: str, peer: Sender) -> Sender:
+    about = message.get("__openclaw")
+    enveloped = _ENVELOPE_SENDER.match(text)
+    is_owner = config_value(about, "senderIsOwner")
+    return Sender(
+        str(config_value(about, "senderId") or peer.id or (enveloped[1] if enveloped else "")),
+        str(config_value(about, "transport", "channel") or peer.channel),
+        str(config_value(about, "senderName") or ""),
+        is_owner if isinstance(is_owner, bool) else None,
+    )
+
+
+def _turn(index: int, record: Mapping[str, Any], conversation: Conversation, now: datetime) -> Turn | None:
+    message = _message(record)
+    role = str(message.get("role")).strip().casefold()
+    text = _text(message.get("text") or message.get("content"))
+    if role not in _AGENT_ROLES | _USER_ROLES or not text.strip():
+        return None
+    if conversation.chat is None and record.get("session"):
+        conversation = Conversation.of_key(str(record["session"]))
+    elif conversation.chat is None and ("sessionId" in record or "payload" in record):
+        conversation = Conversation(conversation.name, Chat.DIRECT)  # Claude Code or Codex, at the owner's terminal.
+    from_agent = role in _AGENT_ROLES
+    when = _time(record.get("time") or record.get("timestamp") or message.get("timestamp"), now)
+    sender = Sender() if from_agent else _sender(message, text, conversation.peer)
+    return Turn(index, text, from_agent, when, conversation.chat, conversation.name, sender)
+
+
+def turns_of(
+    records: Iterable[tuple[int, Any]], name: str, now: datetime, conversation: Conversation | None = None
+) -> Iterator[Turn]:
+    """The turns among numbered records. `name` is what errors call the transcript."""
+    for index, record in records:
+        try:
+            turn = _turn(index, record, conversation or Conversation(name), now) if isinstance(record, dict) else None
+        except ValueError as error:
+            raise InputError(f"{name}, message {index + 1}: {error}") from None
+        if turn:
+            yield turn

@@ -1,0 +1,101 @@
+"""OpenClaw's transcripts: its SQLite store, and the JSON lines of older releases."""
+
+import json
+import logging
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from dataclasses import replace
+from datetime import datetime
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import zstandard
+
+from ..upkeep.capturing.turns import Chat, Turn
+from ..workspace.errors import ServiceError
+from .agents import config_value
+from .chat_records import Conversation, turns_of
+
+log = logging.getLogger("agent_memsearch")
+
+STORE_NAME = "openclaw-agent.sqlite"
+_LARGEST_EVENT = 4 * 2**20
+
+
+def is_store(path: Path) -> bool:
+    if not path.is_file():  # A pipe can be read only once.
+        return False
+    with path.open("rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
+
+
+def _conversation(session_id: str, key: Any, chat_type: Any) -> Conversation:
+    """A chat counts as a group only if nothing says otherwise, because its words go where groups read them."""
+    found = replace(Conversation.of_key(str(key)), name=session_id) if key else Conversation(session_id, Chat.UNKNOWN)
+    disputed = (found.chat, chat_type) in ((Chat.GROUP, "direct"), (Chat.DIRECT, "group"), (Chat.DIRECT, "channel"))
+    return replace(found, chat=Chat.UNKNOWN) if disputed else found
+
+
+def _event(row: sqlite3.Row) -> Any:
+    """The row's event, dated by the row if it has no time of its own. None if it is damaged."""
+    with suppress(ValueError, TypeError, IndexError, RecursionError, zstandard.ZstdError):
+        event = json.loads(row["event_json"] or zstandard.decompress(row["event_zstd"], _LARGEST_EVENT))
+        return {"timestamp": row["created_at"], **event}
+    log.warning("event %s of OpenClaw's session %s is damaged; skipped it", row["seq"], row["session_id"])
+    return None
+
+
+def _conversations(store: sqlite3.Connection) -> dict[str, Conversation]:
+    # Early stores name this table otherwise, so it is known by its columns.
+    for (table,) in store.execute(
+        "SELECT t.name FROM sqlite_master t, pragma_table_info(t.name) c"
+        " WHERE t.name IN ('session_windows', 'sessions') AND c.name IN ('session_id', 'session_key')"
+        " GROUP BY t.name HAVING count(*) = 2 ORDER BY t.name"
+    ).fetchall():
+        rows = map(dict, store.execute(f"SELECT * FROM {table}"))
+        return {
+            row["session_id"]: _conversation(row["session_id"], row["session_key"], row.get("chat_type"))
+            for row in rows
+        }
+    return {}
+
+
+def _stored_turns(store: sqlite3.Connection, now: datetime, since: float, session_id: str | None) -> Iterator[Turn]:
+    conversations = _conversations(store)
+    rows = store.execute(
+        "SELECT * FROM transcript_events WHERE created_at >= :since AND (:id IS NULL OR session_id = :id)"
+        " ORDER BY session_id, seq",
+        {"since": since * 1000, "id": session_id},
+    )
+    for name, session_rows in groupby(rows, key=lambda row: row["session_id"]):
+        events = [(row["seq"], _event(row)) for row in session_rows]
+        conversation = conversations.get(name) or Conversation(name, Chat.UNKNOWN)
+        turns = list(turns_of(events, f"OpenClaw's session {name}", now, conversation))
+        if not turns and len(events) > 1 and not any(config_value(event, "type") == "custom" for _, event in events):
+            log.warning("OpenClaw's session %s has events but no turns; its format may have changed", name)
+        yield from turns
+
+
+def read_store(path: Path, now: datetime, start: datetime | None = None, session_id: str | None = None) -> list[Turn]:
+    """The turns stored since `start`, of one session or of all. The store is live, and is only read."""
+    try:
+        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True, timeout=10)) as store:
+            store.row_factory = sqlite3.Row
+            return list(_stored_turns(store, now, start.timestamp() if start else 0, session_id))
+    except sqlite3.Error as error:
+        raise ServiceError(f"{path} can't be read as OpenClaw's transcripts ({error}); run `openclaw doctor`") from None
+
+
+def listed_conversation(transcript: Path) -> Conversation | None:
+    """What the sessions.json beside an older transcript says of it. None if there is no such list."""
+    listing = transcript.with_name("sessions.json")
+    if not listing.is_file():
+        return None
+    with suppress(ValueError, AttributeError, RecursionError):
+        for key, entry in json.loads(listing.read_bytes()).items():
+            named = Path(str(config_value(entry, "sessionFile"))).name == transcript.name
+            if named or config_value(entry, "sessionId") == transcript.stem:
+                return _conversation(transcript.stem, key, config_value(entry, "chatType"))
+    return Conversation(transcript.stem, Chat.UNKNOWN)

@@ -1,0 +1,97 @@
+"""The turns of a transcript of any kind, and of all the sessions that belong to a workspace."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from datetime import datetime, timedelta
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ..upkeep.capturing.turns import Chat, Reading, Turn
+from ..workspace.errors import InputError, MemsearchError
+from ..workspace.layout import Workspace
+from ..workspace.locate import openclaw_state_dir
+from ..workspace.runs import error_message
+from .agents import Agent, configured_agents
+from .chat_files import changed_since, read_records, terminal_sessions
+from .chat_records import Conversation, turns_of
+from .openclaw_chats import STORE_NAME, is_store, listed_conversation, read_store
+
+log = logging.getLogger("agent_memsearch")
+
+# Whom a reply answers may lie before the time from which turns are wanted.
+_LEAD_IN = timedelta(hours=6)
+
+
+def read_messages(
+    records: Iterable[tuple[int, Any]], name: str, now: datetime, conversation: Conversation | None = None
+) -> list[Turn]:
+    turns = list(turns_of(records, name, now, conversation))
+    if not turns:
+        log.warning('%s yields no turns; a turn has a "role" of user or assistant, and a "text"', name)
+    return turns
+
+
+def read_transcript(path: Path, now: datetime, session_id: str | None = None) -> list[Turn]:
+    """The turns in a file. `session_id` picks one of the sessions in OpenClaw's store."""
+    if not is_store(path):
+        return read_messages(read_records(path), str(path), now, listed_conversation(path))
+    turns = read_store(path, now, session_id=session_id)
+    if not turns:
+        log.warning("%s yields no turns%s", path, f" for the session {session_id}" if session_id else "")
+    return turns
+
+
+def _agents(workspace: Workspace, env: Mapping[str, str]) -> list[Agent]:
+    return [agent for agent in configured_agents(env) if agent.workspace.resolve() == workspace.root]
+
+
+def _stores(workspace: Workspace, env: Mapping[str, str]) -> list[Path]:
+    paths = (agent.agent_dir / STORE_NAME for agent in _agents(workspace, env) if agent.agent_dir)
+    return [path for path in paths if path.exists()]
+
+
+def _older_transcripts(workspace: Workspace, env: Mapping[str, str]) -> Iterator[Path]:
+    for agent in _agents(workspace, env):
+        paths = (openclaw_state_dir(env) / "agents" / agent.id / "sessions").glob("*.jsonl")
+        yield from (path for path in paths if not path.name.endswith(".trajectory.jsonl"))
+
+
+def read_session(workspace: Workspace, env: Mapping[str, str], now: datetime, session_id: str) -> list[Turn]:
+    """The turns of one OpenClaw session of this workspace."""
+    for store in _stores(workspace, env):
+        if turns := read_store(store, now, session_id=session_id):
+            return turns
+    for path in _older_transcripts(workspace, env):
+        if path.stem == session_id:
+            return read_transcript(path, now)
+    raise InputError(f"no OpenClaw session of this workspace has the id {session_id!r} and any turns; check the id")
+
+
+def _readers(
+    workspace: Workspace, env: Mapping[str, str], now: datetime, start: datetime
+) -> Iterator[Callable[[], list[Turn]]]:
+    def older(path: Path) -> list[Turn]:
+        conversation = listed_conversation(path) or Conversation(path.stem, Chat.UNKNOWN)
+        return read_messages(read_records(path), str(path), now, conversation)
+
+    folders = [(workspace.root / Path(name).expanduser()).resolve() for name in (".", *workspace.settings.project_dirs)]
+    yield from (partial(read_store, store, now, start - _LEAD_IN) for store in _stores(workspace, env))
+    yield from (partial(older, path) for path in changed_since(_older_transcripts(workspace, env), start))
+    yield from (partial(read_transcript, path, now) for path in terminal_sessions(folders, env, start))
+
+
+def read_sessions(workspace: Workspace, env: Mapping[str, str], now: datetime, start: datetime) -> Reading:
+    """The turns of the workspace's chats that were active since `start`, by time. Some may be older than that."""
+    turns: list[Turn] = []
+    readers = list(_readers(workspace, env, now, start))
+    failures = 0
+    for read in readers:
+        try:
+            turns += (turn for turn in read() if turn.chat is not Chat.SUBAGENT)
+        except (MemsearchError, OSError) as error:
+            failures += 1
+            log.warning("%s (the next capture tries it again)", error_message(error))
+    if not (readers or _agents(workspace, env) or workspace.settings.project_dirs):
+        log.warning("no recent session belongs to this workspace; run `memsearch connect`, or pass --from FILE")
+    return Reading(sorted(turns, key=lambda turn: turn.time or now), failures)

@@ -1,0 +1,229 @@
+"""Flush: save what a conversation holds before its context window is compacted."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+
+import numpy as np
+
+from ...embeddings.verdicts import Verdict
+from ...workspace.conventions import day_note, private_note, title_key
+from ...workspace.errors import InputError
+from ...workspace.forgotten import Forgotten, wording
+from ...workspace.marks import MARK
+from ...workspace.plans import Add, Change, Origin, Skipped
+from ...workspace.sessions import Audience, Session
+from ...workspace.stamps import read_stamp
+from ...workspace.text import has_cjk
+from ...workspace.writer import Writer
+from .. import categories
+from ..kinds import Kind, read_kinds
+from ..known import CANDIDATES, Known, Match
+from ..remember import _replacement as replacement
+from .capture import item_line
+from .remarks import Remark, messages_of, remarks_of
+from .reports import Category, Flushed
+from .turns import Chat, Turn
+
+log = logging.getLogger("agent_memsearch")
+
+FULL_FROM = 0.8
+CONTEXT = ("Context for Next Session",)
+_HEADINGS = {
+    Category.DECISION: categories.DECISIONS,
+    Category.PREFERENCE: categories.PREFERENCES,
+    Category.CONCLUSION: categories.PATTERNS,
+}
+_FACTS = {Kind.FACT: categories.CONTEXT, Kind.RULE: categories.DECISIONS, Kind.PERSONAL: categories.PREFERENCES}
+_OPEN = (Category.TASK, Category.ISSUE)
+# MEMORY.md goes into every prompt, so it takes more to get there than into a day's note.
+_LASTING_CONFIDENCE = {False: 0.7, True: 0.9}
+_FACT_CONFIDENCE = 0.7
+_MOST_MESSAGES = 600
+_MOST_OPEN = 12
+_MOST_SUMMARISED = 5
+_RECENT = timedelta(hours=24)
+
+
+@dataclass(frozen=True)
+class _Lasting:
+    remark: Remark
+    headings: tuple[str, ...]
+
+
+def is_filling(used: int | None, limit: int | None) -> bool:
+    """Whether a context window of this size is full enough to flush. With no figures, it is."""
+    if used is None and limit is None:
+        return True
+    if used is None or limit is None or used < 0 or limit <= 0:
+        raise InputError("give both --used and --limit, as counts of tokens, or neither")
+    return used >= FULL_FROM * limit
+
+
+def _current(remarks: Sequence[Remark], known: Known) -> list[Remark]:
+    """The remarks that no later one repeats or changes."""
+    if len(remarks) < 2:
+        return list(remarks)
+    vectors = known.indexes.encoder.encode([remark.text for remark in remarks])
+    current = []
+    for place, remark in enumerate(remarks):
+        nearest = place + 1 + np.argsort(-(vectors[place + 1 :] @ vectors[place]), kind="stable")[:CANDIDATES]
+        # Someone else can't overrule the owner.
+        later = [remarks[n] for n in nearest if remarks[n].origin is not Origin.OTHER or remark.origin is Origin.OTHER]
+        changed = (found.verdict is Verdict.UPDATE for found in known.compare([(remark.text, r.text) for r in later]))
+        repeated = (
+            found.verdict is Verdict.DUPLICATE for found in known.compare([(r.text, remark.text) for r in later])
+        )
+        if not (any(changed) or any(repeated)):
+            current.append(remark)
+    return current
+
+
+def _lasting(remarks: Sequence[Remark], known: Known) -> Iterator[_Lasting]:
+    """Decisions, preferences and findings, and the plain facts that a person states."""
+    stated = [
+        r for r in remarks if not r.turn.from_agent and not r.text.endswith(("?", "？")) and r.category not in _OPEN
+    ]
+    readings = read_kinds(known.indexes.encoder, [remark.text for remark in stated])
+    facts = {id(remark): reading.among(_FACTS) for remark, reading in zip(stated, readings, strict=True)}
+    for remark in remarks:
+        kind, chance = facts.get(id(remark), (Kind.NOISE, 0.0))
+        is_fact = chance >= _FACT_CONFIDENCE and remark.confidence >= 1 - _FACT_CONFIDENCE
+        sure = remark.confidence >= _LASTING_CONFIDENCE[remark.turn.from_agent]
+        if is_fact and remark.category not in (Category.DECISION, Category.PREFERENCE):
+            yield _Lasting(remark, _FACTS[kind])
+        elif remark.category and remark.category in _HEADINGS and (sure or is_fact):
+            yield _Lasting(remark, _HEADINGS[remark.category])
+
+
+class _Flush:
+    def __init__(self, writer: Writer, known: Known, in_doubt: bool) -> None:
+        self.writer = writer
+        self.known = known
+        self.in_doubt = in_doubt
+        self.workspace = workspace = writer.workspace
+        self.today = writer.now.date()
+        self.main = writer.session is Session.MAIN
+        self.audience = Audience.PRIVATE if self.main or in_doubt else Audience.SHARED
+        self.note = private_note(workspace, self.today) if in_doubt else day_note(workspace, self.today, self.audience)
+        self.skipped: list[Skipped] = []
+
+    def remarks(self, turns: Sequence[Turn]) -> list[Remark]:
+        unlabelled = (
+            Chat.DIRECT if self.main else Chat.SUBAGENT if self.writer.session is Session.SUBAGENT else Chat.GROUP
+        )
+        messages = list(messages_of(turns, self.workspace.settings, unlabelled))
+        note = self.workspace.note(self.note)
+        if note and note.shared:
+            messages = [message for message in messages if not MARK.search(message.turn.text)]
+        if self.audience is Audience.SHARED:
+            own = [message for message in messages if message.turn.chat in (None, unlabelled)]
+            if len(own) < len(messages):
+                log.warning("left out the turns that are not known to be from a %s chat", unlabelled)
+            messages = own
+        remarks = remarks_of(messages[-_MOST_MESSAGES:], self.known.indexes.encoder)
+        # A guest must not learn what the owner has had forgotten.
+        forgotten = Forgotten(self.workspace) if self.main else ()
+        return [remark for remark in remarks if remark.text not in forgotten]
+
+    def _new(self, items: Sequence[_Lasting], path: str) -> Iterator[tuple[_Lasting, Match]]:
+        texts = [item.remark.text for item in items]
+        matches = [Match(Verdict.DISTINCT)] * len(texts) if self.in_doubt else self.known.check(texts, path)
+        for item, match in zip(items, matches, strict=True):
+            said, noted = item.remark.turn.time, match.chunk and match.chunk.date
+            if match.verdict is Verdict.DUPLICATE:
+                self.skipped.append(Skipped(item.remark.text, "already known", match.sources))
+            elif said and noted and said.date() < noted:
+                self.skipped.append(Skipped(item.remark.text, "changed since", match.sources))
+            else:
+                yield item, match
+
+    def _is_promoted(self, remark: Remark) -> bool:
+        return self.main and remark.origin is not Origin.OTHER and remark.turn.chat is not Chat.GROUP
+
+    def to_long_term(self, lasting: Sequence[_Lasting]) -> Iterator[Change]:
+        """Only a line that we wrote is replaced. One that a person wrote stays, and the dated news joins it."""
+        path = self.workspace.long_term_path() if self.main else ""
+        replaced: set[int] = set()
+        for item, match in self._new([item for item in lasting if self._is_promoted(item.remark)], path):
+            remark = item.remark
+            day = remark.turn.time.date() if remark.turn.time else self.today
+            add = Add(path, remark.text, item.headings, day, remark.origin, audience=Audience.PRIVATE)
+            update = replacement(self.writer, match, add)
+            if (
+                update
+                and update.line not in replaced
+                and read_stamp(update.old).origin in (Origin.AGENT, remark.origin)
+            ):
+                replaced.add(update.line)
+                yield update
+            else:
+                yield add
+
+    def to_items(self, lasting: Sequence[_Lasting]) -> Iterator[Change]:
+        """What may not go into MEMORY.md stays in the day's note."""
+        for item, _ in self._new([item for item in lasting if not self._is_promoted(item.remark)], self.note):
+            said = item.remark.turn.time
+            time = said if said and said.date() == self.today else self.writer.now
+            yield item_line(item.remark, self.note, time, self.audience)
+
+    def _context_so_far(self) -> str:
+        note = self.workspace.note(self.note)
+        blind = self.in_doubt or note is None or not (self.main or note.shared)
+        if blind or note is None or not (self.workspace.root / self.note).is_file():
+            return ""
+        return "\n".join(
+            wording(entry.text)
+            for entry in self.workspace.entries(note)
+            if title_key(CONTEXT[0]) in map(title_key, entry.headings) and not (note.shared and entry.private)
+        )
+
+    def to_context(self, remarks: Sequence[Remark]) -> Iterator[Change]:
+        """A summary made of the surest remarks, and a line for each open item."""
+        latest = max((remark.turn.time for remark in remarks if remark.turn.time), default=self.writer.now)
+        recent = [remark for remark in remarks if latest - (remark.turn.time or latest) <= _RECENT]
+        settled = [remark for remark in recent if remark.category not in _OPEN]
+        surest = sorted(settled, key=lambda remark: -remark.confidence)[:_MOST_SUMMARISED]
+        written = self._context_so_far()
+        summary = [remark for remark in settled if remark in surest and wording(remark.text) not in written]
+        if summary:
+            origins = {remark.origin for remark in summary}
+            text = "; ".join(remark.text.rstrip(".。") for remark in summary)
+            yield self._context_line(
+                "摘要：" if has_cjk(text) else "Summary: ",
+                text,
+                Origin.OTHER if Origin.OTHER in origins else Origin.AGENT,
+            )
+        for remark in [remark for remark in recent if remark.category in _OPEN][-_MOST_OPEN:]:
+            if wording(remark.text) not in written:
+                yield self._context_line("未结：" if has_cjk(remark.text) else "Open: ", remark.text, remark.origin)
+
+    def _context_line(self, label: str, text: str, origin: Origin | None) -> Add:
+        return Add(self.note, label + text, CONTEXT, origin=origin, audience=self.audience)
+
+    def warn_if_overfull(self) -> None:
+        path, limit = self.workspace.long_term_path(), self.workspace.settings.memory_max_chars
+        if self.main and (self.workspace.root / path).is_file() and len(self.workspace.read(path)) > limit:
+            log.warning("%s is over %d characters, so a prompt may cut it; run `memsearch compress`", path, limit)
+
+
+def flush(writer: Writer, known: Known, turns: Sequence[Turn], in_doubt: bool) -> Flushed:
+    """Save what lasts to MEMORY.md, and a summary and the open items to the day's note.
+
+    Outside the main session all of it goes to the day's note: the private one, with no duplicate check, if the
+    session is `in_doubt`.
+    """
+    job = _Flush(writer, known, in_doubt)
+    remarks = job.remarks(turns)
+    lasting = list(_lasting(remarks, known))
+    stated = {id(item.remark) for item in lasting}
+    current = _current([remark for remark in remarks if remark.category or id(remark) in stated], known)
+    lasting = [item for item in lasting if item.remark in current]
+    if lasting and not in_doubt:
+        known.prepare(job.workspace.long_term_path() if job.main else job.note)
+    with writer:
+        changes = [*job.to_long_term(lasting), *job.to_items(lasting), *job.to_context(current)]
+        report = writer.apply(changes, job.skipped)
+    job.warn_if_overfull()
+    return Flushed(**vars(report))

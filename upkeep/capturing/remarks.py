@@ -1,0 +1,88 @@
+"""From turns to remarks: single sentences, each judged as worth keeping or not."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ...embeddings.classifier import fit_classifier
+from ...embeddings.encoder import Encoder
+from ...workspace.plans import Origin
+from ...workspace.settings import Settings
+from .keywords import cues
+from .prose import is_host_prompt, sentences_of
+from .reports import Category
+from .turns import Chat, Turn, with_origins
+
+EXAMPLES = Path(__file__).parents[1] / "data" / "messages.txt"
+_NOISE = "noise"
+# A sentence from a longer text must be surer: there are many, and most only explain another.
+_SHORT_MESSAGE = 3
+_CONFIDENCE = 0.55
+_CONFIDENCE_IN_LONG_TEXT = {False: 0.7, True: 0.9}
+_MOST_FROM_A_REPLY = 3
+_ENDS_OF_A_REPLY = 8
+
+
+@dataclass(frozen=True)
+class Message:
+    turn: Turn
+    origin: Origin | None
+    sentences: list[str]
+
+
+@dataclass(frozen=True)
+class Remark:
+    """One sentence of a turn. `category` is None for noise; `confidence` is the chance that it isn't noise."""
+
+    turn: Turn
+    origin: Origin | None
+    text: str
+    category: Category | None
+    confidence: float
+
+
+def messages_of(turns: Iterable[Turn], settings: Settings, unlabelled: Chat = Chat.DIRECT) -> Iterator[Message]:
+    """The turns that hold prose. A heartbeat is left out along with its replies. Needs no model."""
+    prompted: set[str] = set()
+    for turn, origin in with_origins(turns, settings.owner_ids, unlabelled):
+        if not turn.from_agent:
+            (prompted.add if is_host_prompt(turn.text) else prompted.discard)(turn.conversation)
+        if turn.conversation in prompted or turn.chat is Chat.AUTOMATED:
+            continue
+        sentences = sentences_of(turn.text, settings.skip_patterns)
+        if turn.from_agent:  # An agent puts its findings first or last.
+            del sentences[_ENDS_OF_A_REPLY:-_ENDS_OF_A_REPLY]
+        if sentences:
+            yield Message(turn, origin, sentences)
+
+
+def _attributed(message: Message, sentence: str) -> str:
+    """Someone else's "I prefer" must not be read as the owner's."""
+    name = " ".join(message.turn.sender.name.split())[:40]
+    return f"{name}: {sentence}" if name and message.origin is Origin.OTHER else sentence
+
+
+def _judged(message: Message, odds: np.ndarray, labels: Sequence[str]) -> Iterator[Remark]:
+    from_agent = message.turn.from_agent
+    confidences = 1 - odds[:, labels.index(_NOISE)]
+    needed = _CONFIDENCE if len(message.sentences) <= _SHORT_MESSAGE else _CONFIDENCE_IN_LONG_TEXT[from_agent]
+    surest = np.argsort(-confidences, kind="stable")[: _MOST_FROM_A_REPLY if from_agent else None]
+    for place, sentence in enumerate(message.sentences):
+        likeliest = max(Category, key=lambda category: odds[place, labels.index(category)])
+        kept = confidences[place] >= needed and place in surest and not sentence.endswith((":", "："))
+        text = _attributed(message, sentence)
+        yield Remark(message.turn, message.origin, text, likeliest if kept else None, float(confidences[place]))
+
+
+def remarks_of(messages: Sequence[Message], encoder: Encoder) -> list[Remark]:
+    """Every sentence of the messages, in order."""
+    if not messages:
+        return []
+    classifier = fit_classifier(encoder, EXAMPLES, cues)
+    return [
+        remark
+        for message in messages
+        for remark in _judged(message, classifier.probabilities(message.sentences), classifier.labels)
+    ]
