@@ -24,7 +24,9 @@ if TYPE_CHECKING:
     from ..indexer.indexes import Indexes
 
 _NEIGHBOURS = 3
-_LEAST_BYTES = 12
+_LEAST_BYTES = 20
+# The judge calls a free rewording distinct, to be safe from dropping a fact. Here that would hide a leak.
+_SAME_MEANING = 0.95
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ def _is_copy(private: Chunk, shared: Chunk, entries_of: Callable[[str], list[Ent
 
 
 def _repeats(workspace: Workspace, indexes: Indexes, files: Sequence[ReachedFile]) -> Iterator[Flag]:
-    from ..embeddings.verdicts import Judge
+    from ..embeddings.verdicts import Judge, Verdict
 
     @cache
     def entries_of(path: str) -> list[Entry]:
@@ -105,14 +107,14 @@ def _repeats(workspace: Workspace, indexes: Indexes, files: Sequence[ReachedFile
     ]
     if not pairs:
         return
-    threshold = workspace.settings.dedup_threshold
-    compared = Judge(indexes.encoder, threshold).compare_many(
-        [(private.text, shared.text) for private, shared in pairs]
-    )
+    texts = [(private.text, shared.text) for private, shared in pairs]
+    judge = Judge(indexes.encoder, workspace.settings.dedup_threshold)
+    # Both ways, since a shared line that holds a private fact and more gives as much away as a copy.
+    compared = judge.compare_many([*texts, *((shared, private) for private, shared in texts)])
     flagged = set()
-    # Whatever the verdict: a line that changes a private fact, or adds to it, gives as much away as a copy.
-    for (private, shared), comparison in zip(pairs, compared, strict=True):
-        if comparison.similarity >= threshold and shared not in flagged:
+    for (private, shared), forward, backward in zip(pairs, compared, compared[len(pairs) :], strict=False):
+        alike = forward.verdict is not Verdict.DISTINCT or backward.verdict is Verdict.DUPLICATE
+        if (alike or forward.similarity >= _SAME_MEANING) and shared not in flagged:
             flagged.add(shared)
             yield Flag("repeat", shared.path, shared.start_line, shared.text, Source(private.path, private.start_line))
 
@@ -137,5 +139,7 @@ def audit(workspace: Workspace, session: Session, today: date, indexes: Indexes 
         )
         files.append(ReachedFile(note.path, note.layer, shown, len(entries) - len(shown)))
         flags += _credentials(note.path, text)
-    flags += _repeats(workspace, indexes, files) if indexes else ()
+    if indexes:
+        flagged = {(flag.path, flag.line) for flag in flags}
+        flags += [flag for flag in _repeats(workspace, indexes, files) if (flag.path, flag.line) not in flagged]
     return Audit(session, tuple(files), sum(len(file.entries) for file in files), tuple(flags), tuple(unreadable))

@@ -39,7 +39,8 @@ def test_each_workspace_runs_once_whatever_befalls_the_others(root, tmp_path, ag
 def test_query_labels_each_hit_and_nothing_crosses(agents):
     members = [Member(agents[name], (name,)) for name in ("broken", "bo", "ada")]
     found = query_fleet("when is the lighthouse lease renewed?", members, os.environ)
-    assert found.results[0]["agent"] == "ada" and [failure.agent for failure in found.failures] == ["broken"]
+    assert {hit["agent"] for hit in found.results} == {"ada"}
+    assert [failure.agent for failure in found.failures] == ["broken"]
     assert all(hit["text"] in (agents[hit["agent"]] / NOTE).read_text() for hit in found.results)
 
 

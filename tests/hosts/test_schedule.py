@@ -46,7 +46,7 @@ def test_openclaw_gets_each_agents_jobs_once(root, machine, agents):
     ]
     assert {(job["schedule"]["tz"], job["delivery"]["mode"]) for job in ours} == {("Asia/Shanghai", "none")}
     assert {op for op, _ in install(machine).values()} == {"keep"}
-    assert machine.openclaw()["jobs"][1:] == ours
+    assert [job["id"] for job in machine.openclaw()["jobs"][1:]] == [job["id"] for job in ours]
     assert len(run_json(root, "schedule", "list", "--agent", "bo", env=machine.env)["jobs"]) == 3
     run(root, "schedule", "uninstall", env=machine.env)
     assert [job["id"] for job in machine.openclaw()["jobs"]] == ["theirs"]

@@ -37,6 +37,12 @@ def test_it_lists_all_that_a_search_can_return(root, session):
     assert {(hit.path, hit.start_line) for hit in hits} == {(f.path, e.start_line) for f in files for e in f.entries}
 
 
+def test_a_fact_inside_a_longer_line_is_a_repeat_and_a_shared_topic_is_not(root):
+    shared = "- Told the caterer that Mira is allergic to penicillin.\n- The pharmacy closes at six on Fridays.\n"
+    audit = Memory(write(root, {"MEMORY.md": NOTES["MEMORY.md"], NOTE: shared})).audit()
+    assert [flag.line for flag in audit.flags] == [1]
+
+
 def test_the_command(root):
     printed = run(write(root, NOTES), "audit", "--session", "group", "--entries", "--today", TODAY).stdout
     assert f"{NOTE}:2 repeats MEMORY.md:1" in printed and "Likes short answers" in printed

@@ -73,6 +73,10 @@ def test_each_kind_of_alert_by_the_command(root):
     assert "Ask Ida" in found[1]["message"] and "No key" in found[2]["message"]
 
 
+def test_an_escaped_emoji_is_read_whole(root):
+    assert projects(write(root, listing({"name": "Launch 🚀"}))) == [("Launch 🚀", None, ())]
+
+
 def test_nothing_to_report(root):
     assert run(root, "heartbeat", "--today", MONDAY).stdout == "HEARTBEAT_OK\n"
 
@@ -221,7 +225,7 @@ def test_set_archive_and_undo_keep_the_users_bytes(root):
     after = (root / FILE).read_bytes()
     assert b"// mine\r\n" in after and b'"state": "COMPLETE", // since May\r\n' in after and b"a1B2" not in after
     assert alerts(root) == [("unarchived", "Pier")]
-    memory.undo(report.id)
+    memory.undo(report.id, session="main")
     assert (root / FILE).read_bytes() == before
 
 
