@@ -45,6 +45,9 @@ class Corpus:
             scope = dated if scope is None else dated[among(dated, scope)]
         return Corpus(self._parts, scope)
 
+    def only(self, ids: Ids) -> "Corpus":
+        return Corpus(self._parts, self.visible(np.unique(ids)))
+
     def some_ids(self, count: int) -> Ids:
         """The first chunks of a narrowed corpus."""
         return _NONE if self._scope is None else self._scope[:count]

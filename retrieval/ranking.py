@@ -10,7 +10,6 @@ from ..indexer.chunks import Chunk, embedded_text, plain
 from ..indexer.store import Row
 from ..workspace.text import has_cjk
 from .candidates import Candidates
-from .keywords import Floats
 from .network import Network, network
 from .signals import Signals, signals_of
 
@@ -118,10 +117,3 @@ class Ranking:
 
     def explain(self, hit: Hit) -> dict[str, float]:
         return self._network.parts(self._inputs[hit.place], self._inputs.mean(axis=0)) | hit.boosts
-
-    def relevance_signals(self) -> Signals:
-        """What tells whether memory has anything to say: the best hits' signals, and how they stand out."""
-        places = [hit.place for hit in self.hits[:3]]
-        logits = np.sort(self.logits)[::-1]
-        summary: dict[str, Floats] = {name: values[places].max(keepdims=True) for name, values in self.signals.items()}
-        return summary | {"ranking.best": logits[:1] / 3, "ranking.lead": (logits[:1] - logits[:10].mean()) / 3}

@@ -1,0 +1,1 @@
+"""Fitting and ablating the ranking networks. benchmarks/fit.py is the command."""
