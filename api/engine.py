@@ -1,11 +1,15 @@
 """The reads that need the index and the model, done in this process."""
 
 import logging
+import threading
 import time
+from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import replace
 from datetime import date
 
-from ..embeddings.encoder import Encoder, load_reranker
+from ..embeddings.encoder import Encoder, Reranker, load_reranker
+from ..embeddings.tuned import load_seconds
 from ..indexer.corpus import Corpus
 from ..indexer.index import LOCK_SECONDS
 from ..indexer.indexes import Indexes, audiences_of, mending
@@ -20,11 +24,17 @@ from ..workspace.errors import BusyError
 from ..workspace.layers import Note
 from ..workspace.runs import read_runs
 from ..workspace.sessions import Audience, Session
+from ..workspace.writer import recover
 from .requests import Query, Status
 
 log = logging.getLogger("agent_memsearch")
 
 _EMBED_BETWEEN_CLOCK_CHECKS = 32
+_TORCH_LOAD_SECONDS = 12.0
+_SEARCHING_SHARE = 0.85
+"""Of the time that `context` has. It aims at less than all, since a late answer is no answer."""
+_LEAST_SYNC_SECONDS = 0.5
+_passed_over: set[Encoder] = set()
 
 
 class Engine:
@@ -42,24 +52,54 @@ class Engine:
                 self._warned.add(reason)
                 log.warning("skipped: %s", reason)
 
+    def _recover(self, session: Session) -> None:
+        if session is Session.MAIN:  # What it says of a write that was cut short may name a private note.
+            recover(self.workspace)
+
     def index(self, session: Session, rebuild: bool) -> IndexReport:
+        self._recover(session)
         report = self.indexes.build(audiences_of(session), rebuild=rebuild)
         self._warn_of_skipped(report.skipped)
         return report
 
+    def _reranker(self, query: Query) -> Reranker | None:
+        settings = self.workspace.settings
+        return load_reranker(settings.reranker, settings.backend) if query.deep else None
+
+    def _models(self, query: Query) -> list[Encoder | Reranker]:
+        return [model for model in (self.indexes.encoder, self._reranker(query)) if model]
+
+    def prepare(self, query: Query) -> None:
+        """Download and export what the query needs, if that is still to do."""
+        for model in self._models(query):
+            self.indexes.prepare(model)
+
+    def _has_time_to_load(self, deadline: float) -> bool:
+        encoder = self.indexes.encoder
+        if encoder.loaded or not encoder.prepared:
+            return encoder.loaded
+        needed = load_seconds(encoder.name) if encoder.backend == "onnx" else _TORCH_LOAD_SECONDS
+        return deadline - time.monotonic() > needed
+
+    def _embed(self, audiences: tuple[Audience, ...], deadline: float | None) -> None:
+        if deadline is None:
+            self.indexes.embed(audiences)
+        else:  # Half of the time is kept for the search itself.
+            self.indexes.embed(audiences, (time.monotonic() + deadline) / 2, _EMBED_BETWEEN_CLOCK_CHECKS)
+
     def _catch_up(self, audiences: tuple[Audience, ...], deadline: float | None) -> Encoder | None:
         """Embed what is pending, as far as time allows. Returns the encoder, loaded, or None to do without."""
         encoder = self.indexes.encoder
-        if deadline is None:
-            self.indexes.embed(audiences)
-            self.indexes.catch_up_chroma(audiences)
-            self.indexes.prepare(encoder)
-        elif encoder.prepared:
-            # Half of the time is kept for the search itself.
-            self.indexes.embed(audiences, (time.monotonic() + deadline) / 2, _EMBED_BETWEEN_CLOCK_CHECKS)
-        else:
+        # A process that asks a second time is there to stay, so loading pays even if this answer is late for it.
+        asks_again = encoder in _passed_over and encoder.prepared
+        if deadline is not None and not (asks_again or self._has_time_to_load(deadline)):
+            _passed_over.add(encoder)
             return None
+        self.indexes.prepare(encoder)
         encoder.load()
+        self._embed(audiences, deadline)
+        if deadline is None:
+            self.indexes.catch_up_chroma(audiences)
         return encoder
 
     def _scope(self, corpus: Corpus, query: Query) -> Corpus:
@@ -71,26 +111,25 @@ class Engine:
         by_note = query.layers or limited or query.session is Session.SUBAGENT
         return corpus.narrowed(keep if by_note else None, query.since, query.until)
 
-    def search(self, query: Query) -> SearchResults:
+    def search(self, query: Query, stop_reading: Callable[[], bool] = lambda: False) -> SearchResults:
+        self._recover(query.session)
         text, audiences = subject(query.text), audiences_of(query.session)
         deadline = None if query.timeout is None else time.monotonic() + query.timeout
-        settings = self.workspace.settings
 
         def patience() -> float:
             return LOCK_SECONDS if deadline is None else deadline - time.monotonic()
 
         def run() -> SearchResults:
-            self.indexes.sync(audiences, patience())
+            self.indexes.sync(audiences, patience(), stop_reading)
             encoder = self._catch_up(audiences, deadline)
-            reranker = load_reranker(settings.reranker, settings.backend) if query.deep else None
-            if reranker:
+            if reranker := self._reranker(query):
                 self.indexes.prepare(reranker)
                 reranker.load()
             with self.indexes.corpus(audiences, patience(), sync=False) as corpus:
-                searcher = Searcher(self._scope(corpus, query), self.today, encoder, reranker)
-                found = searcher.search(text, query.k, explain=query.explain)
+                scope = self._scope(corpus, query)
+                found = Searcher(scope, self.today, encoder, reranker).search(text, query.k, explain=query.explain)
                 self._warn_of_skipped(self.indexes.skipped(audiences, query.session, self.today))
-                return replace(found, pending=self.indexes.pending(audiences))
+                return replace(found, pending=self.indexes.pending(audiences) if encoder else scope.size)
 
         return mending(run)
 
@@ -100,18 +139,38 @@ class Engine:
     def context(self, query: Query, budget: int, conversation: str | None) -> Context:
         if is_pleasantry(query.text):
             return Context()
+        if query.timeout is None:
+            return self._block(self.search(query), query.session, budget, conversation)
+        subject(query.text)  # A bad text is an error, however little time there is.
+        deadline = time.monotonic() + query.timeout
         try:
-            found = self.search(query)
-        except BusyError:
-            if query.timeout is None:
-                raise
+            found = self._search_by(deadline, replace(query, timeout=query.timeout * _SEARCHING_SHARE))
+        except (BusyError, TimeoutError):
             return Context()
+        # What a conversation never got must not count as given.
+        return self._block(found, query.session, budget, conversation) if time.monotonic() < deadline else Context()
+
+    def _search_by(self, deadline: float, query: Query) -> SearchResults:
+        """Search in a thread, which is left behind if it is late. It then keeps what it has read, and ends."""
+        outcome: Future[SearchResults] = Future()
+        stop_at = max(deadline, time.monotonic() + _LEAST_SYNC_SECONDS)
+
+        def attempt() -> None:
+            try:
+                outcome.set_result(self.search(query, lambda: time.monotonic() > stop_at))
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        threading.Thread(target=attempt, daemon=False).start()
+        return outcome.result(max(deadline - time.monotonic(), 0))
+
+    def _block(self, found: SearchResults, session: Session, budget: int, conversation: str | None) -> Context:
         if not found.relevant:
             return Context(pending=found.pending)
         results = [result for result in found if result.score >= found[0].score * WORTH_ITS_TOKENS]
         if conversation is None:
             return context_block(results, budget, found.pending)
-        given = self._conversation(conversation, query.session)
+        given = self._conversation(conversation, session)
         # What the question would get in a new conversation, less what this one has: a repeat doesn't dig for dregs.
         block = context_block(given.unseen(context_block(results, budget).results), budget, found.pending)
         given.record(block.results)

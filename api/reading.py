@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterable
 from datetime import date
 from typing import TYPE_CHECKING
@@ -19,8 +20,10 @@ from .requests import Query, Status
 
 if TYPE_CHECKING:
     from .engine import Engine
+    from .remote import RemoteEngine
 
 MAX_RESULTS = 10_000
+_LONGEST_TIMEOUT = 86_400.0
 
 
 def _at_least(value: float | None, lowest: float, name: str) -> None:
@@ -29,11 +32,18 @@ def _at_least(value: float | None, lowest: float, name: str) -> None:
 
 
 class Reading(MemoryBase):
-    @property
-    def _engine(self) -> Engine:
+    def _local_engine(self) -> Engine:
         from .engine import Engine
 
         return Engine(self._indexes, self.today(), self._warned)
+
+    @property
+    def _engine(self) -> Engine | RemoteEngine:
+        if not self._use_daemon:
+            return self._local_engine()
+        from .remote import RemoteEngine
+
+        return RemoteEngine(self.workspace, self.env, self.today(), self._warned, self._local_engine)
 
     @public
     def index(self, *, rebuild: bool = False, session: Session | str = Session.MAIN) -> IndexReport:
@@ -91,8 +101,10 @@ class Reading(MemoryBase):
         _at_least(budget, 1, "the budget")
         _at_least(timeout, 0, "the timeout")
         count = min(max(budget // 80, 10), 500)
-        query = Query(text, self.session(session), count, deep=deep, timeout=timeout)
-        return self._engine.context(query, budget, conversation)
+        started = time.monotonic()
+        seen_by, engine = self.session(session), self._engine  # The first time, its imports take a while.
+        left = None if timeout is None else max(min(timeout, _LONGEST_TIMEOUT) - (time.monotonic() - started), 0)
+        return engine.context(Query(text, seen_by, count, deep=deep, timeout=left), budget, conversation)
 
     @public
     def reset_conversation(self, conversation: str) -> None:

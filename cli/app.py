@@ -20,6 +20,8 @@ _COMMAND_MODULES = (
     "fleet",
     "schedule",
     "checking",
+    "hosts",
+    "daemon",
     # end
 )
 for _module in _COMMAND_MODULES:

@@ -17,6 +17,18 @@ def main() -> None:
     if sys.getfilesystemencoding() != "utf-8":
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
 
+    # A hook must never exit 2, as Typer does on a usage error: Claude Code would erase the user's prompt.
+    if sys.argv[1:2] == ["hook"] and sys.argv[2:] not in (["--help"], ["-h"]):
+        from ..hosts import hooks
+
+        hooks.main(sys.argv[2:])
+
+    if sys.argv[1:2] == ["context"]:
+        from . import quick
+
+        if quick.context(sys.argv[2:]):
+            return
+
     from .app import run
 
     run(sys.argv[1:])

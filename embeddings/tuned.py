@@ -27,6 +27,11 @@ def export_folder(name: str) -> Path:
     return cache_dir() / "models" / f"{identity(name)}-v{EXPORT_VERSION}"
 
 
+def load_seconds(name: str) -> float:
+    """About how long a model that has been exported takes to load. Most of that is its vocabulary."""
+    return 0.4 + (export_folder(name) / "tokenizer.json").stat().st_size / 8e6
+
+
 def ensure_export(role: str, name: str, progress: bool = False) -> Path:
     """The folder of the model's export, which the first caller makes."""
     folder = export_folder(name)

@@ -7,11 +7,13 @@ import hashlib
 import logging
 import shutil
 import socket
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
+from weakref import WeakValueDictionary
 
 from ..embeddings.encoder import Vectors
 from ..embeddings.models import first_line
@@ -25,6 +27,11 @@ log = logging.getLogger("agent_memsearch")
 
 BATCH = 2000
 _HNSW = {"space": "ip", "max_neighbors": 24, "ef_construction": 128, "ef_search": 256}
+_CONNECT_SECONDS, _ANSWER_SECONDS = 3.0, 60.0
+_SHUN_SECONDS = 30.0
+
+# Chroma shares one engine among a process's clients of a folder, so a folder may have only one that is open.
+_open: "WeakValueDictionary[Path, Chroma]" = WeakValueDictionary()
 
 
 class Chroma:
@@ -43,6 +50,7 @@ class Chroma:
         self._client: Any = None
         self._collection: Collection | None = None
         self._seen: dict[str, Any] = {}
+        self._shunned: tuple[float, MemsearchError] | None = None
 
     def holds(self, generation: str) -> int:
         """The serial number up to which Chroma has that store's vectors. Files that can't be trusted are removed."""
@@ -75,11 +83,20 @@ class Chroma:
 
         settings = Settings(anonymized_telemetry=False, _env_file=None)  # pyright: ignore[reportCallIssue]
         if not self.url:
+            if (other := _open.get(self._files)) is not None:
+                other.close()
+            _open[self._files] = self
             return chromadb.PersistentClient(self._files, settings)
         parts = urlsplit(self.url)
         secure = parts.scheme == "https"
         headers = {"Authorization": f"Bearer {self._token}", "X-Chroma-Token": self._token} if self._token else None
-        return chromadb.HttpClient(self.url, parts.port or (443 if secure else 80), secure, headers, settings)
+        # Chroma's client would wait for ever on a server that has hung, and has no setting for that.
+        import httpx
+
+        httpx.get(f"{self.url.rstrip('/')}/api/v2/heartbeat", headers=headers, timeout=_CONNECT_SECONDS)
+        client: Any = chromadb.HttpClient(self.url, parts.port or (443 if secure else 80), secure, headers, settings)
+        client._server._session.timeout = httpx.Timeout(_ANSWER_SECONDS, connect=_CONNECT_SECONDS)
+        return client
 
     @contextmanager
     def _opened(self, *, empty: bool = False) -> Iterator["Collection"]:
@@ -133,8 +150,17 @@ class Chroma:
                 self._reseal(self._seen["generation"], self._seen["serial"])
 
     def nearest(self, queries: Vectors, count: int) -> list[list[bytes]]:
-        with self._opened() as collection:
-            found = collection.query(query_embeddings=queries, n_results=count, include=[])
+        """For each query, the nearest keys. After a slow failure it fails at once for a while: reads can do without."""
+        started = time.monotonic()
+        if self._shunned and started < self._shunned[0]:
+            raise self._shunned[1].with_traceback(None)
+        try:
+            with self._opened() as collection:
+                found = collection.query(query_embeddings=queries, n_results=count, include=[])
+        except ServiceError as error:
+            if time.monotonic() - started >= _CONNECT_SECONDS:
+                self._shunned = (time.monotonic() + _SHUN_SECONDS, error)
+            raise
         if self._seen["stamp"] != stamp_of(self._files):  # Opening it writes to its files.
             self._reseal(self._seen["generation"], self._seen["serial"])
         return [[bytes.fromhex(key) for key in keys] for keys in found["ids"]]

@@ -38,6 +38,9 @@ class Synced(NamedTuple):
     freed: dict[bytes, bytes]
 
 
+Notes = Mapping[str, tuple[Note, os.stat_result]]
+
+
 def _stamp(status: os.stat_result) -> str:
     return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_ino}"
 
@@ -55,13 +58,16 @@ class Index:
         self.chroma = Chroma(folder, url, token)
         self._fingerprint = fingerprint
         self._lock = Lock(folder / "index.lock")
+        self.embedding = Lock(folder / "embedding.lock")
+        """Held while a batch is embedded, only so that nobody else spends time on the same one."""
         self._file = folder / "index.sqlite3"
         self._old = folder / "old.sqlite3"
         self._seal = folder / "index.json"
         self._seen: dict[str, Any] = {}
         self._store: Store | None = None
         self._depth = 0
-        self._synced_with: object = None
+        self._synced_with: Notes | None = None
+        self._unsettled: set[str] = set()
         self.synced = False
         self.nearest: Nearest
 
@@ -116,6 +122,13 @@ class Index:
             return "is from another version"
         return None if seal.get("model") == self._fingerprint else "is from another model"
 
+    def is_current(self) -> bool:
+        """Whether it is there as this model left it, so that opening it would create and rebuild nothing."""
+        if not self._seal.exists():
+            return False
+        with self._lock.held(LOCK_SECONDS):
+            return self._fault(read_seal(self._seal)) is None
+
     def _sound_store(self) -> Store:
         seal = read_seal(self._seal)
         if fault := self._fault(seal):
@@ -169,34 +182,50 @@ class Index:
             self.chroma.discard()
 
     def sync(
-        self,
-        notes: Mapping[str, tuple[Note, os.stat_result]],
-        read: Callable[[str], str],
-        spare: Mapping[bytes, bytes],
+        self, notes: Notes, read: Callable[[str], str], spare: Mapping[bytes, bytes], stop: Callable[[], bool]
     ) -> Synced:
-        """Make the stored text equal to these notes. `spare` vectors are used where they fit; the rest are pending."""
+        """Make the stored text equal to these notes. `spare` vectors are used where they fit; the rest are pending.
+
+        `stop` is asked before each note that must be read. If it says so, what is done is kept, and `synced` is false.
+        """
         with self.opened() as store:
-            if notes is self._synced_with:
+            if notes is self._synced_with and not self._unsettled:
                 return Synced(0, {})
+            changed = self._changed(store, notes)
+            self._synced_with, self.synced = None, False
             removed = sum(store.remove_file(path) for path in store.files.keys() - notes.keys())
-            settled = True
-            for path, (note, status) in notes.items():
-                record = store.files.get(path)
-                if record is None or record.stamp != _stamp(status) or record.note != note or record.problem:
-                    removed += self._sync_note(store, note, status, read)
-                    settled = settled and bool(store.files[path].stamp)
+            finished = True
+            for path in changed:
+                if stop():
+                    finished = False
+                    break
+                removed += self._sync_note(store, *notes[path], read)
             freed = store.drop_unused()
             self.nearest.note_dropped(len(freed))
             if spare:
                 store.put_vectors(spare.items())
+            if not finished:
+                return Synced(removed, freed)
             if self._old.exists():
                 store.put_vectors(sound_vectors(self._old))
                 self._commit(store)
                 self._old.unlink()
                 Path(f"{self._old}-journal").unlink(missing_ok=True)
-            self._synced_with = notes if settled else None
-            self.synced = True
+            self._unsettled = {path for path in changed if not store.files[path].stamp}
+            self._synced_with, self.synced = notes, True
             return Synced(removed, freed)
+
+    def _changed(self, store: Store, notes: Notes) -> list[str]:
+        """The notes to read, in the order of their ids, in which SQLite stores them fastest."""
+
+        def differs(note: Note, status: os.stat_result) -> bool:
+            record = store.files.get(note.path)
+            return record is None or record.stamp != _stamp(status) or record.note != note or bool(record.problem)
+
+        # A scan that follows file events reuses the very objects of the notes that had none.
+        before = self._synced_with or {}
+        suspects = (path for path, found in notes.items() if found is not before.get(path) or path in self._unsettled)
+        return sorted((path for path in suspects if differs(*notes[path])), key=store.file_id)
 
     def _sync_note(self, store: Store, note: Note, status: os.stat_result, read: Callable[[str], str]) -> int:
         stamp = _stamp(status) if _settled(status) else ""
@@ -233,28 +262,28 @@ class Index:
         except BusyError:
             return False
 
-    def fill_chroma(self, advance: Callable[[int], object] = lambda count: None) -> None:
+    def fill_chroma(self, advance: Callable[[int], object], batch: int = BATCH) -> None:
         """Bring Chroma level with the cache, in short batches, leaving the store free for readers meanwhile."""
         with self.opened():
             pass
         with self.chroma.lock.held(LOCK_SECONDS):
             try:
-                self._fill_chroma(advance)
+                self._fill_chroma(advance, batch)
                 with self.opened() as store:
                     serial = self.chroma.holds(store.generation)
                     expected = store.vector_count() - store.vector_count(after=serial)
                 if self.chroma.url and serial and self.chroma.count() < expected:
                     self.chroma.discard()  # The server has lost some.
-                    self._fill_chroma(advance)
+                    self._fill_chroma(advance, batch)
             finally:
                 self.chroma.release()
 
-    def _fill_chroma(self, advance: Callable[[int], object]) -> None:
+    def _fill_chroma(self, advance: Callable[[int], object], batch: int) -> None:
         while True:
             with self.opened() as store:
                 generation = store.generation
                 serial = self.chroma.holds(generation)
-                dropped, rows = store.dropped(), store.vectors_after(serial, BATCH)
+                dropped, rows = store.dropped(), store.vectors_after(serial, batch)
             if dropped:
                 if serial:
                     self.chroma.delete(generation, dropped, serial)

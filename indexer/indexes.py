@@ -4,14 +4,12 @@ import hashlib
 import logging
 import os
 import sys
-import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import date
-from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,13 +18,14 @@ from tqdm import tqdm
 
 from ..embeddings.cache import cache_dir
 from ..embeddings.encoder import Encoder, Reranker, load_encoder
-from ..workspace.errors import ServiceError
+from ..workspace.errors import BusyError, ServiceError
 from ..workspace.layers import INDEX_FOLDER
 from ..workspace.layout import Scan, Workspace
 from ..workspace.sessions import Audience, Session
 from .chunks import Chunk
 from .corpus import Corpus
 from .index import LOCK_SECONDS, DamagedIndexError, Index
+from .registry import index_at
 from .reports import IndexReport, LayerCount
 
 log = logging.getLogger("agent_memsearch")
@@ -34,10 +33,7 @@ R = TypeVar("R")
 
 BOTH = (Audience.SHARED, Audience.PRIVATE)
 _EMBED_AT_ONCE = 512
-
-# One `Index` for each folder in a process: it holds the lock, the connection and what is cached.
-_index = cache(Index)
-_registry_lock = threading.Lock()
+_WAIT_FOR_ANOTHERS_BATCH = 10.0  # seconds
 
 
 @dataclass(frozen=True)
@@ -70,13 +66,9 @@ class Indexes:
         self._progress = progress
         self._unfollowed: dict[str, str] = {}
 
-    def _each(self, audiences: Sequence[Audience]) -> list[Index]:
-        with _registry_lock:
-            return [
-                _index(self.folder / audience, audience, self.encoder.fingerprint, *self._server)
-                for audience in BOTH
-                if audience in audiences
-            ]
+    def each(self, audiences: Sequence[Audience]) -> list[Index]:
+        built_with = (self.encoder.fingerprint, *self._server)
+        return [index_at(self.folder, audience, *built_with) for audience in BOTH if audience in audiences]
 
     def _bar(self, label: str, total: int) -> tqdm:
         quiet = not self._progress or not total
@@ -89,34 +81,43 @@ class Indexes:
     def scan(self) -> Scan:
         return self.workspace.scan()
 
-    def sync(self, audiences: Sequence[Audience], timeout: float = LOCK_SECONDS) -> int:
-        """Make the text and keywords equal to the notes. Returns how many chunks went."""
+    def sync(
+        self, audiences: Sequence[Audience], timeout: float = LOCK_SECONDS, stop: Callable[[], bool] = lambda: False
+    ) -> int:
+        """Make the text and keywords equal to the notes. Returns how many chunks went.
+
+        `stop` is asked between notes. If it says so, `BusyError` is raised, and the next call goes on from there.
+        """
         with self._locked(audiences, timeout) as indexes:
-            return self._sync(indexes)
+            removed = self._sync(indexes, stop)
+            finished = all(index.synced for index in indexes)
+        if not finished:
+            raise BusyError("the notes are still being indexed; run `memsearch index`, which waits for them")
+        return removed
 
     @contextmanager
     def _locked(self, audiences: Sequence[Audience], timeout: float) -> Iterator[list[Index]]:
-        indexes = self._each(audiences)
+        indexes = self.each(audiences)
         with ExitStack() as stack:
             for index in indexes:
                 stack.enter_context(index.opened(timeout))
             yield indexes
 
-    def _sync(self, indexes: list[Index]) -> int:
+    def _sync(self, indexes: list[Index], stop: Callable[[], bool] = lambda: False) -> int:
         scan = self.scan()  # Under the lock, or a slow process could bring back what a quick one has removed.
         self._unfollowed = scan.skipped
         removed, spare = 0, {}
         for index in indexes:
             # A note that has turned private brings its vectors along. Nothing goes the other way.
             notes = scan.shared if index.audience is Audience.SHARED else scan.notes
-            gone, spare = index.sync(notes, self.workspace.read, spare)
+            gone, spare = index.sync(notes, self.workspace.read, spare, stop)
             removed += gone
         return removed
 
     def pending(self, audiences: Sequence[Audience]) -> int:
         """How many texts still wait for their vectors."""
         count = 0
-        for index in self._each(audiences):
+        for index in self.each(audiences):
             with index.opened() as store:
                 count += store.pending_count()
         return count
@@ -130,18 +131,29 @@ class Indexes:
             return 0
         self.prepare(self.encoder)
         with self._bar("embedding", total) as bar:
-            for index in self._each(audiences):
-                while deadline is None or time.monotonic() < deadline:
-                    with index.opened() as store:
-                        waiting = store.pending(batch)
-                    if not waiting:
-                        break
-                    keys, texts = zip(*waiting, strict=True)
-                    vectors = self.encoder.encode(texts)
-                    with index.opened() as store:
-                        embedded += store.put_vectors(zip(keys, map(np.ndarray.tobytes, vectors), strict=True))
-                    bar.update(len(keys))
+            for index in self.each(audiences):
+                while (stored := self._embed_batch(index, deadline, batch)) is not None:
+                    embedded += stored
+                    if not bar.disable:  # Another process may be doing a share.
+                        bar.update(max(total - self.pending(audiences) - bar.n, 0))
         return embedded
+
+    def _embed_batch(self, index: Index, deadline: float | None, batch: int) -> int | None:
+        """How many vectors were stored. None if nothing is pending, or the time is up."""
+        left = LOCK_SECONDS if deadline is None else deadline - time.monotonic()
+        with ExitStack() as stack:
+            with suppress(BusyError):  # Its holder may be stuck, and doing a batch twice harms nothing.
+                stack.enter_context(index.embedding.held(min(left, _WAIT_FOR_ANOTHERS_BATCH)))
+            if deadline is not None and time.monotonic() >= deadline:
+                return None
+            with index.opened() as store:
+                waiting = store.pending(batch)
+            if not waiting:
+                return None
+            keys, texts = zip(*waiting, strict=True)
+            vectors = self.encoder.encode(texts)
+            with index.opened() as store:
+                return store.put_vectors(zip(keys, map(np.ndarray.tobytes, vectors), strict=True))
 
     def _fill_chroma(self, index: Index) -> None:
         with index.opened() as store:
@@ -151,7 +163,7 @@ class Indexes:
 
     def catch_up_chroma(self, audiences: Sequence[Audience]) -> None:
         """Fill Chroma where reads want it and it has fallen behind. They can do without, so a failure only warns."""
-        for index in self._each(audiences):
+        for index in self.each(audiences):
             try:
                 if index.chroma_lags():
                     self._fill_chroma(index)
@@ -162,10 +174,10 @@ class Indexes:
         """Index everything, and wait for it."""
 
         def run() -> IndexReport:
-            for index in self._each(audiences) if rebuild else ():
+            for index in self.each(audiences) if rebuild else ():
                 index.reset(keep_vectors=False)
             removed, embedded = self.sync(audiences), self.embed(audiences)
-            for index in self._each(audiences):
+            for index in self.each(audiences):
                 self._fill_chroma(index)
             counts = self.counts(audiences).values()
             files, chunks = sum(count.files for count in counts), sum(count.chunks for count in counts)
@@ -175,7 +187,7 @@ class Indexes:
 
     def purge(self) -> None:
         """Rewrite both indexes, so that no byte of text that has left the notes remains in them."""
-        for index in self._each(BOTH):
+        for index in self.each(BOTH):
             index.reset(keep_vectors=True)
         self.build()
 
@@ -185,7 +197,7 @@ class Indexes:
         """For each layer, the files and chunks that are indexed and that the session sees."""
         files: dict[str, set[str]] = {}
         chunks: Counter[str] = Counter()
-        for index in self._each(audiences):
+        for index in self.each(audiences):
             with index.opened() as store:
                 for record in store.files.values():
                     if not record.problem and self.workspace.sees(session, record.note, today):
@@ -198,7 +210,7 @@ class Indexes:
     ) -> dict[str, str]:
         """Why each file that the session would see isn't indexed, as of the last sync."""
         reasons = dict(self._unfollowed) if Audience.PRIVATE in audiences else {}
-        for index in self._each(audiences):
+        for index in self.each(audiences):
             with index.opened() as store:
                 for record in store.files.values():
                     if record.problem and self.workspace.sees(session, record.note, today):

@@ -83,12 +83,13 @@ class Nearest:
                 if not serial or store.vector_count(after=serial) + dropped > MAX_LAG:
                     return None
                 found = self._chroma.nearest(queries, count + dropped)
+                if not all(found):  # The server has lost the collection. It now lags, and so will be refilled.
+                    self._chroma.discard()
+                    return None
         except BusyError:
             return None
         except MemsearchError as error:
             log.warning("searched the local cache, because %s", error)
-            return None
-        if not all(found):  # The server has lost the collection.
             return None
         lacking = {key: vector for _, key, vector in store.vectors_after(serial)}
         pairs = zip(queries, found, strict=True)

@@ -106,6 +106,8 @@ class Store:
         # The notes are the truth, so a power cut may cost us a rebuild but need not cost every write a flush.
         self.db.executescript("PRAGMA synchronous=OFF; PRAGMA cache_size=-32000;")
         if new:
+            # Five vectors of 384 numbers fill a page of this size. Two in a smaller page would waste a quarter.
+            self.db.execute("PRAGMA page_size=8192")
             self.db.executescript(f"BEGIN; {_SCHEMA} INSERT INTO facts VALUES ('{uuid.uuid4().hex}'); COMMIT;")
         self.generation: str = self._value("SELECT generation FROM facts")
         self.files = {
@@ -125,7 +127,7 @@ class Store:
             some = keys[start : start + _KEYS_AT_ONCE]
             yield from self.db.execute(sql.format(",".join("?" * len(some))), some).fetchall()
 
-    def _file_id(self, path: str) -> int:
+    def file_id(self, path: str) -> int:
         if path in self.files:
             return self.files[path].id
         file_id = int.from_bytes(hashlib.blake2b(path.encode(), digest_size=5).digest()) | 1
@@ -136,7 +138,7 @@ class Store:
 
     def put_file(self, note: Note, stamp: str, digest: bytes, chunks: list[Chunk], problem: str | None) -> int:
         """Store a note's chunks in place of its old ones. Returns how many of those are gone."""
-        record = FileRecord(note, self._file_id(note.path), stamp, digest, len(chunks), problem)
+        record = FileRecord(note, self.file_id(note.path), stamp, digest, len(chunks), problem)
         removed = self._replace_chunks(record.id, chunks)
         self.put_record(record)
         return removed

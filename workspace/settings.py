@@ -102,6 +102,7 @@ class Settings(BaseModel):
     backend: Literal["auto", "onnx", "torch"] = "auto"
     chroma_url: str | None = Field(None, pattern=r"^https?://[^/\s]+")
     daemon: bool = True
+    daemon_idle_minutes: float = Field(60, gt=0, le=1_000_000)
 
     # Writing
     dedup_threshold: float = Field(0.8, ge=0, le=1)

@@ -1,0 +1,98 @@
+"""What no caller waits for: fetching and loading the model, a large backlog of vectors, and filling Chroma."""
+
+import threading
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+from ...indexer.indexes import Indexes, mending
+from ...workspace.runs import record_run
+from ...workspace.sessions import Audience
+from . import notices
+from .activity import activity
+
+JOB = "background indexing"
+_EMBED_AT_ONCE = 48
+# Embedded Chroma holds the interpreter's lock for the whole of a write, so every query waits for this many vectors.
+_STORE_AT_ONCE = 100
+_SLICE_SECONDS = 0.05
+_GIVE_WAY_SECONDS = 0.25
+_RETRY_SECONDS = 20.0
+
+_lock = threading.Lock()
+_wanted: dict[Path, tuple[Indexes, set[Audience]]] = {}
+_running: set[Path] = set()
+_cores = threading.Lock()  # Workspaces take turns, and leave the machine room for queries.
+
+
+class _StoppedError(Exception):
+    """The daemon is leaving, or the index is no longer the one that the work was meant for."""
+
+
+def catch_up_later(indexes: Indexes, audiences: Iterable[Audience]) -> None:
+    """Each workspace has at most one thread, which works with the settings of the latest caller."""
+    with _lock:
+        _, earlier = _wanted.get(indexes.folder, (None, set()))
+        _wanted[indexes.folder] = (indexes, {*earlier, *audiences})
+        if indexes.folder not in _running:
+            _running.add(indexes.folder)
+            threading.Thread(target=_work_off, args=[indexes.folder], daemon=True).start()
+
+
+def _work_off(folder: Path) -> None:
+    while True:
+        with _lock:
+            if folder not in _wanted:
+                _running.remove(folder)
+                return
+            indexes, audiences = _wanted.pop(folder)
+        with activity.job():
+            good = _Job(indexes, tuple(audiences)).run()
+        if not good:
+            time.sleep(_RETRY_SECONDS)
+
+
+class _Job:
+    def __init__(self, indexes: Indexes, audiences: tuple[Audience, ...]) -> None:
+        self._indexes = indexes
+        self._audiences = audiences
+        self._counts = {"embedded": 0, "stored": 0}
+
+    def run(self) -> bool:
+        """Whether it went well. `status` shows how it went, since nobody is there to be told."""
+        workspace = self._indexes.workspace
+        with notices.collected():
+            try:
+                mending(self._catch_up)
+                record_run(workspace, JOB, self._counts)
+            except _StoppedError:
+                pass
+            except Exception as error:
+                if workspace.memory_dir.is_dir():
+                    record_run(workspace, JOB, error=error)
+                return False
+        return True
+
+    def _pause(self) -> None:
+        activity.wait_for_requests(_GIVE_WAY_SECONDS)
+        time.sleep(0.005)  # Whoever waits for one of our locks, in any process, gets it now.
+        if activity.leaving.is_set() or not all(index.is_current() for index in self._indexes.each(self._audiences)):
+            raise _StoppedError
+
+    def _stored(self, count: int) -> None:
+        self._counts["stored"] += count
+        self._pause()
+
+    def _catch_up(self) -> None:
+        indexes, audiences = self._indexes, self._audiences
+        self._pause()
+        indexes.encoder.prepare()
+        indexes.encoder.load()
+        self._pause()
+        while indexes.pending(audiences):
+            with _cores:
+                self._counts["embedded"] += indexes.embed(audiences, time.monotonic() + _SLICE_SECONDS, _EMBED_AT_ONCE)
+            self._pause()
+        for index in indexes.each(audiences):
+            if index.chroma_lags():
+                index.fill_chroma(self._stored, _STORE_AT_ONCE)

@@ -1,0 +1,143 @@
+"""`memsearch context` without Typer, which takes ten times as long to import as a warm daemon takes to answer.
+
+Only a plain call is taken. Anything unusual or wrong is left to the full command line, and prints the same.
+"""
+
+from __future__ import annotations
+
+import io
+import json
+import os
+import sys
+import time
+
+from ..api.client import quick_context
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
+
+_VALUED = ("--session", "--budget", "--conversation", "--timeout", "--workspace", "--today", "--config", "--agent")
+_SWITCHES = ("--json", "--deep", "--reset")
+_NOT_QUICK = ("--config", "--agent", "--reset")
+_LONGEST_TIMEOUT = 86_400
+_HANDING_BACK_SECONDS = 0.05
+_LINGERING_SECONDS = 30
+
+
+def _parse(arguments: list[str]) -> tuple[dict[str, str], list[str]] | None:
+    """The flags and the words of a plain call."""
+    flags: dict[str, str] = {}
+    words: list[str] = []
+    rest = iter(arguments)
+    for argument in rest:
+        name, equals, value = ("--workspace" if argument == "-w" else argument).partition("=")
+        if argument == "--":
+            words += rest
+        elif name in _VALUED:
+            flags[name] = value if equals else next(rest, "")
+        elif argument in _SWITCHES:
+            flags[argument] = "on"
+        elif argument.startswith("-") and argument != "-":
+            return None
+        else:
+            words.append(argument)
+    slip = len(words) > 1 and any(word.startswith("--") for word in words)
+    return (flags, words) if words and "--session" in flags and all(flags.values()) and not slip else None
+
+
+def _read_stdin() -> str:
+    """The lines of stdin, joined. They are put back for the full command line to read."""
+    data = sys.stdin.buffer.read()
+    sys.stdin = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", newline="\n")
+    return "\n".join(line.rstrip("\r") for line in data.decode("utf-8-sig").removesuffix("\n").split("\n"))
+
+
+def _print(block: dict[str, Any], flags: dict[str, str]) -> None:
+    if "--json" in flags:
+        line = json.dumps(block, ensure_ascii=False)
+        print(line if line.isprintable() else json.dumps(block))
+    elif block["text"]:
+        print(block["text"])
+
+
+def _run_and_report(flags: dict[str, str], words: list[str], deadline: float, pipe: int) -> NoReturn:
+    """In the child: run the full command with the time that is left, and send back what it printed."""
+    import signal
+    import traceback
+
+    signal.alarm(int(deadline - time.monotonic()) + _LINGERING_SECONDS)
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for stream in (0, 1, 2):
+        os.dup2(nowhere, stream)
+    sys.stdout, sys.stderr = out, err = io.StringIO(), io.StringIO()
+    code = 1
+    try:
+        from .app import run
+
+        left = max(deadline - time.monotonic() - _HANDING_BACK_SECONDS, 0)
+        given = [name if name in _SWITCHES else f"{name}={value}" for name, value in flags.items()]
+        run(["context", *given, f"--timeout={left}", "--", *words])
+    except SystemExit as stop:
+        code = stop.code
+    except Exception:
+        traceback.print_exc()
+    with open(pipe, "w") as report:
+        json.dump([code, out.getvalue(), err.getvalue()], report)
+    sys.exit(0)
+
+
+def _run_in_time(flags: dict[str, str], words: list[str], deadline: float) -> NoReturn:
+    """Loading a model can't be interrupted, not even by a thread. So a child does it, and this process keeps time.
+
+    A child that is late isn't killed in the middle of a write: it stops at its next look at the clock.
+    """
+    import select
+
+    reading, writing = os.pipe()
+    if os.fork() == 0:
+        os.close(reading)
+        _run_and_report(flags, words, deadline, writing)
+    os.close(writing)
+    if not select.select([reading], [], [], max(deadline - time.monotonic(), 0))[0]:
+        _print({"text": "", "results": [], "pending": 0}, flags)
+        sys.exit(0)
+    with open(reading) as report:
+        sent = report.read()
+    code, out, err = json.loads(sent) if sent else (1, "", "memsearch: the search crashed; run `memsearch doctor`\n")
+    sys.stderr.write(err)
+    sys.stdout.write(out)
+    sys.exit(code)
+
+
+def context(arguments: list[str]) -> bool:
+    """Run `context` with these arguments if that can be done here. Returns whether it was."""
+    started = time.monotonic()
+    if (parsed := _parse(arguments)) is None:
+        return False
+    flags, words = parsed
+    try:
+        budget = int(flags["--budget"]) if "--budget" in flags else None
+        timeout = float(flags["--timeout"]) if "--timeout" in flags else None
+        if timeout is not None and not 0 <= timeout <= _LONGEST_TIMEOUT:
+            return False
+        text = _read_stdin() if words == ["-"] else " ".join(words)
+    except ValueError:
+        return False
+    block = None
+    if flags.keys().isdisjoint(_NOT_QUICK):
+        block = quick_context(
+            text,
+            flags["--session"],
+            workspace=flags.get("--workspace"),
+            today=flags.get("--today"),
+            conversation=flags.get("--conversation"),
+            budget=budget,
+            deep="--deep" in flags,
+            timeout=None if timeout is None else started + timeout - time.monotonic(),
+        )
+    if block is not None:
+        _print(block, flags)
+    elif timeout is not None and hasattr(os, "fork"):
+        _run_in_time(flags, words, started + timeout)
+    return block is not None
