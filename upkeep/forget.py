@@ -3,12 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from ..indexer.indexes import BOTH
 from ..workspace.blocks import BULLET, FENCE, Kind
 from ..workspace.entries import Entry, parse_entries
-from ..workspace.errors import InputError, WorkspaceError
+from ..workspace.errors import InputError, ModelError, WorkspaceError
 from ..workspace.forgotten import Forgotten, fingerprint, wording
 from ..workspace.history import scrub
 from ..workspace.layers import Note
@@ -17,6 +18,7 @@ from ..workspace.secrets import redact
 from ..workspace.stamps import MAX_CHARACTERS, STAMP, read_stamp
 from ..workspace.text import CJK, regular, without_comments
 from ..workspace.writer import Writer
+from .distilling.proposals import Proposal, Proposals
 from .known import Known
 
 _LETTER = rf"[^\W_{CJK}]"
@@ -156,7 +158,7 @@ def forget(writer: Writer, known: Known, text: str, only: Collection[Source] | N
             if missing := set(only) - {removal.sources[0] for removal in removals}:
                 place = min(f"{source.path}:{source.line}" for source in missing)
                 raise InputError(f"nothing at {place} matches (any more); list the matches again")
-        lines = [line for removal in removals for line in removal.old.split("\n") if any(map(str.isalnum, line))]
+        lines = [line for removal in removals for line in removal.old.split("\n")]
         fingerprints = {fingerprint(text) for text in (query.text, *(removal.old for removal in removals))}
         report = writer.commit(writer.draft(removals), skipped, forgets=fingerprints)
         if writer.dry_run:
@@ -164,16 +166,35 @@ def forget(writer: Writer, known: Known, text: str, only: Collection[Source] | N
         if purge:
             _purge(writer, query if every_match else None, lines)
             Forgotten(writer.workspace).change(fingerprints, ())
+        _withdraw_proposals(writer, query if every_match else None, removals)
     if purge:
-        known.indexes.purge()
+        with suppress(ModelError):  # The old index is gone by the time the model is needed.
+            known.indexes.purge()
         return Report(report.changes, report.skipped, diff=report.diff)
     known.indexes.sync(BOTH)
     return report
 
 
+def _withdraw_proposals(writer: Writer, query: Query | None, removals: list[Remove]) -> None:
+    """Drop what waits for review and would bring the text back, even if it is only one sentence of a removed line."""
+    removed = _folded(" ".join(removal.old for removal in removals))
+
+    def doomed(proposal: Proposal) -> bool:
+        quoted = bool(proposal.text) and _folded(proposal.text).rstrip(".!。") in removed
+        return quoted or (query is not None and query.in_line(f"{proposal.text} {proposal.old or ''}"))
+
+    queue = Proposals.of(writer.workspace)
+    queue.waiting = [proposal for proposal in queue.waiting if not doomed(proposal)]
+    queue.save(writer.workspace)
+
+
 def _purge(writer: Writer, query: Query | None, lines: list[str]) -> None:
     """Scrub the removed lines from the journal, and with a `query` also what matches it but left the notes earlier."""
-    wordings = set(map(wording, lines))
+    earlier = (step for record in writer.journal.records() if record.command == "forget" for step in record.steps)
+    for hunk in (hunk for step in earlier for hunk in step.hunks):
+        if query and query.in_line(" ".join(hunk.removed)):
+            lines = [*lines, *hunk.removed]
+    wordings = {wording(line) for line in lines if any(map(str.isalnum, line))}
 
     def doomed(line: str) -> bool:
         # A change's text is journalled without its bullet, so it may open with a time of day.

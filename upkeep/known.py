@@ -57,7 +57,7 @@ class Known:
         self.session = session
         self.today = today or self.workspace.now().date()
         self._judge: Judge | None = None
-        self._modelless = False
+        self.modelless = False
 
     def _audiences(self, target: str | None) -> tuple[Audience, ...]:
         note = self.workspace.note(target) if target else None
@@ -71,13 +71,15 @@ class Known:
         """
         try:
             self.indexes.similar(["memory"], self._audiences(target), k=1)
+            self.indexes.encoder.prepare()
+            self.indexes.encoder.load()
         except ModelError as error:
             log.warning("%s; meanwhile only the very same words count as a repeat", error)
-            self._modelless = True
+            self.modelless = True
 
     def repeats(self, text: str) -> list[Chunk]:
         """The chunks, in any note that the session may read, that say what the text says and no more."""
-        chunks = [] if self._modelless else self._candidates([statement(text)], None, _NEIGHBOURS)[0]
+        chunks = [] if self.modelless else self._candidates([statement(text)], None, _NEIGHBOURS)[0]
         comparisons = self.compare([(statement(text), statement(chunk.text)) for chunk in chunks])
         backwards = self.compare([(statement(chunk.text), statement(text)) for chunk in chunks])
         verdicts = zip(chunks, comparisons, backwards, strict=True)
@@ -104,7 +106,7 @@ class Known:
         """
         texts = [statement(text) for text in texts]
         note = self.workspace.note(target)
-        candidates = [[] for _ in texts] if self._modelless else self._candidates(texts, target, CANDIDATES)
+        candidates = [[] for _ in texts] if self.modelless else self._candidates(texts, target, CANDIDATES)
         written = self._wordings(note, self._audiences(target) != BOTH) if note and texts else {}
         matches = [self._match(text, chunks, written) for text, chunks in zip(texts, candidates, strict=True)]
         return self._among_themselves(texts, matches)
@@ -151,7 +153,7 @@ class Known:
 
     def _among_themselves(self, texts: list[str], matches: list[Match]) -> list[Match]:
         """Let the latest earlier text that bears on each one overrule what the notes say of it."""
-        if len(texts) < 2 or self._modelless:
+        if len(texts) < 2 or self.modelless:
             return matches
         vectors = self.indexes.encoder.encode(texts)
         kept: list[int] = []

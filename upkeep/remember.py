@@ -1,11 +1,12 @@
 """`remember`: one fact, filed on request."""
 
+import re
 from enum import StrEnum
 
 from ..embeddings.verdicts import Verdict
 from ..workspace.blocks import Kind
 from ..workspace.conventions import day_note, private_note
-from ..workspace.errors import InputError, ModelError
+from ..workspace.errors import InputError
 from ..workspace.forgotten import fingerprint
 from ..workspace.marks import MARK
 from ..workspace.plans import Add, Origin, Report, Skipped, Update
@@ -17,6 +18,7 @@ from .known import Known, Match, statement
 
 _ITEMS = ("Today's Items",)
 _USER_NOTES = ("Notes",)
+_NEXT_CLAUSE = re.compile(r"[,;.:] +\S|[，；。：、(（]\S|\b(?:and|but|because|since|so|with)\b|因为|并且|和")
 _ORIGINS = {Session.MAIN: Origin.OWNER, Session.GROUP: Origin.OTHER, Session.SUBAGENT: Origin.AGENT}
 
 
@@ -56,13 +58,13 @@ def remember(writer: Writer, known: Known, text: str, place: Place, category: st
     }[place]()
     # A guest must not learn from a verdict what the private note holds.
     unchecked = in_doubt or (place is Place.PRIVATE and writer.session is not Session.MAIN)
+    if not unchecked:
+        known.prepare(path)
     origin = Origin.OTHER if in_doubt else _ORIGINS[writer.session]
     if place in (Place.DAILY, Place.PRIVATE):
         change = Add(path, f"{writer.now:%H:%M} {text}", _ITEMS, origin=origin)
     else:
         change = Add(path, text, _headings(known, text, place, category), today, origin)
-    if not unchecked:
-        known.prepare(path)
 
     with writer:
         match = Match(Verdict.DISTINCT) if unchecked else known.check([text], path)[0]
@@ -76,10 +78,7 @@ def remember(writer: Writer, known: Known, text: str, place: Place, category: st
 def _headings(known: Known, text: str, place: Place, category: str | None) -> tuple[str, ...]:
     if category and category.strip():
         return categories.NAMED.get(category.strip().lower().removesuffix("s"), (category,))
-    try:
-        headings = categories.category_of(text, known.indexes.encoder)
-    except ModelError:
-        headings = categories.CONTEXT  # The duplicate check, which follows, says what is wrong with the model.
+    headings = categories.CONTEXT if known.modelless else categories.category_of(text, known.indexes.encoder)
     if place is Place.USER:
         return ("Preferences",) if headings == categories.PREFERENCES else _USER_NOTES
     return headings
@@ -92,7 +91,11 @@ def _replacement(writer: Writer, match: Match, change: Add) -> Update | None:
         return None
     note = writer.workspace.note(old.path)
     entry = next((e for e in writer.workspace.entries(note) if e.start_line == old.start_line), None) if note else None
-    if not entry or entry.managed or "\n" in entry.text or len(statement(entry.text)) > 1.5 * len(change.text) + 10:
+    if not entry or entry.managed or "\n" in entry.text or _says_more(statement(entry.text), change.text):
         return None
     update = Update(old.path, entry.start_line, entry.text, change.text, change.day, change.origin)
     return None if writer.objection(update) else update
+
+
+def _says_more(old: str, new: str) -> bool:
+    return len(old) > 1.5 * len(new) + 10 or len(_NEXT_CLAUSE.findall(old)) > len(_NEXT_CLAUSE.findall(new))

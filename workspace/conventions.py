@@ -27,7 +27,7 @@ _CHINESE_TITLES = {
     "Notes": "备注",
     "Sessions": "会话",
     "Active Projects": "进行中的项目",
-    "Context for Next Session": "下次会话的上下文",
+    "Context for Next Session": "下次会话备忘",
     "Raw Log": "原始记录",
     "Today's Items": "今日事项",
     "Request": "请求",

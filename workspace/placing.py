@@ -6,7 +6,7 @@ from typing import NamedTuple
 from .blocks import FENCE, HEADING, Kind, heading_of, split_blocks
 from .conventions import localized, title_key
 from .entries import Entry, parse_entries
-from .marks import private_lines
+from .marks import MARK, private_lines
 from .text import without_comments
 
 
@@ -20,7 +20,7 @@ class Place(NamedTuple):
 
 def hidden_lines(lines: list[str]) -> set[int]:
     """The lines with text, counted from 0, that a private mark hides from groups."""
-    if not lines:
+    if not lines or not (lines[0].strip() == "---" or MARK.search("\n".join(lines))):
         return set()
     blocks = list(split_blocks(lines))
     hidden = private_lines(lines, blocks)

@@ -82,7 +82,7 @@ _LINK = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _QUOTED = re.compile(r"""["“]([^"”\n]{1,300})["”]|['‘]([^'’\n]{1,300})['’]|`([^`\n]{1,300})`|「([^」\n]{1,300})」""")
-_BARE = re.compile(r"(?:(?![`\"|]|<!--|&\w{1,30}=)[!-~]){1,300}")
+_BARE = re.compile(r"(?:(?![`\"|]|<!--|\]\(|&\w{1,30}=)[!-~]){1,300}")
 _REST = re.compile(r"[\w+/=.-]*", re.ASCII)
 _LINE_END = re.compile(r"[*.。 \t\r]{0,8}(?:$|<!--|\||\(\d{4}-\d\d-\d\d\))", re.MULTILINE)
 # What stands where a credential might, and only points to one or describes it.
@@ -127,11 +127,10 @@ def _value_after(text: str, label: re.Match[str]) -> _Span | None:
     if quoted := _QUOTED.match(text, link.end()):
         start, end = quoted.span(quoted.lastindex or 0)
     elif bare := _BARE.match(text, link.end()):
-        rest = _REST.match(text, bare.end()) if len(bare[0]) == 300 else None
-        start, end = bare.start(), rest.end() if rest else bare.start() + len(bare[0].rstrip(".,;:)}'*?"))
+        start, end = bare.start(), bare.start() + len(bare[0].rstrip(".,;:)}'*?"))
     else:
         return None
-    value, name = text[start : min(end, start + 300)], label[0].casefold()
+    value, name = text[start:end], label[0].casefold()
     if not label["password"]:
         # Plenty of things are called something_key; only in capitals is that an environment's credential.
         is_key = (name != "_key" or (assigned and label[0].isupper())) and _is_key(value, assigned)
@@ -151,8 +150,11 @@ def _labelled(text: str) -> Iterator[_Span]:
     covered = 0
     for label in _LABEL.finditer(text):
         if label.start() >= covered and (span := _value_after(text, label)):
-            covered = span[1]
-            yield span
+            start, covered, kind = span
+            # A value is judged by its first 300 characters, and masked to its end.
+            if covered - start > 290 and (rest := _REST.match(text, covered)):
+                covered = rest.end()
+            yield start, covered, kind
 
 
 def _in_columns(text: str) -> Iterator[_Span]:

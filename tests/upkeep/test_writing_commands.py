@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from agent_memsearch.api import AccessError, InputError, Memory, Source
+from agent_memsearch.api import AccessError, InputError, Memory, Op, Source
+from agent_memsearch.upkeep.distilling.proposals import Proposal, Proposals
 from agent_memsearch.workspace.entries import parse_entries
 from agent_memsearch.workspace.forgotten import Forgotten
 from support import TODAY, run, run_json, write
@@ -80,6 +81,12 @@ def test_remember_skips_a_repeat_and_replaces_what_it_updates(root, memory):
     assert (change.op, change.old) == ("update", "The billing service runs on port 8080.")
     assert "8080" not in text(root)
     assert memory.remember("Mira is allergic to nuts.", session="main").changes
+
+
+def test_an_update_leaves_a_line_that_says_more(root, memory):
+    write(root, {"MEMORY.md": "- The billing service runs on port 8080, behind nginx.\n"})
+    memory.remember("The billing service runs on port 8443.", session="main")
+    assert "nginx" in text(root) and "8443" in text(root)
 
 
 def test_a_daily_fact_is_appended_even_when_it_changes_back(root, memory):
@@ -177,7 +184,7 @@ def test_forget_asks_first(root):
 def test_purge_leaves_no_byte_of_the_text(root, memory, forgotten_before):
     memory.remember("Tea is at four.", session="main", to="daily")
     for place in ("daily", "memory"):
-        memory.remember("The spare key is under the zanzibar flowerpot.", session="main", to=place)
+        memory.remember("The spare key is in the zanzibar room.\n- under the flowerpot", session="main", to=place)
     memory.index()
     if forgotten_before:
         memory.forget("zanzibar", session="main")
@@ -188,6 +195,17 @@ def test_purge_leaves_no_byte_of_the_text(root, memory, forgotten_before):
     with pytest.raises(InputError, match="purged"):
         memory.undo(session="main")
     assert memory.undo(1, session="main").changes
+
+
+def test_forget_withdraws_what_waits_for_review(root, memory):
+    write(root, {PRIVATE_NOTE: "- Back from Zanzibar. Prefers aisle seats.\n"})
+    queue = Proposals()
+    texts = ("Prefers aisle seats", "Likes tea")
+    queue.offer(Proposal(0, Op.ADD, "USER.md", text, None, "", None, (), True) for text in texts)
+    queue.save(memory.workspace)
+    memory.forget("zanzibar", session="main")
+    assert "aisle" not in text(root, "memory/.state/proposals.json")
+    assert [proposal.text for proposal in Proposals.of(memory.workspace).waiting] == ["Likes tea"]
 
 
 def test_dedup_twice_leaves_exactly_one_copy(root, memory):

@@ -17,6 +17,7 @@ from datetime import datetime
 from pathlib import Path
 
 from agent_memsearch.api import Memory, WorkspaceError
+from agent_memsearch.api.base import public
 from agent_memsearch.workspace.plans import Add, Move, Remove, Write
 from agent_memsearch.workspace.writer import Writer
 
@@ -32,6 +33,7 @@ def undo(memory):
     memory.undo(session="main")
 
 
+@public
 def plan(memory):
     with Writer(memory.workspace, "test", datetime(2026, 3, 15)) as writer:
         writer.apply(
@@ -60,7 +62,7 @@ def kill_at(moment):
 
 def fill_at(moment):
     """Let no file grow past a size: writes are cut short and then fail, as on a full disk."""
-    resource.setrlimit(resource.RLIMIT_FSIZE, (moment * 1700, resource.RLIM_INFINITY))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (moment * 3700, resource.RLIM_INFINITY))
 
 
 def main(mishap, work, folder):

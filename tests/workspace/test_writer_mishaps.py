@@ -21,17 +21,20 @@ from support import MEMSEARCH, TODAY, run, write
 
 NOTE = f"memory/{TODAY}.md"
 START = {
-    "MEMORY.md": "# Memory\n\n## People\n- Ana runs the shop.\n\n## Lessons\n" + "- Test the restore.\n" * 200,
+    "MEMORY.md": "# Memory\n\n## People\n- Ana runs the shop.\n\n## Lessons\n"
+    + "- "
+    + "Test the restore. " * 200
+    + "\n",
     "memory/2026-03-01.md": "# Old\n- promote me\n- stay\n",
-    NOTE: "# Today\n" + "- filler\n" * 3000 + "- no newline",
+    NOTE: "# Today\n" + ("- " + "filler " * 400 + "\n") * 10 + "- no newline",
 }
 
 
 @pytest.fixture(autouse=True)
-def no_model(environment, monkeypatch, tmp_path):
+def no_model(environment, monkeypatch):
     """`remember` carries on without its model, which keeps these many runs quick."""
-    (tmp_path / "no-model").mkdir()
-    monkeypatch.setenv("MEMSEARCH_MODEL", str(tmp_path / "no-model" / "absent"))
+    monkeypatch.setenv("MEMSEARCH_MODEL", "invented/not-downloaded")
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
 
 
 def notes(root, hidden=True):
