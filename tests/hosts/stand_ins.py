@@ -1,0 +1,142 @@
+"""Loopback stand-ins for the services that a real host talks to: a language model and Telegram's Bot API."""
+
+import itertools
+import json
+import queue
+import threading
+import time
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+class Service:
+    """An HTTP server on a free loopback port. `answer(path, body)` returns a content type and a text."""
+
+    def __init__(self):
+        service = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_POST(self):
+                raw = self.rfile.read(int(self.headers.get("Content-Length") or 0))
+                kind, text = service.answer(self.path.partition("?")[0], json.loads(raw) if raw[:1] == b"{" else {})
+                with suppress(OSError):
+                    self.send_response(200)
+                    self.send_header("Content-Type", kind)
+                    self.send_header("Content-Length", str(len(text.encode())))
+                    self.end_headers()
+                    self.wfile.write(text.encode())
+
+            do_GET = do_POST
+
+            def log_message(self, *arguments):
+                pass
+
+        self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server.server_port}"
+        threading.Thread(target=self.server.serve_forever, daemon=True).start()
+
+    def answer(self, path, body):
+        raise NotImplementedError
+
+    def close(self):
+        self.server.shutdown()
+        self.server.server_close()
+
+
+class ChatModel(Service):
+    """OpenAI's chat completions. It records each request, makes the tool calls in `script`, then says "Noted."."""
+
+    def __init__(self):
+        super().__init__()
+        self.requests = []
+        self.script = []
+
+    def answer(self, path, body):
+        if not path.endswith("/chat/completions"):
+            return "application/json", '{"data": []}'
+        self.requests.append(body)
+        delta, reason = {"role": "assistant", "content": "Noted."}, "stop"
+        if self.script and body.get("tools"):
+            name, arguments = self.script.pop(0)
+            call = {"name": name, "arguments": json.dumps(arguments)}
+            calls = [{"index": 0, "id": f"call{len(self.requests)}", "type": "function", "function": call}]
+            delta, reason = {"role": "assistant", "tool_calls": calls}, "tool_calls"
+        choices = [{"index": 0, "delta": delta}, {"index": 0, "delta": {}, "finish_reason": reason}]
+        chunks = [json.dumps({"id": "c", "object": "chat.completion.chunk", "choices": [one]}) for one in choices]
+        return "text/event-stream", "".join(f"data: {chunk}\n\n" for chunk in [*chunks, "[DONE]"])
+
+
+class Recorder(Service):
+    """Records what Claude Code (Messages API) or Codex (Responses API) sends, and answers "Noted."."""
+
+    def __init__(self):
+        super().__init__()
+        self.requests = []
+
+    def answer(self, path, body):
+        if not path.endswith(("/messages", "/responses")):
+            return "application/json", "{}"
+        self.requests.append(body)
+        usage = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
+        message = {"id": f"m{len(self.requests)}", "type": "message", "role": "assistant"}
+        if path.endswith("/responses"):
+            said = message | {"content": [{"type": "output_text", "text": "Noted."}]}
+            events = [
+                {"type": "response.output_item.done", "item": said},
+                {"type": "response.completed", "response": {"id": "r", "usage": usage}},
+            ]
+        else:
+            events = [
+                {"type": "message_start", "message": message | {"model": body["model"], "content": [], "usage": usage}},
+                {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}},
+                {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": "Noted."}},
+                {"type": "content_block_stop", "index": 0},
+                {"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": usage},
+                {"type": "message_stop"},
+            ]
+        return "text/event-stream", "".join(f"event: {one['type']}\ndata: {json.dumps(one)}\n\n" for one in events)
+
+
+class Telegram(Service):
+    """Enough of the Bot API to deliver messages to a bot and collect its replies."""
+
+    BOT = {"id": 999, "is_bot": True, "first_name": "Bot", "username": "test_bot", "can_read_all_group_messages": True}  # noqa: RUF012
+
+    def __init__(self):
+        super().__init__()
+        self.updates = []
+        self.replies = queue.Queue()
+        self.polled = threading.Event()
+        self.ids = itertools.count(1)
+
+    def say(self, sender, chat, text):
+        """Send a message and wait for the reply. A negative chat id is a group, as on Telegram."""
+        number = next(self.ids)
+        message = {
+            "message_id": number,
+            "date": int(time.time()),
+            "from": {"id": sender, "is_bot": False, "first_name": f"User{sender}"},
+            "chat": {"id": chat, "type": "supergroup", "title": "Team"}
+            if chat < 0
+            else {"id": chat, "type": "private"},
+            "text": text,
+        }
+        self.updates.append({"update_id": number, "message": message})
+        return self.replies.get(timeout=180)
+
+    def answer(self, path, body):
+        method = path.rpartition("/")[2]
+        result = True
+        if method == "getMe":
+            result = self.BOT
+        elif method == "getWebhookInfo":
+            result = {"url": "", "pending_update_count": 0}
+        elif method == "getUpdates":
+            self.polled.set()
+            time.sleep(0.5)
+            result = [update for update in self.updates if update["update_id"] >= (body.get("offset") or 0)]
+        elif method in ("sendMessage", "sendRichMessage"):
+            self.replies.put(body.get("text", ""))
+            chat = {"id": int(body["chat_id"]), "type": "private"}
+            result = {"message_id": next(self.ids), "date": int(time.time()), "chat": chat, "from": self.BOT}
+        return "application/json", json.dumps({"ok": True, "result": result})

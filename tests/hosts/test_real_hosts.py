@@ -1,0 +1,183 @@
+"""The real OpenClaw, Claude Code and Codex, with a model that records their prompts. Opt-in: see docs/hosts.md."""
+
+import json
+import os
+import shutil
+import subprocess
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from real_openclaw import GROUP, OWNER, STRANGER, OpenClaw
+from stand_ins import Recorder
+
+from agent_memsearch.retrieval.context import CLOSING, OPENING
+from support import MEMSEARCH, run, run_json, write
+
+pytestmark = pytest.mark.skipif(not os.environ.get("REAL_HOSTS"), reason="set REAL_HOSTS=1 to run the real hosts")
+
+SECRET = "walnuts"
+QUESTION = "What am I allergic to? And which port does the staging server listen on?"
+NOTES = {
+    "MEMORY.md": f"# Memory\n\n- I am allergic to {SECRET}.\n",
+    "memory/imports/codex/MEMORY.md": f"- Allergic to {SECRET}.\n",
+    "memory/2026-03-13.md": "# 2026-03-13\n\n- The staging server listens on port 8443.\n",
+}
+
+
+def needs(program):
+    if not shutil.which(program):
+        pytest.skip(f"{program} is not on PATH")
+
+
+def recalled(request):
+    """The block that memsearch put into a prompt, apart from whatever the host put there itself."""
+    _, opening, rest = json.dumps(request).rpartition(json.dumps(OPENING)[1:-1])
+    return rest.partition(CLOSING)[0] if opening else ""
+
+
+def tool_results(request):
+    return [str(message["content"]) for message in request["messages"] if message["role"] == "tool"]
+
+
+def notes_holding(root, words):
+    return {path.relative_to(root).as_posix() for path in root.rglob("*.md") if words in path.read_text()}
+
+
+def wait_for(condition):
+    for _ in range(120):
+        if found := condition():
+            return found
+        time.sleep(0.5)
+    raise AssertionError("it did not happen within a minute")
+
+
+@pytest.fixture
+def host(root, monkeypatch):
+    needs("openclaw")
+    with closing(OpenClaw(Path(os.environ["HOME"]), write(root, NOTES))) as openclaw:
+        for name, value in openclaw.env.items():
+            monkeypatch.setenv(name, value)
+        yield openclaw
+
+
+def test_openclaw_recalls_for_the_owner_alone(root, host):
+    run(root, "connect", "openclaw", "--agent", "main")
+    with host.gateway():
+        request = host.turn(OWNER, OWNER, QUESTION, [("memsearch_read", {}), ("memory_get", {"path": "MEMORY.md"})])
+        assert f"allergic to {SECRET}" in recalled(request).lower()
+        assert SECRET in json.dumps(request["messages"][0]) and "<name>memsearch</name>" in json.dumps(request)
+        assert [SECRET in result for result in tool_results(request)] == [True, True]
+
+        routes = [
+            ("memsearch_search", {"query": "allergic"}),
+            ("memory_search", {"query": "allergic"}),
+            ("memory_get", {"path": "MEMORY.md"}),
+            ("read", {"path": "MEMORY.md"}),
+            ("exec", {"command": f"{MEMSEARCH} show MEMORY.md --session main"}),
+            ("read", {"path": "memory/2026-03-13.md"}),
+        ]
+        for sender, chat in ((OWNER, GROUP), (STRANGER, STRANGER)):
+            request = host.turn(sender, chat, QUESTION, routes)
+            assert SECRET not in json.dumps(request)
+            *_, shell, shared = tool_results(request)
+            assert "8443" in recalled(request) and "no note" in shell and "8443" in shared
+
+        host.run("agent", "--agent", "main", "--message", QUESTION)
+        assert SECRET in recalled(host.model.requests[-1])
+    assert f"telegram:{STRANGER} were read as groups" in run(root, "doctor", check=False).stdout
+
+    run(root, "connect", "openclaw", "--remove")
+    host.run("config", "validate")
+
+
+def test_openclaw_with_every_chat_under_the_main_key(root, host):
+    config = json.loads(host.config_path.read_text()) | {"session": {"dmScope": "main", "groupScope": "main"}}
+    host.config_path.write_text(json.dumps(config))
+    assert "one conversation" in run(root, "connect", "openclaw").stdout
+    with host.gateway():
+        host.turn(STRANGER, STRANGER, QUESTION, [("sessions_spawn", {"task": QUESTION})])
+        # The subagent's result comes back as a turn that has no sender.
+        host.telegram.replies.get(timeout=120)
+        host.turn(OWNER, GROUP, QUESTION)
+        assert SECRET not in json.dumps(host.model.requests)
+        assert SECRET in recalled(host.turn(OWNER, OWNER, QUESTION))
+
+
+def test_openclaw_is_captured_flushed_and_scheduled(root, host):
+    run(root, "connect", "openclaw")
+    with host.gateway():
+        host.turn(OWNER, OWNER, "We decided to move the invoices to PostgreSQL.")
+        host.turn(STRANGER, GROUP, "We decided to hold the retrospective on Thursdays.")
+        run(root, "capture")
+        [direct], [group] = notes_holding(root, "PostgreSQL"), notes_holding(root, "retrospective")
+        assert direct == group.replace("memory/", "memory/private/")
+
+        host.turn(OWNER, OWNER, "I prefer short answers with no emoji.")
+        host.telegram.say(OWNER, OWNER, "/compact")
+        wait_for(lambda: "MEMORY.md" in notes_holding(root, "short answers"))
+
+        def schedule(*arguments):
+            return run_json(root, "schedule", *arguments, "--via", "openclaw", env={"MEMSEARCH_WORKSPACE": ""})
+
+        def our_jobs():
+            jobs = json.loads(host.run("cron", "list", "--all", "--json"))["jobs"]
+            return {job["name"]: job["id"] for job in jobs if job["name"].startswith("memsearch")}
+
+        schedule("install")
+        assert {change["op"] for change in schedule("install")["changes"]} == {"keep"}
+        [nightly] = (job for name, job in our_jobs().items() if "nightly" in name)
+        host.run("cron", "run", nightly, "--wait")
+        assert any(job["job"] == "consolidate" and job["last_good"] for job in run_json(root, "status")["jobs"])
+        schedule("uninstall")
+        assert our_jobs() == {}
+
+
+def call(program, *arguments, cwd, env):
+    options = {"capture_output": True, "text": True, "timeout": 120, "stdin": subprocess.DEVNULL}
+    done = subprocess.run([program, *arguments], cwd=cwd, env=os.environ | env, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_claude_code(root, tmp_path):
+    needs("claude")
+    project, elsewhere = write(tmp_path / "it's a project", {"a": ""}), write(tmp_path / "elsewhere", {"a": ""})
+    run(write(root, NOTES), "connect", "claude-code", "--project", project)
+    with closing(Recorder()) as model:
+        env = {"ANTHROPIC_BASE_URL": model.url, "ANTHROPIC_API_KEY": "none", "ANTHROPIC_AUTH_TOKEN": ""}
+        env |= {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "DISABLE_AUTOUPDATER": "1"}
+        call("claude", "-p", QUESTION, cwd=elsewhere, env=env)
+        assert model.requests and SECRET not in json.dumps(model.requests)
+
+        call("claude", "-p", QUESTION, cwd=project, env=env)
+        request = model.requests[-1]
+        assert "8443" in recalled(request) and "=== MEMORY.md ===" in json.dumps(request)
+        assert "Connected" in call("claude", "mcp", "get", "memsearch", cwd=project, env=env)
+
+        call("claude", "-p", "--continue", "I prefer short answers with no emoji.", cwd=project, env=env)
+        call("claude", "-p", "--continue", "/compact", cwd=project, env=env)
+    assert "MEMORY.md" in notes_holding(root, "short answers")
+
+
+def test_codex(root, tmp_path):
+    needs("codex")
+    with closing(Recorder()) as model:
+        config = f"""
+            model = "recorder"
+            model_provider = "local"
+            check_for_update_on_startup = false
+            analytics.enabled = false
+            features = {{ plugins = false, apps = false }}
+            [model_providers.local]
+            name = "local"
+            base_url = "{model.url}/v1"
+        """
+        write(Path(os.environ["HOME"]), {".codex/config.toml": config})
+        run(write(root, NOTES), "connect", "codex")
+        wait = "mcp_servers.memsearch.required=true"
+        call("codex", "exec", "--skip-git-repo-check", "-c", wait, QUESTION, cwd=tmp_path, env={})
+    request = model.requests[-1]
+    assert "You have a lasting memory" in json.dumps(request)
+    assert "Search your memory of this user" in json.dumps(request["tools"])
