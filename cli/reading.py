@@ -1,9 +1,11 @@
 """The commands that read memory."""
 
+import re
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from ..api.memory import Memory
 from ..api.records import as_json
@@ -17,14 +19,32 @@ Words = Annotated[list[str] | None, typer.Argument(metavar="TEXT", help="What to
 Deep = Annotated[bool, typer.Option("--deep", help="Rerank with a cross-encoder: slower, and a little better.")]
 Day = Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", help="Keep to dated entries; the day is included.")]
 
-# So that a query such as "-rf" or "--force" is text, not an unknown flag.
-_TEXT_MAY_START_WITH_A_DASH = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+_SHORT_FLAG = re.compile(r"-k\d*|-w(?:[/.~].*)?")
+_LIKELY_A_FLAG = re.compile(r"--\S+|-s|-session\S*")
+_SHIELD = "\0"  # No argument can hold it.
+
+
+class _TakesText(TyperCommand):
+    """A command whose text may start with a dash: "-rf", "--force", or "- a bullet with a w in it"."""
+
+    ignore_unknown_options = True
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        flags = [flag for flag in self.params if not getattr(flag, "is_flag", False)]
+        take_values = {name for flag in flags for name in flag.opts if name.startswith("-")}
+
+        # The parser would look for -k and -w among the letters of such a text.
+        def shielded(before: str, word: str) -> str:
+            is_text = re.match(r"-[^-]", word) and not _SHORT_FLAG.fullmatch(word) and before not in take_values
+            return _SHIELD + word if is_text and args != ["-h"] else word
+
+        return super().parse_args(ctx, list(map(shielded, ["", *args], args)))
 
 
 def _text(words: list[str] | None) -> str:
-    words = words or []
+    words = [word.removeprefix(_SHIELD) for word in words or []]
     # Among other words it is more likely a slip, and `--sesion group` must not search as main.
-    if len(words) > 1 and (flag := next((word for word in words if word.startswith("--") and " " not in word), None)):
+    if len(words) > 1 and (flag := next(filter(_LIKELY_A_FLAG.fullmatch, words), None)):
         raise InputError(f"there is no flag {flag}; see --help, or put the whole query in quotes")
     return "\n".join(stdin_lines()) if words == ["-"] else " ".join(words)
 
@@ -32,7 +52,7 @@ def _text(words: list[str] | None) -> str:
 def _answer_batch(words: list[str] | None, answer: Callable[[str], object], nothing: object) -> None:
     """One line out for each line in, even for a bad one, so that the caller's lists stay aligned."""
     if words:
-        raise InputError(f"--batch reads its inputs from stdin; remove {words[0]!r}")
+        raise InputError(f"--batch reads its inputs from stdin; remove {words[0].removeprefix(_SHIELD)!r}")
     for line in stdin_lines():
         try:
             print_json(answer(line))
@@ -59,7 +79,7 @@ def index(
     out.emit(report, f"{report.files} files, {report.chunks} entries; {work}")
 
 
-@command(context_settings=_TEXT_MAY_START_WITH_A_DASH)
+@command(cls=_TakesText)
 def query(
     memory: Memory,
     out: Output,
@@ -93,7 +113,7 @@ def query(
         notify("no results")
 
 
-@command(context_settings=_TEXT_MAY_START_WITH_A_DASH)
+@command(cls=_TakesText)
 def context(
     memory: Memory,
     out: Output,
@@ -128,7 +148,7 @@ def context(
         out.emit(block, block.text)
 
 
-@command()
+@command(cls=_TakesText)
 def about(
     memory: Memory,
     out: Output,
@@ -137,7 +157,7 @@ def about(
     k: Annotated[int, typer.Option("-k", "--limit", metavar="N", help="The most passages.")] = 40,
 ) -> None:
     """Say what memory knows about a topic: long-term knowledge, profile, then a timeline."""
-    found = memory.about(" ".join(words), session=session, k=k)
+    found = memory.about(_text(words), session=session, k=k)
     _note_pending(found.pending)
     if out.json:
         print_json(found)

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..workspace.blocks import Kind, split_blocks
 from ..workspace.entries import shared_lines
 from ..workspace.errors import InputError, WorkspaceError
-from ..workspace.layers import Layer, Note
+from ..workspace.layers import Layer, Note, fold_path
 from ..workspace.layout import Workspace
 from ..workspace.secrets import redact
 from ..workspace.sessions import Session, require_main
@@ -58,8 +58,8 @@ def _start_up_notes(workspace: Workspace, session: Session, today: date) -> list
         for note in sorted(notes, key=lambda note: not note.shared)
         if note.plain and note.date == day
     ]
-    memory_names = dict.fromkeys([workspace.long_term_path(), *(n.path for n in notes if n.layer is Layer.LONG_TERM)])
-    wanted = (*profile, *days, *map(workspace.note, memory_names))
+    long_term = sorted((note for note in notes if note.layer is Layer.LONG_TERM), key=lambda note: "/" in note.path)
+    wanted = (*profile, *days, *long_term)
     return [n for n in wanted if n and workspace.sees(session, n, today) and (workspace.root / n.path).is_file()]
 
 
@@ -112,17 +112,31 @@ def _section(lines: list[tuple[int, str]], number: int) -> list[tuple[int, str]]
     return section
 
 
+def _find(workspace: Workspace, path: str, session: Session, today: date) -> Note | None:
+    """The note at a path, if the session sees it. Letter case and the form of accents needn't be the file's."""
+    target = Path(os.path.normpath(workspace.root / path.replace("\\", "/")))
+    if not target.is_relative_to(workspace.root):
+        return None
+    name = workspace.relative(target)
+    note = workspace.note(name)
+    if note and workspace.sees(session, note, today) and os.path.isfile(target):  # noqa: PTH113 (never raises)
+        return note
+    alike = (note for note in workspace.notes() if fold_path(note.path) == fold_path(name))
+    return next((note for note in alike if workspace.sees(session, note, today)), None)
+
+
 def read_excerpt(workspace: Workspace, place: str | None, session: Session, today: date) -> Excerpt:
     """MEMORY.md, a note, or with `PATH:LINE` the section around that line."""
     if not place:
         require_main(session, "read long-term memory")
         place = workspace.long_term_path()
+        if not os.path.lexists(workspace.root / place):
+            raise InputError("this workspace has no MEMORY.md; name a note, or run `memsearch init`")
     found = _PLACE.fullmatch(place)
     assert found is not None
-    target = Path(os.path.normpath(workspace.root / found["path"].replace("\\", "/")))
-    note = workspace.note(workspace.relative(target)) if target.is_relative_to(workspace.root) else None
+    note = _find(workspace, found["path"], session, today)
     # One answer for what is absent and what is private, so that a group can't tell which.
-    if note is None or not workspace.sees(session, note, today) or not target.is_file():
+    if note is None:
         raise InputError(f"there is no note {found['path']!r} for this session; give a path as `query` prints it")
     lines = _visible_lines(workspace, note, session)
     if lines and found["line"]:

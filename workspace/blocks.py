@@ -11,10 +11,12 @@ from typing import NamedTuple
 
 HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]+|$|(?<=##)(?=[^#])|(?=[\u4e00-\u9fff]))(.*)")
 BULLET = re.compile(r"[ \t]*(?:[-*+](?:[ \t]+|$)|[•·▪◦–][ \t]*|\d{1,3}(?:[.)][ \t]+|、))")
-FENCE = re.compile(r"[ \t]*(`{3,}(?!.*`)|~{3,})(.*)")
+FENCE = re.compile(r"[ \t]*(`{3,}+(?!.*`)|~{3,}+)(.*)")
+_LANGUAGE = re.compile(r"[\w+#.:=/{}\"-]{0,40}", re.ASCII)
 _RULE = re.compile(r" {0,3}([-*_=])(?:[ \t]*\1){2,}[ \t]*$")
 _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[ \t|:-]+$")
-_YAML_KEY = re.compile(r"""["']?(?:[a-z_][\w-]*|Title|Date|Tags|Created)["']?:(?:\s|$)""")
+_YAML_KEY = re.compile(r"""["']?(?:[a-z_][\w-]*|Title|Date|Tags|Created|Private)["']?:(?:\s|$)""")
+_TURN = re.compile(r"(?:user|assistant): ")
 _YAML_LINE = re.compile(r"\s|$|- |# |[^:]{1,60}:(?:\s|$)")
 
 
@@ -44,11 +46,12 @@ def heading_of(line: str) -> tuple[int, str]:
 
 
 def _front_matter_end(lines: list[str]) -> int:
-    if lines[0].strip() == "---" and len(lines) > 1 and _YAML_KEY.match(lines[1]):
+    if lines[0].strip() == "---" and len(lines) > 1 and _YAML_KEY.match(lines[1]) and not _TURN.match(lines[1]):
         for number, line in enumerate(lines[1:200], 1):
             if line.strip() in ("---", "..."):
                 return number + 1
-            if not _YAML_LINE.match(line):
+            # A heading after a blank line is the note itself, so the first line was a rule.
+            if not _YAML_LINE.match(line) or (line.startswith("#") and not lines[number - 1].strip()):
                 break
     return 0
 
@@ -72,7 +75,13 @@ def _fence_ends(lines: list[str], start: int) -> dict[int, int]:
     return ends
 
 
-def _indent(line: str) -> int:
+def is_bare_fence(line: str) -> bool:
+    """Whether the line is a fence with at most a language after it, and so says nothing itself."""
+    fence = FENCE.match(line)
+    return fence is not None and _LANGUAGE.fullmatch(fence[2].strip()) is not None
+
+
+def indent_of(line: str) -> int:
     line = line.expandtabs(4)
     return len(line) - len(line.lstrip())
 
@@ -90,9 +99,7 @@ class _Scanner:
         line, below = self.line(number), self.line(number + 1)
         if number in self.fences:
             return Kind.CODE
-        if not line.strip() or _RULE.match(line) or _TABLE_RULE.match(line):
-            return None
-        if (fence := FENCE.match(line)) and " " not in fence[2].strip():
+        if not line.strip() or _RULE.match(line) or _TABLE_RULE.match(line) or is_bare_fence(line):
             return None
         if HEADING.match(line):
             return Kind.HEADING
@@ -116,7 +123,7 @@ class _Scanner:
         return end + 1 if kind is Kind.TABLE_HEADER else end
 
     def _end_of_bullet(self, start: int) -> int:
-        depth = _indent(self.lines[start])
+        depth = indent_of(self.lines[start])
         end = number = start + 1
         while number < len(self.lines):
             line = self.lines[number]
@@ -124,7 +131,7 @@ class _Scanner:
                 number += 1
                 continue
             kind = self.kind_at(number)
-            child = _indent(line) > depth + (kind is Kind.BULLET) and kind is not Kind.HEADING
+            child = indent_of(line) > depth + (kind is Kind.BULLET) and kind is not Kind.HEADING
             wrapped = number == end and kind is Kind.PARAGRAPH and not line.lstrip().startswith(("<!--", "**"))
             if not (child or wrapped):
                 break

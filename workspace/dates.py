@@ -1,9 +1,11 @@
-"""Dates as people write them in file names, headings and flags."""
+"""Dates as people write them in file names, headings and flags, and their time zones."""
 
 import re
 from collections.abc import Iterator
-from datetime import date, datetime
+from contextlib import suppress
+from datetime import date, datetime, timedelta, timezone, tzinfo
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 from .errors import InputError
 
@@ -24,6 +26,9 @@ _FORMS = [
     )
 ]
 _ANY_YEAR = re.compile(_YEAR)
+_ZONE_LINE = re.compile(r"(?:time ?zone|时区)(.{1,80})", re.IGNORECASE)
+_ZONE_NAME = re.compile(r"[A-Z][A-Za-z]+(?:/[A-Za-z_]+(?:-[A-Za-z]+)*)+")
+_ZONE_OFFSET = re.compile(r"(?:UTC|GMT)(?: ?([-+−]) ?(1[0-4]|0?\d)(?::?([0-5]\d))?)?(?![\d.])", re.IGNORECASE)
 
 
 class WrittenDate(NamedTuple):
@@ -51,6 +56,14 @@ def find_dates(text: str) -> list[WrittenDate]:
     return sorted(_written_dates(text)) if _ANY_YEAR.search(text) else []
 
 
+def is_version(text: str, found: WrittenDate) -> bool:
+    """Whether what looks like a date is more likely a release: `v2026.03.05`, `OpenClaw 2026.3.5`, `gpt-20260305`."""
+    lead, written = text[: found.start], text[found.start : found.end]
+    if re.fullmatch(r"\d+\.\d+\.\d+", written):
+        return lead.endswith(("v", "V", "@")) or (".0" not in written and any(char.isalpha() for char in lead))
+    return written.isdigit() and re.search(r"[A-Za-z0-9][-_@]?$|#$", lead[-2:]) is not None
+
+
 def parse_date(value: date | str, name: str = "the date") -> date:
     """A date given as an argument."""
     if isinstance(value, date):
@@ -60,3 +73,15 @@ def parse_date(value: date | str, name: str = "the date") -> date:
         if (found.start, found.end) == (0, len(text)):
             return found.day
     raise InputError(f"{name} {value!r} is not a date; write it as YYYY-MM-DD")
+
+
+def zone_named(text: str) -> tzinfo | None:
+    """The zone that a line such as `Timezone: Europe/Paris` or `时区：GMT+8` gives. A name wins over an offset."""
+    for stated in _ZONE_LINE.findall(text):
+        for name in _ZONE_NAME.findall(stated):
+            with suppress(KeyError, ValueError, OSError):
+                return ZoneInfo(name)
+        if found := _ZONE_OFFSET.search(stated):
+            offset = timedelta(hours=int(found[2] or 0), minutes=int(found[3] or 0))
+            return timezone(offset if found[1] == "+" else -offset)
+    return None

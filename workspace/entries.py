@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from datetime import date
 
 from .blocks import Block, Kind, heading_of, split_blocks
-from .dates import find_dates
+from .dates import find_dates, is_version
 from .marks import private_lines
 from .text import regular, without_comments
 
 _MANAGED = re.compile(r"<!--\s*[\w-]+(?::[\w-]+)*:(start|end)\s*-->")
 _ABOUT_ANOTHER_DAY = re.compile(r"(?:\b(?:for|until|till|by|due|before|deadline)|截止|截至)\W*$", re.IGNORECASE)
+_MAX_HEADER = 2000  # characters of a heading or a table header, which every entry under it carries
 _FRONT_MATTER_DATE = re.compile(r"^(?:date|created):(.*)", re.IGNORECASE | re.MULTILINE)
 
 
@@ -36,7 +37,7 @@ class Entry:
 
 
 def _heading_date(title: str) -> date | None:
-    dates = find_dates(title[:300])
+    dates = [found for found in find_dates(title[:300]) if not is_version(title, found)]
     return dates[0].day if dates and not _ABOUT_ANOTHER_DAY.search(title[: dates[0].start]) else None
 
 
@@ -44,7 +45,8 @@ def _own_date(line: str) -> date | None:
     """The date that an entry opens with, or gives in brackets."""
     for found in find_dates(line[:2000]):
         lead = line[: found.start]
-        if lead.endswith(("(", "（", "[", "observed: ")) or not any(char.isalnum() for char in lead):
+        placed = lead.endswith(("(", "（", "[", "observed: ")) or not any(char.isalnum() for char in lead)
+        if placed and not is_version(line, found):
             return found.day
     return None
 
@@ -55,7 +57,7 @@ def _walk(lines: list[str], blocks: list[Block], day: date | None, hidden: set[i
     header = ""
     managed = False
     for kind, start, end in blocks:
-        if hidden and not hidden.isdisjoint(range(start, end)):
+        if hidden and start in hidden:
             continue
         text = "\n".join(lines[start:end])
         if kind is Kind.FRONT_MATTER:
@@ -64,8 +66,9 @@ def _walk(lines: list[str], blocks: list[Block], day: date | None, hidden: set[i
             continue
         if kind is Kind.HEADING:
             level, title = heading_of(without_comments(text))
+            title = title[:_MAX_HEADER]
             outline = [*(above for above in outline if above[0] < level), (level, title, _heading_date(title))]
-        header = lines[start] if kind is Kind.TABLE_HEADER else header if kind is Kind.ROW else ""
+        header = lines[start][:_MAX_HEADER] if kind is Kind.TABLE_HEADER else header if kind is Kind.ROW else ""
         markers = _MANAGED.findall(text) if "<!--" in text else []
         section_day = next((stated for _, _, stated in reversed(outline) if stated), day)
         yield Entry(
@@ -97,11 +100,7 @@ def parse_entries(text: str, day: date | None = None, *, private: bool = False) 
 def shared_lines(text: str) -> list[tuple[int, str]]:
     """The numbered lines of a shared note that a group may see. Runs of blank lines become one."""
     lines = regular(text).split("\n")
-    blocks = list(split_blocks(lines))
-    hidden = private_lines(lines, blocks)
-    for _, start, end in blocks if hidden else ():
-        if not hidden.isdisjoint(range(start, end)):
-            hidden.update(range(start, end))
+    hidden = private_lines(lines, list(split_blocks(lines)))
     kept: list[tuple[int, str]] = []
     for number, line in enumerate(lines):
         repeats_blank = not line.strip() and (not kept or not kept[-1][1].strip())

@@ -15,6 +15,7 @@ from .errors import InputError, SettingsError
 NOTE_SUFFIXES = (".md", ".markdown")
 INDEX_FOLDER = "embeddings"
 _PROFILE = {"user.md", "soul.md", "identity.md"}
+_NEVER_SHARED = {"memory.md", "consolidation-log.md"}
 _DAILY_FOLDERS = {"daily", "processed", "archive", "archives"}
 # These hold copies of private memory under the names of daily notes, even inside an archive.
 _COPY_FOLDERS = {"dreaming", "imports", "backup", "backups"}
@@ -45,13 +46,14 @@ def parse_layer(name: str) -> Layer:
         raise InputError(f"there is no layer {name!r}; use {', '.join(Layer)}") from None
 
 
-def _fold(path: str) -> str:
+def fold_path(path: str) -> str:
+    """Equal for paths that differ only in letter case or in the form of their accents."""
     return unicodedata.normalize("NFC", path).casefold()
 
 
 @lru_cache(maxsize=64)
 def _globs(patterns: tuple[str, ...]) -> GitIgnoreSpec:
-    lines = [_fold(pattern).strip().replace("\\", "/").removeprefix("./") for pattern in patterns]
+    lines = [fold_path(pattern).strip().replace("\\", "/").removeprefix("./") for pattern in patterns]
     try:
         return GitIgnoreSpec.from_lines(re.sub("^#", r"\\#", line) for line in lines)
     except (ValueError, re.error) as error:
@@ -61,8 +63,8 @@ def _globs(patterns: tuple[str, ...]) -> GitIgnoreSpec:
 @lru_cache(maxsize=50_000)
 def classify(path: str, memory_dir: str, shared_paths: tuple[str, ...], private_paths: tuple[str, ...]) -> Note | None:
     """Judge a path, relative to the workspace, by its name alone. None means that it is no part of memory."""
-    folded = _fold(path)
-    prefix = "" if memory_dir == "." else _fold(memory_dir) + "/"
+    folded = fold_path(path)
+    prefix = "" if memory_dir == "." else fold_path(memory_dir) + "/"
     inside = folded.removeprefix(prefix)
 
     def listed(patterns: tuple[str, ...]) -> bool:
@@ -82,6 +84,6 @@ def classify(path: str, memory_dir: str, shared_paths: tuple[str, ...], private_
     daily_place = not folders or (folders[0] in _DAILY_FOLDERS and _COPY_FOLDERS.isdisjoint(folders))
     daily = dated is not None and dated.start == 0 and (daily_place or "private" in folders)
     plain = daily and dated is not None and dated.end == len(stem)
-    never = "private" in folded.split("/")[:-1] or name == "memory.md" or listed(private_paths)
+    never = "private" in folded.split("/")[:-1] or name in _NEVER_SHARED or listed(private_paths)
     shared = not never and (plain or listed(shared_paths))
     return Note(path, Layer.DAILY if daily else Layer.OTHER, dated.day if dated else None, shared, plain)

@@ -8,9 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from .dates import zone_named
 from .entries import Entry, parse_entries
 from .errors import SettingsError, WorkspaceError
 from .jsonfiles import private_folder
@@ -19,7 +21,7 @@ from .sessions import Session
 from .settings import Settings
 from .text import read_text
 
-_ZONE_LINE = re.compile(r"(?:time ?zone|时区)\W{1,8}.{0,30}?\b([A-Z][a-z]+(?:/[A-Za-z_-]+)+)", re.IGNORECASE)
+_LONG_TERM_NAMES = ("MEMORY.md", "memory.md", "Memory.md", "MEMORY.MD")
 
 
 @dataclass
@@ -36,6 +38,12 @@ class Scan:
         return {path: found for path, found in self.notes.items() if found[0].shared}
 
 
+def _within(pattern: str, roots: tuple[Path, ...]) -> str:
+    """A glob that was given as a full path, made relative, so that it doesn't silently match nothing."""
+    full = os.path.expanduser(pattern.strip())  # noqa: PTH111 (pathlib raises on an unknown ~name)
+    return next((full.removeprefix(str(root)) for root in roots if full.startswith(f"{root}/")), pattern)
+
+
 class Workspace:
     """Paths that go in and come out as strings are relative to `root`, with forward slashes."""
 
@@ -49,13 +57,17 @@ class Workspace:
                 "move it inside, or pass the folder that holds it as --workspace"
             )
         self._memory_name = self.relative(self.memory_dir)
+        self._globs = [
+            tuple(_within(pattern, (root.absolute(), self.root)) for pattern in patterns)
+            for patterns in (settings.shared_paths, settings.private_paths)
+        ]
 
     def relative(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()
 
     def by_name(self, path: str) -> Note | None:
         """Judge a path by its name alone, whatever is there."""
-        return classify(path, self._memory_name, self.settings.shared_paths, self.settings.private_paths)
+        return classify(path, self._memory_name, *self._globs)
 
     def note(self, path: str) -> Note | None:
         """Judge a path, which need not exist, and any link in it by its target. None if it is no part of memory."""
@@ -70,11 +82,11 @@ class Workspace:
         return replace(named, shared=shared)
 
     def _is_long_term(self, path: Path) -> bool:
-        """A hard link has no target to judge, so it is compared with long-term memory itself."""
-        with suppress(OSError):
-            if path.stat().st_nlink > 1:
-                found = [self._existing(folder, "MEMORY.md") for folder in (self.root, self.memory_dir)]
-                return any(name and path.samefile(self.root / name) for name in found)
+        """Whether this is MEMORY.md's own file: a hard link of it, or what it links to."""
+        for folder, name in product((self.root, self.memory_dir), _LONG_TERM_NAMES):
+            with suppress(OSError):
+                if path.samefile(folder / name):
+                    return True
         return False
 
     def scan(self) -> Scan:
@@ -85,6 +97,10 @@ class Workspace:
                 # A note can vanish between the listing and the look.
                 with suppress(FileNotFoundError):
                     self._admit(note, item, scan)
+        for path, (note, _) in list(scan.notes.items()) if scan.has_links else ():
+            # MEMORY.md stays long-term memory when it is a link, so the note behind it is listed under that name.
+            if note.layer is Layer.LONG_TERM and (target := self.relative((self.root / path).resolve())) != path:
+                scan.notes.pop(target, None)
         return scan
 
     def _files(self, scan: Scan) -> Iterator[tuple[str, os.DirEntry[str]]]:
@@ -102,7 +118,7 @@ class Workspace:
             in_memory = folder != "." or self.memory_dir == self.root
             for item in items:
                 path = prefix + item.name
-                is_folder = Path(item).is_dir() if item.is_symlink() else item.is_dir()
+                is_folder = os.path.isdir(item) if item.is_symlink() else item.is_dir()  # noqa: PTH112 (never raises)
                 if not is_folder:
                     yield path, item
                 elif not in_memory or item.name.startswith(".") or (folder, item.name) == (pending[0], INDEX_FOLDER):
@@ -126,7 +142,8 @@ class Workspace:
             if judged is None:
                 scan.skipped[path] = f"{path} is a link out of the workspace; copy the file in"
                 return
-            if item.is_symlink() and self.by_name(self.relative(Path(item).resolve())):
+            target = self.by_name(self.relative(Path(item).resolve())) if item.is_symlink() else None
+            if target and (note.layer is not Layer.LONG_TERM or target.layer is Layer.LONG_TERM):
                 return  # Its target is a note in its own right.
             note = judged
         if not path.isascii() and re.search("[\ud800-\udfff]", path):
@@ -175,16 +192,20 @@ class Workspace:
         return private_folder(self.memory_dir / ".state") / name
 
     @cached_property
-    def zone(self) -> tzinfo:
-        """The `timezone` setting, else the zone that USER.md names for all to see, else the machine's."""
+    def named_zone(self) -> tzinfo | None:
+        """The `timezone` setting, else the zone that USER.md names for all to see."""
         if self.settings.timezone:
             return ZoneInfo(self.settings.timezone)
         note = self.note(self.root_file("USER.md"))
-        with suppress(WorkspaceError, KeyError, ValueError, OSError):
-            for entry in self.entries(note) if note and note.layer is Layer.PROFILE else ():
-                if not entry.private and (named := _ZONE_LINE.search(entry.text)):
-                    return ZoneInfo(named[1])
-        return datetime.now().astimezone().tzinfo or UTC
+        with suppress(WorkspaceError):
+            for entry in self.entries(note) if note else ():
+                if not entry.private and (zone := zone_named(entry.text)):
+                    return zone
+        return None
+
+    @property
+    def zone(self) -> tzinfo:
+        return self.named_zone or datetime.now().astimezone().tzinfo or UTC
 
     def now(self) -> datetime:
         return datetime.now(self.zone)

@@ -1,6 +1,7 @@
 """Finding the workspace when the caller doesn't name one."""
 
 import logging
+import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -33,14 +34,14 @@ def _is_workspace(folder: Path) -> bool:
     return False
 
 
-def find_workspace(named: str | Path | None, env: Mapping[str, str]) -> Path:
-    """The named folder, else `MEMSEARCH_WORKSPACE`, else the nearest workspace upward, else OpenClaw's."""
+def find_workspace(named: str | Path | None, env: Mapping[str, str], cwd: Path | None = None) -> Path:
+    """The named folder, else `MEMSEARCH_WORKSPACE`, else the nearest workspace upward of `cwd`, else OpenClaw's."""
     if named := named or env.get("MEMSEARCH_WORKSPACE"):
-        root = Path(named).expanduser().absolute()
+        root = Path(cwd or "", os.path.expanduser(named)).absolute()  # noqa: PTH111 (pathlib raises on ~nobody)
         if not root.is_dir():
             raise WorkspaceError(f"the workspace {root} is not a folder; check the path, or run `memsearch init` there")
         return root
-    cwd = Path.cwd()
+    cwd = cwd or Path.cwd()
     # An imported MEMORY.md lies deep inside another workspace's memory folder, so that workspace wins.
     found = [folder for folder in (cwd, *cwd.parents) if _is_workspace(folder)]
     if found:

@@ -2,66 +2,127 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 
-from .blocks import BULLET, HEADING, Block, Kind, heading_of
+from .blocks import BULLET, HEADING, Block, Kind, heading_of, indent_of, is_bare_fence, split_blocks
 from .text import without_comments
 
-# Editors turn `--` into a dash, and people add a reason after the word.
-MARK = re.compile(r"<\\?!\s*[-–—]+\s*(?:private\b|私密|私人)[^>\n]{0,200}>", re.IGNORECASE)
-_PRIVATE_FILE = re.compile(r"""private:\s*["']?(?:true|yes)\b""", re.IGNORECASE)
+# Editors turn `--` into a dash, a Chinese keyboard gives wide signs, and people add a reason after the word.
+_OPENING = r"<\\?[!！]\s*+[-–—－]++\s*+"
+_WORD = r"(?:private(?![a-z])|私密|私人)"
+MARK = re.compile(rf"{_OPENING}{_WORD}(?:[^<>\n]*+\n?[ \t-]*+>)?", re.IGNORECASE)
+_STARTS = re.compile(rf"{_OPENING}(?:{_WORD}[ :_-]*+(?:start|begin|开始)|(?:start|begin)[ :_-]*+{_WORD})", re.I)
+_ENDS = re.compile(rf"{_OPENING}(?:{_WORD}[ :_-]*+(?:end|结束)|(?:/|end)[ :_-]*+{_WORD})\s*+[-–—－]++>", re.I)
+_PRIVATE_FILE = re.compile(r"""\s*["']?private["']?:\s*["']?(?:true|yes)\b""", re.IGNORECASE)
+_LABEL = re.compile(r"\*\*[^*]+\*\*[:：]?")
+_UNDERLINE = re.compile(r" {0,3}(?:-{2,}|={2,})\s*")
+_PROPER_HEADING = re.compile(r" {0,3}#{1,6}(?:[ \t]|$)")
 
 
 class _Outline:
     def __init__(self, lines: list[str], blocks: list[Block]) -> None:
         self.lines = lines
         self.blocks = blocks
-        self.starts = [block.start for block in blocks]
-        # For each level, the first lines of the headings that end a section of that level.
+        self._starts = [block.start for block in blocks]
+        self._wholes: dict[int, range] = {}
         levels = [(block.start, heading_of(lines[block.start])[0]) for block in blocks if block.kind is Kind.HEADING]
-        self.section_ends = {top: [start for start, level in levels if level <= top] for top in range(1, 7)}
+        sure = self._sure_headings()
+        # For each level, the first lines of the headings that end a section of that level.
+        self._section_ends = {
+            top: [start for start, level in levels if level <= top and start in sure] for top in range(1, 7)
+        }
 
-    def section(self, start: int) -> range:
-        ends = self.section_ends[heading_of(self.lines[start])[0]]
+    def _sure_headings(self) -> set[int]:
+        """`#标签` may be a tag, and `# text` after a fence that was left open may be a comment in code."""
+        sure, fence_open, end = set(), False, 0
+        for block in self.blocks:
+            for line in self.lines[end : block.start]:
+                fence_open ^= is_bare_fence(line)
+            end, line = block.end, self.lines[block.start]
+            if block.kind is Kind.CODE:
+                fence_open = False
+            elif block.kind is Kind.HEADING:
+                if heading_of(line)[0] > 1:
+                    fence_open = False
+                elif fence_open or (HEADING.match(line) and not _PROPER_HEADING.match(line)):
+                    continue
+                sure.add(block.start)
+        return sure
+
+    def section(self, start: int, level: int | None = None) -> range:
+        ends = self._section_ends[level or heading_of(self.lines[start])[0]]
         place = bisect_right(ends, start)
         return range(start, ends[place] if place < len(ends) else len(self.lines))
 
     def whole(self, place: int) -> range:
-        """A block with all that belongs to it: a heading's section, a header's rows."""
+        """A block with all that belongs to it: a heading's section, a header's rows, a label's list."""
+        if place not in self._wholes:
+            self._wholes[place] = self._whole(place)
+        return self._wholes[place]
+
+    def _whole(self, place: int) -> range:
         block = self.blocks[place]
         if block.kind is Kind.FRONT_MATTER:
             return range(len(self.lines))
         if block.kind is Kind.HEADING:
             return self.section(block.start)
-        end = block.end
-        leads_in = without_comments(self.lines[end - 1]).rstrip(" *").endswith((":", "："))
-        if block.kind is Kind.TABLE_HEADER or (block.kind is Kind.PARAGRAPH and leads_in):
-            for following in self.blocks[place + 1 :]:
-                if following.kind is Kind.HEADING or (following.start > end and end > block.end):
-                    break
-                end = following.end
-        return range(block.start, end)
+        below = self.lines[block.end] if block.end < len(self.lines) else ""
+        if block.kind is Kind.PARAGRAPH and _UNDERLINE.fullmatch(below):
+            return self.section(block.start, 2 if "-" in below else 1)
+        closing = self._text(block.end - 1)
+        leads_in = closing.rstrip("* ").endswith((":", "：")) or bool(_LABEL.fullmatch(closing))
+        if block.kind is Kind.BULLET:
+            return range(block.start, self._end_of_bullet(place, leads_in))
+        heads = block.kind is Kind.TABLE_HEADER or (block.kind is Kind.PARAGRAPH and leads_in)
+        if heads and place + 1 < len(self.blocks) and self.blocks[place + 1].kind is not Kind.HEADING:
+            return range(block.start, self._run_ends[place + 1])
+        return range(block.start, block.end)
+
+    def _text(self, number: int) -> str:
+        return without_comments(self.lines[number]).strip()
+
+    @cached_property
+    def _run_ends(self) -> list[int]:
+        """For each block, where the blocks that follow it with no gap end. A list may have gaps."""
+        ends = [block.end for block in self.blocks]
+        for place in reversed(range(len(ends) - 1)):
+            block, after = self.blocks[place : place + 2]
+            if after.kind is not Kind.HEADING and (after.start == block.end or after.kind is block.kind is Kind.BULLET):
+                ends[place] = ends[place + 1]
+        return ends
+
+    def _end_of_bullet(self, place: int, leads_in: bool) -> int:
+        """A bullet also owns what is indented below it, and the code, table or text that it introduces."""
+        depth, end = indent_of(self.lines[self.blocks[place].start]), self.blocks[place].end
+        for number in range(place + 1, len(self.blocks)):
+            block = self.blocks[number]
+            introduced = block.start == end or (leads_in and number == place + 1)
+            sibling = block.kind in (Kind.BULLET, Kind.HEADING) or _LABEL.fullmatch(self._text(block.start))
+            if indent_of(self.lines[block.start]) <= depth + 1 and (sibling or not introduced):
+                break
+            end = block.end
+        return end
 
     def hidden_by(self, number: int) -> list[range]:
-        """What the mark on this line hides."""
-        place = bisect_right(self.starts, number) - 1
+        """What a mark on this line hides."""
+        place = bisect_right(self._starts, number) - 1
         if place < 0 or number >= self.blocks[place].end:
             return [range(number, number + 1)]
-        block = self.blocks[place]
+        block, line = self.blocks[place], self.lines[number]
+        rest = MARK.sub("", line).strip()
         hidden = [self.whole(place)]
         if block.kind in (Kind.CODE, Kind.BULLET):
             # The fence may have been left open, so what looks like a heading inside it counts as one.
             above = next((n for n in range(number - 1, block.start, -1) if self.lines[n].strip()), number)
-            alone = not MARK.sub("", self.lines[number]).strip()
-            hidden += [self.section(n) for n in {number, above if alone else number} if HEADING.match(self.lines[n])]
-        if not BULLET.sub("", MARK.sub("", self.lines[number]), count=1).strip() and block.kind is not Kind.BULLET:
+            hidden += [self.section(n) for n in {number, number if rest else above} if HEADING.match(self.lines[n])]
+        if block.kind is Kind.PARAGRAPH and (not rest or BULLET.fullmatch(rest)):
             hidden += self._neighbours(place, number)
         return hidden
 
     def _neighbours(self, place: int, number: int) -> list[range]:
         """A mark on a line of its own hides what it touches; failing that, what follows; failing that, what leads."""
         blocks, block = self.blocks, self.blocks[place]
-        if block.kind is not Kind.PARAGRAPH:
-            return []
         before = blocks[place - 1] if place and number == block.start else None
         after = blocks[place + 1] if place + 1 < len(blocks) and number == block.end - 1 else None
         if number == block.start and (before is None or before.kind is Kind.FRONT_MATTER):
@@ -70,27 +131,68 @@ class _Outline:
         touches_after = after is not None and after.start == number + 1
         alone = block.end - block.start == 1 and not touches_before and not touches_after
         hidden = []
+        if before:
+            heads = before.kind is Kind.HEADING or self.whole(place - 1).stop > number
+            if touches_before or heads or (alone and (after is None or after.kind is Kind.HEADING)):
+                hidden.append(self.whole(place - 1))
         if after and (touches_after or alone):
             hidden.append(self.whole(place + 1))
-        ends_section = after is None or after.kind is Kind.HEADING
-        if before and (touches_before or before.kind is Kind.HEADING or (alone and ends_section)):
-            hidden.append(self.whole(place - 1))
         return hidden
 
 
+def _with_plain_marks(lines: list[str]) -> list[str]:
+    """The lines without closing marks, and with a mark that is spread over several lines repeated on each."""
+    text = "\n".join(_ENDS.sub("<!-- -->", line) for line in lines)
+    return MARK.sub(lambda mark: "\n".join(["<!-- private -->"] * (mark[0].count("\n") + 1)), text).split("\n")
+
+
+def _ranges(lines: list[str]) -> Iterator[range]:
+    """What lies between a mark and a closing mark, such as `<!-- /private -->`. One that says `start` needs none."""
+    starts: list[int] = []
+    alone: list[int] = []
+    inline: list[int] = []
+    for number, line in enumerate(lines):
+        rest, closed = _ENDS.subn("", line)
+        if _STARTS.search(rest):
+            starts.append(number)
+        elif MARK.search(rest):
+            (inline if MARK.sub("", rest).strip() else alone).append(number)
+        if closed:
+            yield range((starts or alone or inline or [number])[0], number + 1)
+            starts, alone, inline = [], [], []
+    if starts:
+        yield range(starts[0], len(lines))
+
+
+def _spans(lines: list[str], blocks: list[Block]) -> Iterator[range]:
+    yield from _ranges(lines)
+    lines = _with_plain_marks(lines)
+    marked = [number for number, line in enumerate(lines) if MARK.search(line)]
+    # A mark in front of `##` or `-` keeps the line from looking like what it is, so the note is also read without.
+    bare = [MARK.sub("", line).lstrip() if MARK.match(line) else MARK.sub("", line) for line in lines]
+    as_written, unmarked = _Outline(lines, blocks), _Outline(bare, list(split_blocks(bare)))
+    for number in marked:
+        yield from as_written.hidden_by(number)
+        if bare[number].strip():
+            yield from unmarked.hidden_by(number)
+
+
+def _covered(spans: Iterable[range]) -> set[int]:
+    numbers: set[int] = set()
+    reached = 0
+    for span in sorted(spans, key=lambda span: span.start):
+        numbers.update(range(max(span.start, reached), span.stop))
+        reached = max(reached, span.stop)
+    return numbers
+
+
 def private_lines(lines: list[str], blocks: list[Block]) -> set[int]:
-    """The lines, counted from 0, that only the main session may see."""
+    """The lines, counted from 0, that only the main session may see. A block is hidden whole or not at all."""
     front_matter = lines[: blocks[0].end] if blocks and blocks[0].kind is Kind.FRONT_MATTER else []
     if any(_PRIVATE_FILE.match(line) for line in front_matter):
         return set(range(len(lines)))
-    marked = [number for number, line in enumerate(lines) if "<" in line and MARK.search(line)]
-    if not marked:
+    text = "\n".join(lines)
+    if not (MARK.search(text) or _STARTS.search(text)):
         return set()
-    outline = _Outline(lines, blocks)
-    spans = {span for number in marked for span in outline.hidden_by(number)}
-    hidden: set[int] = set()
-    covered = 0
-    for span in sorted(spans, key=lambda span: span.start):
-        hidden.update(range(max(span.start, covered), span.stop))
-        covered = max(covered, span.stop)
-    return hidden
+    hidden = _covered(_spans(lines, blocks))
+    return hidden | _covered(range(start, end) for _, start, end in blocks if not hidden.isdisjoint(range(start, end)))

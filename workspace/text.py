@@ -12,6 +12,8 @@ CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
 
 _INVISIBLE = re.compile("[\0\u200b\u2060\ufeff\u00ad]")
 _WIDE_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u3000]")
+# No script stacks so many accents on a letter, and normalising a longer run takes quadratic time.
+_HEAP_OF_ACCENTS = re.compile("([\u0300-\u036f]{30})[\u0300-\u036f]+")
 _ESCAPE_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _COMMENT = re.compile(r"[ \t]?<!--(?:(?!<!--).)*?-->", re.DOTALL)
@@ -32,7 +34,8 @@ def read_text(path: Path, name: str | None = None) -> str:
 
 def regular(text: str) -> str:
     """The text with composed accents, plain spaces and nothing invisible. Line numbers stay the same."""
-    return unicodedata.normalize("NFC", _WIDE_SPACE.sub(" ", _INVISIBLE.sub("", text)))
+    text = _WIDE_SPACE.sub(" ", _INVISIBLE.sub("", text))
+    return text if text.isascii() else unicodedata.normalize("NFC", _HEAP_OF_ACCENTS.sub(r"\1", text))
 
 
 def printable(text: str) -> str:

@@ -1,0 +1,116 @@
+"""In each note, every line with SECRET must be hidden from groups and every line with OPEN must not."""
+
+import pytest
+
+from agent_memsearch.workspace.entries import parse_entries, shared_lines
+
+MARK = "<!-- private -->"
+POSITIONS = {
+    "after a bullet": "- OPEN\n- SECRET @\n- OPEN",
+    "inside a bullet": "- OPEN\n- @ SECRET\n- OPEN",
+    "before a bullet's dash": "- OPEN\n\n@ - SECRET\n  - SECRET\n\n- OPEN",
+    "on a parent": "- SECRET @\n  - SECRET\n\n    SECRET\n- OPEN",
+    "on a child": "- SECRET\n  - SECRET @\n  - SECRET\n- OPEN",
+    "on a wrapped line": "- OPEN\n- SECRET\nSECRET @\n- OPEN",
+    "on a bullet that wraps into bold": "- SECRET @\n**SECRET** SECRET\n- OPEN",
+    "on a bullet above a label": "- SECRET @\n**OPEN:**\n- OPEN",
+    "on a bullet with code under it": "- SECRET @\n```\nSECRET\n```\n- OPEN",
+    "on a bullet that leads to a table": "- SECRET: @\n\n| SECRET |\n|---|\n| SECRET |\n\n- OPEN",
+    "on a bullet with a heading inside": "- SECRET @\n  ### SECRET\n  SECRET\n- OPEN",
+    "on a numbered item": "1. OPEN\n2. SECRET @\n3. OPEN",
+    "in a paragraph": "OPEN\n\nSECRET\nSECRET @\nSECRET\n\nOPEN",
+    "in a quote": "> ## SECRET @\n> SECRET\n\nOPEN",
+    "after a heading": "## OPEN\n- OPEN\n## SECRET @\n- SECRET\n### SECRET\n- SECRET\n## OPEN\n- OPEN",
+    "inside a heading": "## @ SECRET\n- SECRET\n## OPEN",
+    "before a heading's hashes": "- OPEN\n\n@ ## SECRET\n- SECRET\n\n- SECRET\n## OPEN",
+    "under a heading": "## SECRET\n@\n- SECRET\n- SECRET\n## OPEN",
+    "a blank line under a heading": "## SECRET\n\n@\n\n- SECRET\n- SECRET\n## OPEN",
+    "above a heading": "- OPEN\n\n@\n## SECRET\n- SECRET\n## OPEN",
+    "on a title underlined with =": "OPEN\n\nSECRET @\n======\n- SECRET\n\n# OPEN",
+    "on a title underlined with -": "OPEN\n\nSECRET @\n------\n- SECRET\n\nSECRET\n## OPEN",
+    "under an underlined title": "OPEN\n\nSECRET\n------\n@\n- SECRET\n- SECRET\n## OPEN",
+    "on a heading with no space": "##SECRET @\n- SECRET\n##OPEN\n- OPEN",
+    "on a section with a Chinese tag": "## SECRET @\n#健康 SECRET\n- SECRET\n## OPEN",
+    "on a label": "SECRET: @\n- SECRET\n- SECRET\n\nOPEN",
+    "on a bold line": "**SECRET** @\n- SECRET\n- SECRET\n\nOPEN",
+    "on a label of a loose list": "**SECRET：** @\n\n- SECRET\n\n- SECRET\n\nOPEN",
+    "on two labels in a row": "SECRET: @\n- SECRET\n\nSECRET: @\n- SECRET\n- SECRET\n\nOPEN",
+    "above a bullet": "- OPEN\n\n@\n- SECRET\n- OPEN",
+    "under a bullet": "- OPEN\n- SECRET\n@\n\n- OPEN",
+    "between two bullets": "- OPEN\n- SECRET\n@\n- SECRET\n- OPEN",
+    "alone between paragraphs": "OPEN\n\n@\n\nSECRET\n\nOPEN",
+    "alone at the end": "OPEN\n\nSECRET\n\n@\n",
+    "on the first line": "@\n\n# SECRET\n- SECRET\n# SECRET",
+    "under front matter": "---\ntags: x\n---\n@\n# SECRET\n# SECRET",
+    "in front matter": "---\ntitle: SECRET @\n---\n# SECRET\n# SECRET",
+    "as a key of front matter": "---\nPrivate: true\n---\n# SECRET\n- SECRET",
+    "on a row": "| OPEN |\n|---|\n| OPEN |\n| SECRET | @\n| OPEN |",
+    "in a cell": "| OPEN |\n|---|\n| SECRET @ |\n| OPEN |",
+    "on a table's header": "| SECRET @ |\n|---|\n| SECRET |\n| SECRET |\n\nOPEN",
+    "on a table's rule": "| SECRET |\n|---| @\n| SECRET |\n| SECRET |\n\nOPEN",
+    "above a table": "OPEN\n\n@\n| SECRET |\n|---|\n| SECRET |\n\nOPEN",
+    "in code": "OPEN\n\n```\nSECRET\n\nSECRET @\n```\nOPEN",
+    "on a fence": "OPEN\n\n```sh @\nSECRET\n\n# SECRET\n```\n\n# OPEN",
+    "on a closing fence": "OPEN\n\n```\nSECRET\n\nSECRET\n``` @\n\nOPEN",
+    "above code": "OPEN\n\n@\n```\nSECRET\n\nSECRET\n```\nOPEN",
+    "after a fence left open": "```\nOPEN\n- SECRET @\n- OPEN\n## SECRET @\n- SECRET\n## OPEN",
+    "between a fence left open and the next": "```\nx\n## SECRET @\n```\nSECRET\n```\n- SECRET\n## OPEN",
+    "on a section whose code is left open": "## SECRET @\n```sh\n# SECRET\nSECRET\n## OPEN\n- OPEN\n# OPEN",
+    "on a section with a comment in code": "## SECRET @\n```sh\n# SECRET\n```\nSECRET\n## OPEN",
+    "with a closing mark": "OPEN\n\n@\n- SECRET\n\n## SECRET\nSECRET\n<!-- /private -->\n- OPEN",
+    "with a closing mark and another between": "OPEN\n\n@\n- SECRET\n- SECRET\n\n@\nSECRET\n\n<!-- /private -->\n\nOPEN",
+    "as start and end": "OPEN\n\n<!-- private:start -->\n- SECRET\n- SECRET\n<!-- private:end -->\n- OPEN",
+    "as begin and end": "OPEN\n\n<!-- BEGIN PRIVATE -->\n- SECRET\n- SECRET\n<!-- END PRIVATE -->\n\nOPEN",
+    "as a start with no end": "OPEN\n\n<!-- private start -->\n- SECRET\n\n# SECRET",
+}
+SPELLINGS = [
+    "<!--private-->",
+    "<!-- PRIVATE -->",
+    "<!--\tPrivate  -->",
+    "<!--\u00a0private\u00a0-->",
+    "<!-- pri\u200bvate -->",
+    "<!— private —>",
+    "<！-- private -->",
+    "<\\!-- private -->",
+    "<!--- private --->",
+    "<!-- private: health -->",
+    f"<!-- private, because {'of this and ' * 40}that -->",
+    "<!-- private",
+    "<!--\n  private\n  -->",
+    "<!-- 私密 -->",
+    "<!-- private不要分享 -->",
+]
+
+
+def check(note):
+    shown = "\n".join(line for _, line in shared_lines(note))
+    entries = parse_entries(note)
+    assert "SECRET" not in shown
+    assert "SECRET" not in repr([entry for entry in entries if not entry.private])
+    assert shown.count("OPEN") == note.count("OPEN")
+    assert sum(entry.text.count("OPEN") for entry in entries if not entry.private) == note.count("OPEN")
+
+
+@pytest.mark.parametrize("position", POSITIONS)
+def test_a_mark_hides_what_it_may_mean_and_no_more(position):
+    check(POSITIONS[position].replace("@", MARK))
+
+
+@pytest.mark.parametrize("mark", SPELLINGS)
+def test_a_mark_holds_however_it_is_typed(mark):
+    check(f"## OPEN\n- OPEN\n- SECRET {mark}\n- OPEN\n## SECRET {mark}\n- SECRET\n\n- SECRET\n## OPEN")
+
+
+@pytest.mark.parametrize(
+    "text", ["private", "<!-- privateer -->", "<!-- not private -->", "private: true", "<private>"]
+)
+def test_other_words_hide_nothing(text):
+    check(f"## OPEN\n- OPEN {text}\n\n{text}\nOPEN")
+
+
+def test_main_keeps_a_marked_entry_with_its_headings_and_date():
+    entries = parse_entries(f"## 2026-03-02 Clinic {MARK}\n- blood test\n## Work\n- release")
+    assert [(e.text, e.headings, str(e.date), e.private) for e in entries if e.text.startswith("-")] == [
+        ("- blood test", ("2026-03-02 Clinic",), "2026-03-02", True),
+        ("- release", ("Work",), "None", False),
+    ]
