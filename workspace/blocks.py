@@ -14,7 +14,7 @@ BULLET = re.compile(r"[ \t]*(?:[-*+](?:[ \t]+|$)|[•·▪◦–][ \t]*|\d{1,3}(
 FENCE = re.compile(r"[ \t]*(`{3,}+(?!.*`)|~{3,}+)(.*)")
 _LANGUAGE = re.compile(r"[\w+#.:=/{}\"-]{0,40}", re.ASCII)
 _RULE = re.compile(r" {0,3}([-*_=])(?:[ \t]*\1){2,}[ \t]*$")
-_TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[ \t|:-]+$")
+_TABLE_RULE = re.compile(r"(?![ \t]*+- )(?=.*\|)(?=.*-)[ \t|:-]+$")
 _YAML_KEY = re.compile(r"""["']?(?:[a-z_][\w-]*|Title|Date|Tags|Created|Private)["']?:(?:\s|$)""")
 _TURN = re.compile(r"(?:user|assistant): ")
 _YAML_LINE = re.compile(r"\s|$|- |# |[^:]{1,60}:(?:\s|$)")

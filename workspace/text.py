@@ -34,7 +34,7 @@ def read_text(path: Path, name: str | None = None) -> str:
 
 def regular(text: str) -> str:
     """The text with composed accents, plain spaces and nothing invisible. Line numbers stay the same."""
-    text = _WIDE_SPACE.sub(" ", _INVISIBLE.sub("", text))
+    text = _WIDE_SPACE.sub(" ", _INVISIBLE.sub("", _ESCAPE_CODE.sub("", text)))
     return text if text.isascii() else unicodedata.normalize("NFC", _HEAP_OF_ACCENTS.sub(r"\1", text))
 
 

@@ -58,7 +58,7 @@ POSITIONS = {
     "on a section whose code is left open": "## SECRET @\n```sh\n# SECRET\nSECRET\n## OPEN\n- OPEN\n# OPEN",
     "on a section with a comment in code": "## SECRET @\n```sh\n# SECRET\n```\nSECRET\n## OPEN",
     "with a closing mark": "OPEN\n\n@\n- SECRET\n\n## SECRET\nSECRET\n<!-- /private -->\n- OPEN",
-    "with a closing mark and another between": "OPEN\n\n@\n- SECRET\n- SECRET\n\n@\nSECRET\n\n<!-- /private -->\n\nOPEN",
+    "twice before a closing mark": "OPEN\n\n@\n- SECRET\n- SECRET\n\n@\nSECRET\n\n<!-- /private -->\n\nOPEN",
     "as start and end": "OPEN\n\n<!-- private:start -->\n- SECRET\n- SECRET\n<!-- private:end -->\n- OPEN",
     "as begin and end": "OPEN\n\n<!-- BEGIN PRIVATE -->\n- SECRET\n- SECRET\n<!-- END PRIVATE -->\n\nOPEN",
     "as a start with no end": "OPEN\n\n<!-- private start -->\n- SECRET\n\n# SECRET",
