@@ -85,6 +85,12 @@ _CUES = (
     re.compile(
         r"^(?!Decided|Agreed|Learned|Switched|Moved|Migrated|Settled)(?:[A-Z][a-z]+ed|Ran|Sent|Wrote|Read)\b|^已"
     ),
+    # Reports of errands: some customer or other wanted something, and it was seen to.
+    re.compile(
+        r"^(?:An?|One|Another) .{0,40}\b(?:wants|asked|needs|called|reported|complained)\b|^(?:一个|有[个家位])"
+    ),
+    re.compile(r"[.;,] (?:and )?(?:fixed|sent|done|answered|corrected|offered|resolved|gave|reran)\b|[，。；]已", re.I),
+    _any_of(r"says|said|asked|asks|thinks|rang|called|confirmed", "说|问|觉得|确认"),
 )
 
 

@@ -29,7 +29,7 @@ _TROUBLE = re.compile(
     r"|失败|超时|崩溃|挂了|卡住|掉线",
     re.IGNORECASE,
 )
-_NO_TROUBLE = re.compile(r"\b(?:0|no|none|nothing|never) |[没无0]|失败\W{0,2}0|failed\W{0,2}0", re.IGNORECASE)
+_NO_TROUBLE = re.compile(r"\b(?:no|none|nothing|never) |[没无]|(?<![\d.:])0(?![\d.:])", re.IGNORECASE)
 _ENDS = re.compile(r"\b(?:until|till|through)\s+$|(?:有效期至|直到)\s*$", re.IGNORECASE)
 
 

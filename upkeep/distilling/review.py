@@ -7,7 +7,7 @@ from ...workspace.errors import InputError
 from ...workspace.forgotten import wording
 from ...workspace.plans import Add, Change, Origin, Remove, Update
 from ...workspace.writer import Writer
-from .limits import fit
+from .limits import Fitted, fit
 from .logbook import log_entry
 from .material import Candidate, Job, Material
 from .proposals import Proposal, Proposals
@@ -58,7 +58,7 @@ def review(writer: Writer, accept: Choice, reject: Choice) -> Review:
             raise InputError("a proposal can't be both accepted and rejected; name it once")
         material = Material(workspace, Job.COMPRESS, writer.now.date())
         to_do = _still_to_do(accepted, material)
-        fitted = fit(material, [_change(*work) for work in to_do], writer.draft)
+        fitted = fit(material, [_change(*work) for work in to_do], writer.draft) if to_do else Fitted([])
         draft = writer.draft(fitted.changes)
         losses = [Candidate(item.path, item.text, (), item.private, replaces=old) for item, old in to_do if old]
         if losses and not writer.dry_run:

@@ -141,9 +141,11 @@ class Shelf:
         if not candidate.text:
             return Outcome.NO_NEWS
         text, said = candidate.text, wording(candidate.text)
-        if same := next((held for held in self._held if held.wording == said), None):
+        # That another file has just taken the news doesn't keep this one from being out of date.
+        present = [held for held in self._held if held.line or held.candidate or not candidate.only_update]
+        if same := next((held for held in present if held.wording == said), None):
             return self._repeat(same, candidate)
-        near = [self._held[place] for place in self._comparer.nearest(text, [held.text for held in self._held])]
+        near = [present[place] for place in self._comparer.nearest(text, [held.text for held in present])]
         verdicts = [(held, self._comparer.verdict(held.text, text)) for held in near]
         for wanted, act in ((Verdict.DUPLICATE, self._repeat), (Verdict.UPDATE, self._change)):
             if held := next((held for held, verdict in verdicts if verdict is wanted), None):

@@ -36,7 +36,7 @@ _OUTPUT = re.compile(
     r"|\[?(?:\d[\d:T .,Z-]{7,}\]? +\[?)?(?:DEBUG|INFO|WARN(?:ING)?|ERROR|FATAL)\b|(?:warning|error|fatal|hint): [a-z]"
 )
 _NOT_OURS = re.compile(r">|\[[ xX]\]|~~|(?:TODO|FIXME)\b")
-_STAMP = re.compile(r"[\[(]?\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?[\])]?(?:\s*[-–—:：|]\s+|\s+)(?=[^a-z])")
+_STAMP = re.compile(r"[\[(]?\d\d?:\d\d(?::\d\d)?(?: ?[AP]M)?[\])]?(?:\s*[-–—:：|]\s+|\s+)(?![ap]\.?m\b|is\b)")
 _BOLD = re.compile(r"\*\*(?=\S)([^*`\n]+?)\*\*")
 _DECORATION = re.compile(r"^[\u2190-\u2bff\U0001f300-\U0001faff\ufe0f\u200d\s]+")
 _OWN_DATE = re.compile(r" ?\(\d{4}-\d\d-\d\d\)$")
@@ -128,7 +128,7 @@ def _is_transcript(entries: list[Entry]) -> list[bool]:
     if not any(_MACHINE_SPEAKER.search(speaker) for found in speakers.values() for speaker in found):
         return inside
     saved_session = any("session key" in entry.text.casefold() for entry in entries[:6])
-    talking = False
+    talking = saved_session
     for place, entry in enumerate(entries):
         if speakers.get(place):
             inside[place] = True

@@ -31,7 +31,11 @@ _ATTRIBUTED_CHINESE = re.compile(r"^(.{1,12}?)(?:(?<!直)说(?![话明])|要求|
 _SUBJECT = re.compile(
     r"([A-Z][a-z]+)(?: [A-Z][a-z]+)?(?:['’]s \w+| (?:prefers|likes|loves|hates|dislikes|wants|does|is|has|lives|works))"
 )
-_NOT_A_NAME = {"always", "never", "usually", "really", "also", "still", "now", "it", "name", "birthday", "preference"}
+_NOT_A_NAME = re.compile(
+    r"always|never|usually|really|also|still|now|it|name|birthday|home|salary|wife|husband|partner|son|daughter"
+    r"|mother|father|mum|mom|dad|sister|brother",
+    re.IGNORECASE,
+)
 
 
 class Voices:
@@ -62,5 +66,5 @@ class Voices:
     def is_about_another(self, statement: Statement) -> bool:
         """Whether it opens with the name of someone who is known not to be the owner."""
         found = _SUBJECT.match(statement.text)
-        named = found is not None and found[1].casefold() not in _NOT_A_NAME and not self._is_own(found[1])
+        named = found is not None and not _NOT_A_NAME.fullmatch(found[1]) and not self._is_own(found[1])
         return named and any(name.isascii() for name in self._names)
