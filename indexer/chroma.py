@@ -27,7 +27,7 @@ log = logging.getLogger("agent_memsearch")
 
 BATCH = 2000
 _HNSW = {"space": "ip", "max_neighbors": 24, "ef_construction": 128, "ef_search": 256}
-_CONNECT_SECONDS, _ANSWER_SECONDS = 3.0, 60.0
+_CONNECT_SECONDS, _READ_SECONDS, _WRITE_SECONDS = 3.0, 3.0, 60.0
 _SHUN_SECONDS = 30.0
 
 # Chroma shares one engine among a process's clients of a folder, so a folder may have only one that is open.
@@ -93,15 +93,17 @@ class Chroma:
         # Chroma's client would wait for ever on a server that has hung, and has no setting for that.
         import httpx
 
-        httpx.get(f"{self.url.rstrip('/')}/api/v2/heartbeat", headers=headers, timeout=_CONNECT_SECONDS)
-        client: Any = chromadb.HttpClient(self.url, parts.port or (443 if secure else 80), secure, headers, settings)
-        client._server._session.timeout = httpx.Timeout(_ANSWER_SECONDS, connect=_CONNECT_SECONDS)
-        return client
+        beat = httpx.get(f"{self.url.rstrip('/')}/api/v2/heartbeat", headers=headers, timeout=_CONNECT_SECONDS)
+        if beat.is_error:
+            raise ConnectionError(f"{beat.status_code} {beat.reason_phrase}")
+        return chromadb.HttpClient(self.url, parts.port or (443 if secure else 80), secure, headers, settings)
 
     @contextmanager
-    def _opened(self, *, empty: bool = False) -> Iterator["Collection"]:
+    def _opened(self, *, empty: bool = False, seconds: float = _WRITE_SECONDS) -> Iterator["Collection"]:
         try:
             self._client = self._client or self._connect()
+            if self.url:
+                self._client._server._session.timeout = seconds
             if empty:
                 self._client.get_or_create_collection(self._name, embedding_function=None)
                 self._client.delete_collection(self._name)
@@ -155,7 +157,7 @@ class Chroma:
         if self._shunned and started < self._shunned[0]:
             raise self._shunned[1].with_traceback(None)
         try:
-            with self._opened() as collection:
+            with self._opened(seconds=_READ_SECONDS) as collection:
                 found = collection.query(query_embeddings=queries, n_results=count, include=[])
         except ServiceError as error:
             if time.monotonic() - started >= _CONNECT_SECONDS:

@@ -7,7 +7,6 @@ from datetime import date, datetime, timedelta, timezone
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from ...retrieval.context import DEFAULT_BUDGET
 from ...retrieval.results import Context
@@ -76,12 +75,11 @@ class _Caller(Reading):
     def __init__(self, request: Request) -> None:
         self._cwd = Path(request["cwd"])
         self._machine_zone = timezone(timedelta(seconds=request["utc_offset"]))
-        named = request["workspace"] or request["env"].get("MEMSEARCH_WORKSPACE")
-        root = self._cwd / Path(named).expanduser() if named else find_workspace(None, request["env"], self._cwd)
+        root = find_workspace(request["workspace"], request["env"], self._cwd)
         super().__init__(root, today=request["today"], env=request["env"])
 
     def today(self) -> date:
-        if self._today or isinstance(self.workspace.zone, ZoneInfo):
+        if self._today or self.workspace.named_zone:
             return super().today()
         return datetime.now(self._machine_zone).date()
 
@@ -91,8 +89,8 @@ class _Caller(Reading):
 
     def covers(self, project: str) -> bool:
         folder = (self._cwd / project).resolve()
-        mapped = (self.workspace.root, *self.workspace.settings.project_dirs)
-        return any(folder.is_relative_to((self._cwd / Path(other).expanduser()).resolve()) for other in mapped)
+        root, mapped = self.workspace.root, self.workspace.settings.project_dirs
+        return any(folder.is_relative_to((root / Path(name).expanduser()).resolve()) for name in (".", *mapped))
 
 
 def _quick(request: Request) -> dict[str, Any]:

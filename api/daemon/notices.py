@@ -10,7 +10,8 @@ _current = threading.local()
 
 class _Router(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        getattr(_current, "warnings", []).append(record.getMessage())
+        if (warnings := getattr(_current, "warnings", None)) is not None:
+            warnings.append(record.getMessage())
 
 
 _log = logging.getLogger("agent_memsearch")
@@ -21,8 +22,9 @@ _log.propagate = False
 @contextmanager
 def collected() -> Iterator[list[str]]:
     """The warnings that this thread logs inside the block."""
+    outer = getattr(_current, "warnings", None)
     _current.warnings = warnings = []
     try:
         yield warnings
     finally:
-        del _current.warnings
+        _current.warnings = outer

@@ -8,6 +8,7 @@ import socket
 import sys
 import threading
 import time
+import traceback
 from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
@@ -135,6 +136,7 @@ class Server:
         except Exception as error:
             # The caller does the work itself, and so meets the error itself. Its text may quote a note.
             print(f"declined a request: {type(error).__name__}", file=sys.stderr)
+            traceback.print_tb(error.__traceback__)
             return {"declined": True}
 
     def _status(self) -> dict[str, Any]:
