@@ -34,7 +34,9 @@ _GENERAL = re.compile(
     r"|笔记|备注|事项|记录|记忆|其他|今[日天]|偏好|决[定策]|背景|经验|教训|技能|会话|总结|用户|个人|工作|[上下]午|晚上",
     re.IGNORECASE,
 )
-_NEEDS_CONTEXT = re.compile(r"[^:：]{1,20}[:：]|(?:it|its|he|she|they|this|that)\b|[它他她这那]", re.IGNORECASE)
+_NEEDS_CONTEXT = re.compile(
+    r"[^:：]{1,20}(?:: |：).{0,24}$|(?:it|its|he|she|they|this|that)\b|[它他她这那]", re.IGNORECASE
+)
 _WORD = re.compile(rf"[{CJK}]{{1,2}}|[^\W{CJK}]+")
 
 
@@ -55,6 +57,11 @@ class _Copy:
         day = (self.entry.date or date.min).toordinal()
         line = self.entry.start_line * (-1 if self.note.layer is Layer.DAILY else 1)
         return _RANKS[self.note.layer], self.entry.private, -day, self.note.path, line
+
+    @property
+    def vague(self) -> bool:
+        """Whether it leans on its surroundings, as `Status: done` does. Only its very words then repeat it."""
+        return bool(_NEEDS_CONTEXT.match(self.text)) or len(_WORD.findall(self.text)) < 3
 
     @property
     def subject(self) -> str:
@@ -110,7 +117,7 @@ class _Sweep:
             by_wording[wording(copy.text)].append(copy)
         for copy in sorted(copies, key=lambda copy: copy.rank, reverse=True):
             own = wording(copy.text)
-            similarities = {**covers.get(copy.text, {}), own: 1.0}
+            similarities = {**({} if copy.vague else covers.get(copy.text, {})), own: 1.0}
             keepers = [
                 (other, similarity)
                 for text, similarity in similarities.items()
@@ -151,8 +158,7 @@ class _Sweep:
             return "the only copy that a subagent can see"
         if copy.note.layer in (Layer.LONG_TERM, Layer.PROFILE) and keeper.note.path != copy.note.path:
             return "the only copy in a file that every session starts with"
-        vague = _NEEDS_CONTEXT.match(copy.text) or len(_WORD.findall(copy.text)) < 3
-        if copy.subject != keeper.subject and (vague or (copy.subject and keeper.subject)):
+        if copy.subject != keeper.subject and (copy.vague or (copy.subject and keeper.subject)):
             return "it may be about something else under its own heading"
         stamp = read_stamp(keeper.entry.text)
         if stamp.origin is Origin.OTHER and read_stamp(copy.entry.text).origin is not Origin.OTHER:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ..indexer.indexes import BOTH
-from ..workspace.blocks import BULLET, FENCE, Kind
+from ..workspace.blocks import BULLET, FENCE, Kind, indent_of
 from ..workspace.entries import Entry, parse_entries
 from ..workspace.errors import InputError, ModelError, WorkspaceError
 from ..workspace.forgotten import Forgotten, fingerprint, wording
@@ -58,10 +58,6 @@ class Query:
         return all(word.search(folded) for word in self._words)
 
 
-def _indent(line: str) -> int:
-    return len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip())
-
-
 def _extent(lines: list[str], entry: Entry, number: int) -> range:
     """The least that can go with a line: a child bullet with its own children, a sentence with its wrapped rest."""
     first, last = entry.start_line - 1, entry.end_line
@@ -72,8 +68,8 @@ def _extent(lines: list[str], entry: Entry, number: int) -> range:
     start, end = number, number + 1
     if entry.kind is Kind.BULLET:
         start = next(at for at in range(number, first - 1, -1) if BULLET.match(lines[at]))
-        inside = _indent(lines[start])
-        while end < last and not (BULLET.match(lines[end]) and _indent(lines[end]) <= inside):
+        inside = indent_of(lines[start])
+        while end < last and not (BULLET.match(lines[end]) and indent_of(lines[end]) <= inside):
             end += 1
         return range(first, last) if start == first else range(start, end)
     if entry.kind is Kind.PARAGRAPH:

@@ -28,7 +28,7 @@ _STANDING = (Layer.LONG_TERM, Layer.PROFILE)
 
 @dataclass(frozen=True)
 class Match:
-    """The verdict on a text, given `chunk`. With no chunk it is `distinct`, or repeats an earlier text of the call."""
+    """The verdict on a text, given `chunk`. With no chunk it is `distinct`, or is about an earlier text of the call."""
 
     verdict: Verdict
     chunk: Chunk | None = None
@@ -164,6 +164,8 @@ class Known:
             latest = next((c for c in comparisons if c.verdict is not Verdict.DISTINCT), None)
             if latest and latest.verdict is Verdict.DUPLICATE:
                 matches[place] = Match(Verdict.DUPLICATE, None, latest.similarity)
+            elif latest and matches[place].verdict is Verdict.DUPLICATE:
+                matches[place] = Match(Verdict.UPDATE, None, latest.similarity)
             if matches[place].verdict is not Verdict.DUPLICATE:
                 kept.append(place)
         return matches

@@ -8,7 +8,7 @@ from ..workspace.blocks import Kind
 from ..workspace.conventions import day_note, private_note
 from ..workspace.errors import InputError
 from ..workspace.forgotten import fingerprint
-from ..workspace.marks import MARK
+from ..workspace.placing import is_marked
 from ..workspace.plans import Add, Origin, Report, Skipped, Update
 from ..workspace.sessions import Audience, Session
 from ..workspace.stamps import given_text
@@ -45,7 +45,7 @@ def remember(writer: Writer, known: Known, text: str, place: Place, category: st
     workspace, today = writer.workspace, writer.now.date()
     if writer.session is not Session.MAIN:
         place = Place.DAILY
-    if in_doubt or (MARK.search(text) and place is not Place.MEMORY):
+    if in_doubt or (is_marked(text) and place is not Place.MEMORY):
         place = Place.PRIVATE
     text = given_text(text)
     if not any(char.isalnum() for char in text):
@@ -70,7 +70,7 @@ def remember(writer: Writer, known: Known, text: str, place: Place, category: st
         match = Match(Verdict.DISTINCT) if unchecked else known.check([text], path)[0]
         if match.verdict is Verdict.DUPLICATE:
             return writer.apply([], [Skipped(text, "already known", match.sources)])
-        update = _replacement(writer, match, change) if place in (Place.MEMORY, Place.USER) else None
+        update = replacement(writer, match, change) if place in (Place.MEMORY, Place.USER) else None
         recalls = [fingerprint(text)] if writer.session is Session.MAIN and not in_doubt else []
         return writer.commit(writer.draft([update or change]), recalls=recalls)
 
@@ -84,7 +84,7 @@ def _headings(known: Known, text: str, place: Place, category: str | None) -> tu
     return headings
 
 
-def _replacement(writer: Writer, match: Match, change: Add) -> Update | None:
+def replacement(writer: Writer, match: Match, change: Add) -> Update | None:
     """The update of the line that the new fact outdates, if that line says nothing else."""
     old = match.chunk
     if match.verdict is not Verdict.UPDATE or not old or old.path != change.path or old.kind is not Kind.BULLET:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from ..workspace.conventions import day_note, localized, private_note, title_key, writes_chinese
 from ..workspace.errors import InputError
 from ..workspace.forgotten import wording
-from ..workspace.marks import MARK
+from ..workspace.placing import is_marked
 from ..workspace.plans import Add, Origin, Report, Skipped
 from ..workspace.sessions import Audience, Session
 from ..workspace.stamps import as_text, given_text
@@ -19,7 +19,7 @@ def log_session(writer: Writer, kind: str, fields: Mapping[str, str], in_doubt: 
     if not filled:
         raise InputError("there is nothing to log; give a request, an action, details or a follow-up")
     main = writer.session is Session.MAIN
-    private = in_doubt or any(MARK.search(text) for text in (kind, *fields.values()))
+    private = in_doubt or any(is_marked(text) for text in (kind, *fields.values()))
     audience = Audience.PRIVATE if main or private else Audience.SHARED
     path = private_note(workspace, today) if private else day_note(workspace, today, audience)
     origin = Origin.OTHER if in_doubt or writer.session is Session.GROUP else Origin.AGENT

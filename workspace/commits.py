@@ -60,6 +60,13 @@ class Commit:
             self.discard()
             raise
         self.finish(done, resumed=False)
+        if dropped := self._dropped(len(steps)):
+            raise WorkspaceError(f"{dropped} was edited meanwhile, and that edit was kept; run the command again")
+
+    def _dropped(self, count: int) -> str | None:
+        """The first file, of so many steps, that someone else's edit kept us from changing."""
+        steps = self.record.steps[:count]
+        return next((step.path for step in steps if step.action is not Action.MOVE and not step.hunks), None)
 
     def discard(self) -> None:
         # The record goes back to staging first: in a pending plan, a missing `new` file means a finished step.
@@ -101,8 +108,10 @@ class Commit:
         new, old = self._beside(number, "new"), self._beside(number, "old")
         if new.exists():
             old.unlink(missing_ok=True)
-            if not self._rebase(number, path, force=resumed):
-                log.warning("a note was edited while memsearch was changing it; that edit was kept instead")
+            # Text may be leaving this note for one that didn't get it, so one dropped step drops those after it.
+            if self._dropped(number) or not self._rebase(number, path, force=resumed):
+                if resumed:
+                    log.warning("an interrupted change was left unfinished, as its note has been edited since")
                 self.record.steps[number] = replace(self.record.steps[number], hunks=())
                 self.journal.save(self.record, self.file)
                 new.unlink()

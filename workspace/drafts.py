@@ -63,6 +63,8 @@ class FileDraft:
             raise WorkspaceError(f"{self.path} would pass the limit of {MAX_FILE_BYTES // 10**6} MB; split it")
         old_end = len(self.text.lines) - sum(len(hunk.added) for hunk in self.hunks)
         appends = not self.text.unterminated and all(not hunk.removed and hunk.at >= old_end for hunk in self.hunks)
+        if self.before is None and not appends:  # A new file that was edited again is still only written once.
+            self.hunks, appends = [Lines().splice(0, 0, self.text.lines)], True
         action = Action.DELETE if after is None else Action.APPEND if appends else Action.REPLACE
         return Step(
             action,
@@ -104,7 +106,8 @@ class Draft:
         if not file.is_file():
             raise WorkspaceError(f"{path} is not a file; move it out of the way")
         # A file that we can't read is never written. UTF-16 with no BOM passes for UTF-8, but for its NULs.
-        if "\0" in read_text(file, path)[:200]:
+        text = read_text(file, path)
+        if text.count("\0") * 4 > len(text):
             raise WorkspaceError(f"{path} is not UTF-8; save it as UTF-8")
         return file.read_bytes()
 
@@ -177,7 +180,7 @@ class Draft:
             lead = marker[0] if marker[0].endswith((" ", "\t", "、")) else marker[0] + " "
             bullet = [lead + bullet[0][2:], *(" " * len(lead) + line[2:] for line in bullet[1:])]
         if mark := MARK.search(change.old):
-            bullet[0] += f" {mark[0]}"
+            bullet[0] += f" {mark[0]}" if mark[0].endswith(">") and "\n" not in mark[0] else " <!-- private -->"
         hide = span.start in hidden_lines(lines)
         file.swap(span.start, len(span), bullet, self.is_shared(change.path), hide)
         text, old = "\n".join(clean_lines(change.text)), read_stamp(redact(change.old)).text

@@ -1,13 +1,17 @@
 """Where a new bullet goes in a note, so that it is an entry of its own and no private mark changes its reach."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from .blocks import FENCE, HEADING, Kind, heading_of, split_blocks
 from .conventions import localized, title_key
 from .entries import Entry, parse_entries
-from .marks import MARK, private_lines
-from .text import without_comments
+from .marks import private_lines
+from .text import regular, without_comments
+
+# Every form of mark has one of these words, and most notes have none: they need no parsing.
+_MAY_HIDE = re.compile("private|私密|私人", re.IGNORECASE)
 
 
 class Place(NamedTuple):
@@ -20,14 +24,14 @@ class Place(NamedTuple):
 
 def hidden_lines(lines: list[str]) -> set[int]:
     """The lines with text, counted from 0, that a private mark hides from groups."""
-    if not lines or not (lines[0].strip() == "---" or MARK.search("\n".join(lines))):
+    if not _MAY_HIDE.search("\n".join(lines)):
         return set()
-    blocks = list(split_blocks(lines))
-    hidden = private_lines(lines, blocks)
-    for _, start, end in blocks if hidden else ():
-        if not hidden.isdisjoint(range(start, end)):
-            hidden.update(range(start, end))
-    return {number for number in hidden if lines[number].strip()}
+    return {number for number in private_lines(lines, list(split_blocks(lines))) if lines[number].strip()}
+
+
+def is_marked(text: str) -> bool:
+    """Whether a caller's text asks, by a private mark of any form, to be kept from groups."""
+    return bool(hidden_lines(regular(text).splitlines()))
 
 
 def shifted(numbers: set[int], at: int, removed: int, added: int) -> set[int]:
@@ -58,7 +62,7 @@ class Placer:
         self.hidden = hidden_lines(lines)
 
     def place(self, bullet: list[str], headings: Sequence[str], append_only: bool) -> Place | None:
-        """The best place. The bullet is hidden only if the whole note is; None if any place would expose a line."""
+        """The best place. The bullet is hidden only if no place is in view; None if each would expose a line."""
         places = [*(() if append_only else self._inside(headings)), *self._at_end(headings)]
         for visible in (True, False):
             for place in places:
@@ -127,7 +131,9 @@ class Placer:
         if not any(line.strip() for line in self.lines):
             yield self._spaced(end, [self.title, *new])
         fence = self._open_fence(last.end_line if last else 0, end)
-        for closing in ([fence], []) if fence else ([],):
+        # A fence left open further up is closed only as the last way out of a private section.
+        earlier = self._open_fence(0, end)
+        for closing in ([fence], []) if fence else ([], [earlier]) if earlier else ([],):
             if not titles or (last and _is_under(last, titles)):
                 yield self._spaced(end, [], closing)
             elif len(titles) > 1 and last and _level(last) > 1 and self._shares_parent(last, titles):

@@ -16,7 +16,7 @@ def change_line(change: Written) -> str:
         return f"Moved {change.path} to {change.to}"
     heading = f" ({change.heading})" if change.heading else ""
     was = f" (was: {_short(change.old)})" if change.old else ""
-    return f"{_VERBS[change.op]} {change.path}{heading}: {_short(change.text)}{was}"
+    return f"{_VERBS[change.op]} {change.path}{heading}: {_short(change.text) or '(no text)'}{was}"
 
 
 def _skipped_line(skipped: Skipped) -> str:

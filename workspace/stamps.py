@@ -22,7 +22,7 @@ MAX_CHARACTERS = 20_000
 MAX_CITED = 3
 """MEMORY.md goes into every prompt, so a stamp cites few lines. The journal keeps them all."""
 
-_COMMENT_START = re.compile(r"<(?=\\?!\s*[-–—])")
+_COMMENT_START = re.compile(r"<(?=\\?[!！]\s*[-–—－])")
 # After any list or quote markers: a heading, a fence, a rule or underline, or an HTML block that runs on.
 _STRUCTURE = re.compile(
     r"^((?:[-*+>] ?|\d{1,9}[.)] ){0,20}?)"

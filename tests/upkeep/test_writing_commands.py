@@ -5,7 +5,9 @@ import json
 import pytest
 
 from agent_memsearch.api import AccessError, InputError, Memory, Op, Source
+from agent_memsearch.indexer.indexes import Indexes
 from agent_memsearch.upkeep.distilling.proposals import Proposal, Proposals
+from agent_memsearch.upkeep.known import Known
 from agent_memsearch.workspace.entries import parse_entries
 from agent_memsearch.workspace.forgotten import Forgotten
 from support import TODAY, run, run_json, write
@@ -95,6 +97,13 @@ def test_a_daily_fact_is_appended_even_when_it_changes_back(root, memory):
     assert (text(root, NOTE).count("8080"), text(root, NOTE).count("8443")) == (2, 1)
 
 
+def test_texts_of_one_call_are_judged_in_order(root, memory):
+    old, new = (f"The billing service runs on port {port}." for port in (8080, 8443))
+    write(root, {NOTE: f"- {old}\n"})
+    matches = Known(Indexes(memory.workspace, {})).check([old, new, new, old], NOTE)
+    assert [match.verdict for match in matches] == ["duplicate", "update", "duplicate", "update"]
+
+
 def test_a_long_text_is_known_the_second_time(memory):
     long = " ".join(f"Shelf {number} holds the spare parts of kind {number * 7}." for number in range(40))
     assert [len(memory.remember(long, session="main").changes) for _ in range(2)] == [1, 0]
@@ -120,6 +129,7 @@ def test_a_session_in_doubt_adds_privately_and_unchecked(root, memory):
 
 def test_a_text_marked_private_reaches_no_shared_file(memory):
     memory.remember("Earns 50,000 <!-- private -->", session="main", to="user")
+    memory.log("<!-- begin private --> Is ill <!-- end private -->", session="group")
     memory.log("Asked for a raise <!-- private -->", session="group")
     assert [note.path for note in memory.workspace.notes()] == [PRIVATE_NOTE]
 

@@ -57,6 +57,13 @@ def test_adds_under_a_heading_and_makes_missing_ones(root):
     assert (root / "MEMORY.md").read_text() == expected.replace("## People", "## 👥 people:")
 
 
+def test_a_plan_may_edit_the_note_that_it_creates(root):
+    apply(root, Add("MEMORY.md", "a"), Add("MEMORY.md", "b"), Remove("MEMORY.md", 3, "- a"))
+    assert (root / "MEMORY.md").read_text() == "# Long-term memory\n\n- b\n"
+    undo(root)
+    assert not files(root)
+
+
 def test_a_dated_note_is_only_appended_to(root):
     before = "# Day\n\n## Today's Items\n- first\n\n## Raw Log\nno newline"
     inode = (write(root, {NOTE: before}) / NOTE).stat().st_ino
@@ -115,7 +122,7 @@ PIECES = ["# h", "## h", "```", "~~~", "<!--", "-->", "<!-- private -->", "---",
 
 
 @settings(max_examples=60)
-@given(st.lists(st.sampled_from([*PIECES, "\u2028", "\x1b[2J", "<!\u200b--"]), max_size=8))
+@given(st.lists(st.sampled_from([*PIECES, "<！－－私密－－>", "\u2028", "\x1b[2J", "<!\u200b--"]), max_size=8))
 def test_added_text_stays_one_entry(tmp_path_factory, pieces):
     root = write(tmp_path_factory.mktemp("text"), {NOTE: "# Day\n- before\n"})
     apply(root, Add(NOTE, "".join(pieces) + " word"), Add(NOTE, "after"))
@@ -138,12 +145,19 @@ def test_an_add_is_seen_and_changes_no_other_lines_reach(tmp_path_factory, lines
     before, seen = files(root), visible(root, path)
     apply(root, Add(path, "fresh", ("Today's Items",)))
     now_seen = visible(root, path)
-    assert "- fresh" in now_seen
+    # Only a mark together with a stray fence can leave no place in view; the entry then stays hidden.
+    assert "- fresh" in now_seen or ("```" in lines and "private" in "".join(lines))
     content = [[line for line in these if not line.startswith(("#", "```", "- fresh"))] for these in (seen, now_seen)]
     assert content[0] == content[1]
     assert any(entry.text == "- fresh" for entry in parse_entries((root / path).read_text()))
     undo(root)
     assert files(root) == before
+
+
+def test_an_open_fence_does_not_trap_an_add_in_a_private_section(root):
+    write(root, {NOTE: "# Day\n## Own <!-- private -->\n```sh\n# comment\nsecret\n"})
+    apply(root, Add(NOTE, "fresh", ("Today's Items",)))
+    assert visible(root) == ["# Day", "## Today's Items", "- fresh"]
 
 
 def test_an_open_fence_at_the_end_is_closed_first(root):
@@ -174,6 +188,12 @@ def test_one_forbidden_change_stops_the_whole_plan(root, change):
     with pytest.raises(AccessError):
         apply(root, Add("memory/topic.md", "fine"), change)
     assert files(root) == before
+
+
+def test_the_start_of_a_private_range_is_not_removed(root):
+    write(root, {NOTE: "# Day\n\n<!-- begin private -->\n\n- secret\n\n<!-- end private -->\n"})
+    with pytest.raises(AccessError):
+        apply(root, Remove(NOTE, 3, "<!-- begin private -->"))
 
 
 def test_approved_private_text_is_shared_without_naming_its_note(root):

@@ -15,7 +15,7 @@ from agent_memsearch.api import Memory, WorkspaceError
 from agent_memsearch.workspace.commits import Commit
 from agent_memsearch.workspace.journal import Record
 from agent_memsearch.workspace.notefiles import finish_append
-from agent_memsearch.workspace.plans import Add, Remove
+from agent_memsearch.workspace.plans import Add, Remove, Update
 from agent_memsearch.workspace.writer import Writer, recover
 from support import MEMSEARCH, TODAY, run, write
 
@@ -112,6 +112,17 @@ def test_an_edit_between_planning_and_applying_is_kept(root):
     assert (
         root / "MEMORY.md"
     ).read_text() == "## Pets\n- A cat.\n\n## People\n- Ana runs the shop.\n- Bo keeps the books.\n"
+
+
+def test_no_line_is_removed_if_its_new_home_was_edited_away(root):
+    write(root, START)
+    with Writer(Memory(root).workspace, "test", datetime.now()) as writer:
+        plan = [Remove("memory/2026-03-01.md", 3, "- stay"), Update("MEMORY.md", 4, "- Ana runs the shop.", "stay")]
+        steps = writer.draft(plan).steps()
+        edited = notes(write(root, {"MEMORY.md": "- Ana left.\n"}))
+        with pytest.raises(WorkspaceError, match="edited meanwhile"):
+            Commit(writer.workspace, Record(1, "", "test", (), steps)).run()
+    assert notes(root) == edited
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells who has a file open")

@@ -20,7 +20,7 @@ from ...workspace.writer import Writer
 from .. import categories
 from ..kinds import Kind, read_kinds
 from ..known import CANDIDATES, Known, Match
-from ..remember import _replacement as replacement
+from ..remember import replacement
 from .capture import item_line
 from .remarks import Remark, messages_of, remarks_of
 from .reports import Category, Flushed
