@@ -8,7 +8,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from ..api.client import call
 from ..api.memory import Memory
+from ..api.place import NoDaemonError
 from ..upkeep.heartbeat import measure_health
 from ..workspace.errors import MemsearchError, WorkspaceError
 from ..workspace.layers import INDEX_FOLDER
@@ -78,12 +80,14 @@ def _daemon(memory: Memory) -> Iterator[Finding]:
     if not memory.workspace.settings.daemon:
         yield Finding("daemon", Level.OK, "switched off, so each command loads the model itself")
         return
-    from ..api.client import daemon_status
-
-    if status := daemon_status(memory.env):
-        yield Finding("daemon", Level.OK, f"running as process {status.get('pid')}")
+    # Starting it is the only way to learn whether it can start.
+    try:
+        status = call({"op": "daemon"}, memory.env, start=True)["result"]
+    except NoDaemonError as error:
+        message = f"the daemon can't run ({error}), so each command loads the model itself"
+        yield Finding("daemon", Level.WARNING, message, "mend that, or set MEMSEARCH_DAEMON=off")
     else:
-        yield Finding("daemon", Level.OK, "not running; the next search starts it")
+        yield Finding("daemon", Level.OK, f"running as process {status['pid']}")
 
 
 def _secrets(memory: Memory) -> Iterator[Finding]:

@@ -61,6 +61,13 @@ def test_a_missing_model_does_not_stop_the_other_checks(root):
     assert (levels["model"], levels["instructions"]) == ("error", "ok")
 
 
+def test_a_daemon_that_cannot_start(root, tmp_path):
+    write(tmp_path, {"taken": ""})
+    env = {**os.environ, "MEMSEARCH_DAEMON": "on", "MEMSEARCH_RUNTIME_DIR": str(tmp_path / "taken")}
+    [trouble] = troubles(Memory(root, env=env))
+    assert trouble.startswith("warning daemon") and "taken" in trouble
+
+
 def test_schedules_that_stop_or_vanish(root, tmp_path):
     machine = Machine(tmp_path / "bin").with_crontab()
     memory = Memory(root, env=machine.variables())
