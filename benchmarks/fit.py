@@ -27,7 +27,9 @@ SECOND_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 FOLDS = 3
 ANSWERED = 0.975
 """The share of answerable questions that the relevance gate is set to let through."""
-RERANKING = Recipe(hidden=0, members=1, dropout=0, thrift=0, linear_decay=0.004, rate=0.02, offset="reranker.first_stage")
+RERANKING = Recipe(
+    hidden=0, members=1, dropout=0, thrift=0, linear_decay=0.004, rate=0.02, offset="reranker.first_stage"
+)
 ABLATED = ("keywords", "meaning", "whitened", "neighbours", "file", "time", "currency", "feedback", "text", "question")
 
 
@@ -48,7 +50,9 @@ def folds_of(examples: Sequence[Example]) -> list[set[str]]:
 
 
 def report(label: str, figures: dict[str, list[tuple[float, ...]]]) -> None:
-    cells = (f"{name} " + " ".join(f"{value:.3f}" for value in np.mean(rows, 0)) for name, rows in sorted(figures.items()))
+    cells = (
+        f"{name} " + " ".join(f"{value:.3f}" for value in np.mean(rows, 0)) for name, rows in sorted(figures.items())
+    )
     print(f"{label:24}", " | ".join(cells), flush=True)
 
 
@@ -99,14 +103,18 @@ def main() -> None:
 
     def load(model: str, *, with_idle: bool = False, deep: bool = False) -> list[Example]:
         sets = [folder for folder in arguments.sets if not with_idle or (folder / "unanswerable.txt").exists()]
-        return [e for folder in sets for e in examples_of(folder, model, arguments.work, deep=deep, fresh=arguments.fresh)]
+        return [
+            e for folder in sets for e in examples_of(folder, model, arguments.work, deep=deep, fresh=arguments.fresh)
+        ]
 
     if arguments.task == "ranking":
         second = [example for example in load(SECOND_MODEL) if example.english][::2]
         for name, examples in (("ranking", load(DEFAULT_MODEL) + second), ("ranking-keywords", load(KEYWORDS_ONLY))):
             save(name, fit(examples, names_in(examples), Recipe()))
     elif arguments.task == "relevance":
-        first, second, keywords = (load(model, with_idle=True) for model in (DEFAULT_MODEL, SECOND_MODEL, KEYWORDS_ONLY))
+        first, second, keywords = (
+            load(model, with_idle=True) for model in (DEFAULT_MODEL, SECOND_MODEL, KEYWORDS_ONLY)
+        )
         second = [example for example in second if example.english]
         held_out_silence("default model", first, first + second)
         held_out_silence("second model", second, first + second)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 
 from ..workspace.blocks import BULLET, FENCE, Kind
 from ..workspace.dates import find_dates
@@ -20,6 +21,7 @@ from .terms import fold
 MAX_BYTES = 520
 _PIECE_BYTES = 360
 _MAX_HEADING = 200
+SERIES_BYTES = 6
 
 SPEAKER = re.compile(r"[-* ]*\**([^\W\d][\w .]{0,24}?)\**[:：]\** ?")
 _TURN = re.compile(r"\**(?:user|assistant|agent|用户|助手)\**[:：]", re.IGNORECASE)
@@ -130,6 +132,7 @@ def plain(text: str) -> str:
     return " ".join(_EMPHASIS.sub("", _CLOCK.sub("", text)).split())
 
 
+@lru_cache(maxsize=4096)
 def subject_of(heading: str) -> str:
     """A heading path without its dates and clock times, which say when and not what."""
     titles = []
@@ -153,8 +156,12 @@ def context_words(chunk: Chunk) -> str:
 
 
 def twin_key(chunk: Chunk) -> bytes:
-    """Equal for chunks that say the same words. A short one means something else under another heading."""
+    """Equal for chunks that say the same words. A short one means something else under another heading.
+
+    The first `SERIES_BYTES` are equal for chunks that differ only in their numbers, as periodic reports do.
+    """
     words = " ".join(re.findall(r"[\w✅❌<>+]+|-(?=\d)", fold(plain(chunk.text))))
     if _size(words) < 48:
         words += f"\n{fold(subject_of(chunk.heading).rpartition(' > ')[2])}\n{fold(plain(chunk.lead))}"
-    return hashlib.blake2b(words.encode(), digest_size=8).digest()
+    series = re.sub(r"(?:[-+] )?[a-f\d]*\d[a-f\d]*", "0", words)
+    return b"".join(hashlib.blake2b(text.encode(), digest_size=SERIES_BYTES).digest() for text in (series, words))

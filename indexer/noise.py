@@ -16,10 +16,10 @@ _INJECTED = re.compile(
     re.MULTILINE,
 )
 _BLANK = r"\[[^\[\]]{2,80}\]|\{\{[^{}]*\}\}|<[a-z ]{3,40}>|[_*]\([^()]*\)[_*]|\.{3}|…|_{3,}"
-_LABEL = re.compile(r"[*_]*([^:：\n]{1,60}?)[*_]*[:：][*_ ]*")
+_LABEL = re.compile(r"[*_]*+([^:：\n]{1,60}?)[*_]*+[:：][*_ ]*")
 _UNFILLED = re.compile(rf"(?:\[[ xX]\] *)?(?:{_LABEL.pattern})?(?:{_BLANK})?")
 _BOLD_LINE = re.compile(r"\*\*([^*\n]{1,60})\*\*")
-_FILLED_BRACKETS = re.compile(r"\[[^\]]*[\d,\"]")
+_FILLED_BRACKETS = re.compile(r"\[[^\[\]]*[\d,\"]")
 
 
 def is_unfilled(text: str) -> bool:

@@ -22,68 +22,17 @@ _CONTRACTION = re.compile(r"['’](?:s|t|d|m|re|ve|ll)$")
 _LONGEST = 80
 
 # Forms that no stemmer ties to their verb.
-_IRREGULAR = {
-    form: forms[0]
-    for line in [
-        "begin began begun",
-        "break broke broken",
-        "bring brought",
-        "build built",
-        "buy bought",
-        "catch caught",
-        "child children",
-        "choose chose chosen",
-        "come came",
-        "draw drew drawn",
-        "drink drank",
-        "drive drove driven",
-        "eat ate eaten",
-        "fall fell",
-        "feel felt",
-        "find found",
-        "fly flew flown",
-        "forget forgot forgotten",
-        "freeze froze frozen",
-        "get got gotten",
-        "give gave given",
-        "go went gone goes",
-        "grow grew grown",
-        "hear heard",
-        "hide hid hidden",
-        "hold held",
-        "keep kept",
-        "know knew known",
-        "learn learnt",
-        "lend lent",
-        "lose lost",
-        "make made",
-        "meet met",
-        "pay paid",
-        "ride rode",
-        "run ran",
-        "say said",
-        "see saw seen",
-        "sell sold",
-        "send sent",
-        "sing sang",
-        "sleep slept",
-        "speak spoke spoken",
-        "spend spent",
-        "steal stole stolen",
-        "swim swam",
-        "take took taken",
-        "teach taught",
-        "tell told",
-        "think thought",
-        "throw threw",
-        "wake woke",
-        "wear wore",
-        "win won",
-        "write wrote written",
-    ]
-    if (forms := line.split())
-    for form in forms[1:]
-}
+_FORMS = """
+    begin began begun, break broke broken, bring brought, build built, buy bought, catch caught, child children,
+    choose chose chosen, come came, draw drew drawn, drink drank, drive drove driven, eat ate eaten, fall fell,
+    feel felt, find found, fly flew flown, forget forgot forgotten, freeze froze frozen, get got gotten,
+    give gave given, go went gone goes, grow grew grown, hear heard, hide hid hidden, hold held, keep kept,
+    know knew known, learn learnt, lend lent, lose lost, make made, meet met, pay paid, ride rode, run ran, say said,
+    see saw seen, sell sold, send sent, sing sang, sleep slept, speak spoke spoken, spend spent, steal stole stolen,
+    swim swam, take took taken, teach taught, tell told, think thought, throw threw, wake woke, wear wore, win won,
+    write wrote written
+"""
+_IRREGULAR = {form: word for word, *forms in map(str.split, _FORMS.split(",")) for form in forms}
 _stemmer = Stemmer.Stemmer("english")
 _stemmer_lock = threading.Lock()
 

@@ -1,12 +1,14 @@
 """The few hundred chunks that are worth ranking for a question: by keywords, by meaning, by date, and next to those."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import timedelta
 
 import numpy as np
 
 from ..embeddings.encoder import Encoder, Vectors
+from ..indexer.chunks import SERIES_BYTES
 from ..indexer.corpus import Corpus
 from ..indexer.store import Ids, Row, as_matrix
 from .keywords import Keywords
@@ -15,7 +17,7 @@ from .scale import Scale, scale_of
 
 _POOL = 50
 _LEND_TO_NEIGHBOURS = 15
-_COPIES = 2
+_ISSUES = 4
 # A note often tells of something days after it happened.
 _REPORTED_WITHIN = timedelta(7)
 _LARGEST_PERIOD = 5000  # chunks
@@ -46,17 +48,27 @@ class Candidates:
         return [self.around[place] for place in self.places.tolist()]
 
 
+def _varied(ids: list[int], corpus: Corpus, count: int) -> list[int]:
+    """The first `count` chunks, without letting one line's copies or one report's issues crowd out the rest."""
+    twins = corpus.twins_of(np.array(ids, np.int64))
+    series: dict[bytes, set[bytes]] = defaultdict(set)
+    first, spare = [], []
+    for chunk_id in ids:
+        twin = twins[chunk_id]
+        issues = series[twin[:SERIES_BYTES]]
+        if twin not in issues:
+            issues.add(twin)
+            (first if len(issues) <= _ISSUES else spare).append(chunk_id)
+    return (first + spare)[:count]
+
+
 def _by_keywords(keywords: Keywords, corpus: Corpus, count: int, within: Corpus | None) -> list[int]:
-    """The best chunks, without letting the copies of one line crowd out the rest."""
-    picked: list[int] = []
-    for reach in (2 * count, 40 * count):
-        ids = keywords.best(reach, within)
-        twins = corpus.twins_of(ids)
-        picked = list({twins[chunk_id]: chunk_id for chunk_id in reversed(ids.tolist())}.values())
-        picked.sort(key={chunk_id: place for place, chunk_id in enumerate(ids.tolist())}.__getitem__)
+    for reach in (4 * count, 80 * count):
+        ids = keywords.best(reach, within).tolist()
+        picked = _varied(ids, corpus, count)
         if len(picked) >= count // 2 or len(ids) < reach:
             break
-    return picked[:count]
+    return picked
 
 
 def _corrected(text: str, corrections: dict[str, str]) -> str:
@@ -80,8 +92,9 @@ def gather(question: Question, corpus: Corpus, encoder: Encoder | None, count: i
         query = encoder.encode([_corrected(question.text, keywords.corrections)], "query")[0]
         for source in sources:
             directions = np.stack([query, scale.whitened(query)])
-            for found in (source or corpus).nearest(directions, pool // 2 if source else max(pool, count)):
-                lists.append([chunk_id for _, ids in found for chunk_id in ids[:_COPIES]])
+            wanted = pool // 2 if source else max(pool, count)
+            for found in (source or corpus).nearest(directions, 2 * wanted):
+                lists.append(_varied([ids[0] for _, ids in found], corpus, wanted))
     else:
         scale = query = None
         lists += [source.some_ids(pool).tolist() for source in sources[-1:] if source]

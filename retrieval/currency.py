@@ -2,55 +2,84 @@
 
 import re
 from datetime import date
+from functools import lru_cache
 from itertools import permutations
+from typing import NamedTuple
 
 from ..indexer.chunks import plain, subject_of
 from ..indexer.terms import terms_of
 from ..workspace.dates import MONTH_NAME
 from .questions import is_content_term
 from .ranking import Hit, Ranking, order
-from .traits import ASKS_PAST, traits_of
+from .traits import ASKS_PAST, CHANGE
 
 _COMPARED = 8
 _FAR_BEHIND = 5.0  # logits
-_VALUE = re.compile(
-    rf"v?\d+(?:[.,:]\d+)*|\b(?:{MONTH_NAME}|\w+day)\b|周[一二三四五六日]|[两二三四五六七八九十]+(?=[个天次点])"
+_ALIKE = 0.45  # a centred cosine
+_KINDS_OF_VALUE = (
+    re.compile(
+        r"v?\d+(?:[.,:]\d+)*|[两二三四五六七八九十]+(?=[个天次点])|\b(?:two|three|four|five|six|ten)\b", re.IGNORECASE
+    ),
+    re.compile(
+        rf"\b(?:(?!may\b)(?:{MONTH_NAME})|(?:mon|tues|wednes|thurs|fri|satur|sun)days?)\b|周[一二三四五六日]",
+        re.IGNORECASE,
+    ),
+    # A name in the middle of a sentence, unless it is that of someone who is spoken to.
+    re.compile(r"(?:(?<=[a-z:] )|(?<=[\u4e00-\u9fff：])|(?<=[\u4e00-\u9fff] ))[A-Z][A-Za-z]++(?!!)"),
 )
-_PROPER_NAME = re.compile(r"(?<=[^\s.:!?] )[A-Z][A-Za-z]+|(?<=[\u4e00-\u9fff])[A-Z][A-Za-z]+")
-_PARTS_AT = re.compile(r"[;；。]|[.!?] ")
+_SENTENCE_END = re.compile(r"[;；。！？]|(?<=[.!?]) |\n\s*[-*] ")
+_EVENT = re.compile(r"\w\wed\b|了")
 
 
-def _values(text: str) -> set[str]:
-    return {*_VALUE.findall(text.casefold()), *map(str.casefold, _PROPER_NAME.findall(text))}
+class _Statement(NamedTuple):
+    """One sentence: what it is about, and its numbers, days and names."""
+
+    subject: frozenset[str]
+    values: tuple[frozenset[str], ...]
+    announces: bool
+    is_event: bool
 
 
-def _subject(text: str, values: set[str]) -> set[str]:
-    """What a statement is about: its terms without those of its values."""
-    return set(filter(is_content_term, terms_of(text))) - set(terms_of(" ".join(values)))
+@lru_cache(maxsize=2000)
+def _statements(text: str) -> list[_Statement]:
+    statements = []
+    for sentence in map(plain, _SENTENCE_END.split(text)):
+        values = tuple(frozenset(value.casefold() for value in kind.findall(sentence)) for kind in _KINDS_OF_VALUE)
+        words = _KINDS_OF_VALUE[1].sub(" ", _KINDS_OF_VALUE[0].sub(" ", CHANGE.sub(" ", sentence)))
+        subject = frozenset(filter(is_content_term, terms_of(words)))
+        statements.append(_Statement(subject, values, bool(CHANGE.search(sentence)), bool(_EVENT.search(sentence))))
+    return statements
+
+
+def _contradicts(new: _Statement, old: _Statement, new_heading: frozenset[str], alike: bool) -> bool:
+    """Whether the two give one subject different values."""
+    changed = [bool(before and after - before) for before, after in zip(old.values, new.values, strict=True)]
+    if not new.announces:
+        # Only the same words with another value, and only if they tell of a state: an event doesn't undo the last.
+        names = frozenset(terms_of(" ".join(old.values[2] ^ new.values[2])))
+        one_name = len(names) <= 2 and sum(changed) == 1
+        same_words = new.subject == old.subject or (one_name and new.subject - names == old.subject - names)
+        return any(changed) and same_words and bool(old.subject) and not new.is_event
+    shared = len(old.subject & (new.subject | new_heading))
+    if not any(changed):  # What changed may be a plain word, as in "editor: vim".
+        return alike and shared >= max(2, 0.6 * len(old.subject)) and not old.is_event and old.subject != new.subject
+    return shared >= max(2, (0.3 if alike else 0.5) * len(old.subject)) or (alike and shared >= len(old.subject) / 2)
 
 
 def replaces(new: Hit, old: Hit, likeness: float) -> bool:
     """Whether `new` says of the same subject something other than `old` does."""
-    new_text, old_text = plain(new.chunk.text), plain(old.chunk.text)
-    new_values, old_values = _values(new_text), _values(old_text)
-    announces = bool(traits_of(new.chunk.text).has_change)
-    # An undated line, as in MEMORY.md, gives way only to one that announces a change.
-    if new.chunk.date is None or new.chunk.date <= (old.chunk.date or date.min) or not (old.chunk.date or announces):
+    if new.chunk.date is None or new.chunk.date <= (old.chunk.date or date.min):
         return False
-    if not (old_values and new_values - old_values):
-        return False
-    differing = new_values ^ old_values
-    new_subject, old_subject = _subject(new_text, differing), _subject(old_text, differing)
-    if not announces:
-        # Only the same sentence with another value, and one that tells of a state, not of an event.
-        same_place = subject_of(new.chunk.heading) == subject_of(old.chunk.heading) or len(old_subject) > 2
-        same_names = set(_PROPER_NAME.findall(new_text)[:-1]) == set(_PROPER_NAME.findall(old_text)[:-1])
-        same_words = new_subject == old_subject and bool(old_values - new_values)
-        return same_words and same_place and same_names and not re.search(r"\w\wed\b|了", new_text)
-    new_subject |= _subject(subject_of(new.chunk.heading), differing)
-    clauses = [_subject(clause, differing) for clause in _PARTS_AT.split(old_text) if _values(clause)]
-    shared = max((len(new_subject & clause) / max(len(clause), 2) for clause in clauses), default=0)
-    return shared >= 0.6 or (shared >= 0.3 and likeness >= 0.5)
+    new_heading, old_heading = (subject_of(hit.chunk.heading) for hit in (new, old))
+    heading_terms = frozenset(filter(is_content_term, terms_of(new_heading)))
+    for later in _statements(new.chunk.text):
+        # "Port: 80" under another heading is another port. A line with no date may be the newer of the two.
+        unclear = (new_heading != old_heading and len(later.subject) < 3) or not old.chunk.date
+        if later.announces or not unclear:
+            earlier = _statements(old.chunk.text)
+            if any(_contradicts(later, each, heading_terms, likeness >= _ALIKE) for each in earlier):
+                return True
+    return False
 
 
 def put_newest_first(ranking: Ranking) -> None:

@@ -1,12 +1,14 @@
 """Candidates to hits: scored, with the copies of a line folded into one."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 
 from ..embeddings.encoder import Reranker
-from ..indexer.chunks import Chunk, embedded_text, plain
+from ..indexer.chunks import SERIES_BYTES, Chunk, embedded_text, plain
 from ..indexer.store import Row
 from ..workspace.text import has_cjk
 from .candidates import Candidates
@@ -15,8 +17,11 @@ from .signals import Signals, signals_of
 
 RERANKED = 30
 _IDENTIFIER_FIRST = 30.0
+_REPEAT = 0.5  # logits
+_REWORDED = 0.75  # a centred cosine
 _COPY_NAME = re.compile(
-    r"backup|compress|copy|snapshot|import|dreaming|condensed|备份|副本|\bold\b|/memory-", re.IGNORECASE
+    r"[-_. ](?:backup|bak|compressed|condensed|copy|old|副本)\b[^/]*$|/(?:backups?|imports|dreaming)/|/(?-i:MEMORY)[^/]*$",
+    re.IGNORECASE,
 )
 
 
@@ -42,7 +47,7 @@ def order(hit: Hit) -> tuple[float, str, int, int]:
 
 
 def looks_like_a_copy(path: str) -> bool:
-    return _COPY_NAME.search(path) is not None
+    return path.casefold() != "memory/memory.md" and _COPY_NAME.search(path) is not None
 
 
 class Ranking:
@@ -64,7 +69,30 @@ class Ranking:
         places = list(best.values())[:count]
         self.hits = [Hit(at, rows[at], candidates.corpus.chunk(rows[at]), float(self.logits[at])) for at in places]
         self._exact = exact
+        self._hold_back_repeats()
         self._settle()
+
+    def _hold_back_repeats(self) -> None:
+        """Each further issue of one report, and each reworded copy of a better hit, tells the reader less."""
+        issues: Counter[bytes] = Counter()
+        for hit in sorted(self.hits, key=order):
+            if repeats := issues[hit.row.twin[:SERIES_BYTES]]:
+                hit.boost("repeat", -_REPEAT * min(repeats, 6))
+            issues[hit.row.twin[:SERIES_BYTES]] += 1
+        if meaning := self.candidates.meaning:
+            top = self.hits[:RERANKED]
+            vectors = meaning.scale.centred(meaning.vectors[self.candidates.places[[hit.place for hit in top]]])
+            copied = np.array([self._only_in_copies(hit) for hit in top])
+            echoes = ((vectors @ vectors.T)[:, ~copied] > _REWORDED).any(axis=1) & copied
+            for hit in compress(top, echoes):
+                hit.boost("repeat", -4 * _REPEAT)
+
+    def _only_in_copies(self, hit: Hit) -> bool:
+        if not looks_like_a_copy(hit.chunk.path):
+            return False
+        corpus = self.candidates.corpus
+        places = corpus.ids_by("twin", [hit.row.twin])[hit.row.twin]
+        return all(looks_like_a_copy(corpus.file(chunk_id).note.path) for chunk_id in places)
 
     def _settle(self) -> None:
         others = max((hit.logit for hit in self.hits if not self._exact[hit.place]), default=-np.inf)

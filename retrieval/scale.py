@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ..embeddings.encoder import Encoder, Vectors
+from ..embeddings.fitted import cached_arrays
 from ..indexer.corpus import Corpus
 
 _SAMPLE = 400
@@ -17,7 +18,8 @@ _KEPT = 32
 @cache
 def _background(encoder: Encoder) -> Vectors:
     """Ordinary lines in English and Chinese, which stand in for the notes that a small workspace lacks."""
-    return encoder.encode(Path(__file__).parent.joinpath("data/background.txt").read_text("utf-8").splitlines())
+    lines = (Path(__file__).parent / "data/background.txt").read_text("utf-8").splitlines()
+    return cached_arrays("background", (encoder.fingerprint, *lines), lambda: {"all": encoder.encode(lines)})["all"]
 
 
 class Scale:

@@ -92,7 +92,7 @@ class Searcher:
         kept = note.layer in (Layer.LONG_TERM, Layer.PROFILE)
         return (
             not asked,
-            looks_like_a_copy(note.path) and not kept,
+            looks_like_a_copy(note.path),
             not kept,
             note.date or date.max,
             note.path,

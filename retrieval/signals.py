@@ -176,6 +176,7 @@ class _Extractor:
             "text.answers_name": traits["has_name"] * bool(ASKS_NAME.search(asked)),
             "text.curated": np.array([note.layer in (Layer.LONG_TERM, Layer.PROFILE) for note in notes], float),
             "text.heading": np.array([row.kind == Kind.HEADING for row in self.rows], float),
+            "text.length_in_chat": traits["length"] * traits["labelled"] * min(1, 3 * chatty.mean()),
             "question.chat": self.flag(chatty.mean()),
             "neighbours.opens_section": 1 - present,
             "neighbours.closes_section": 1 - self.sides["after"][1],

@@ -68,7 +68,9 @@ def _a_few(chunks: dict[int, Chunk], question: dict[str, Any]) -> np.ndarray:
     """The evidence and a few other chunks: a workspace on its first day."""
     chance = random.Random(question["q"])
     others = chance.sample(sorted(chunks), chance.choice((2, 5, 12, 40)))
-    return np.array(others + [i for i, chunk in chunks.items() if any(_covers(chunk, at) for at in question["evidence"])])
+    return np.array(
+        others + [i for i, chunk in chunks.items() if any(_covers(chunk, at) for at in question["evidence"])]
+    )
 
 
 def _example(name: str, tiny: bool, question: dict[str, Any], ranking: Ranking, indexes: Indexes | None) -> Example:
@@ -79,7 +81,9 @@ def _example(name: str, tiny: bool, question: dict[str, Any], ranking: Ranking, 
         name,
         tiny,
         question["kind"],
-        not any(map(has_cjk, [question["q"], *(c.text for c, at in zip(chunks, evidence.any(axis=0), strict=True) if at)])),
+        not any(
+            map(has_cjk, [question["q"], *(c.text for c, at in zip(chunks, evidence.any(axis=0), strict=True) if at)])
+        ),
         {name: values.astype(np.float32) for name, values in ranking.signals.items()},
         evidence.any(axis=0, keepdims=True) if question["need"] == "any" else evidence,
         np.array([len(chunk.text) for chunk in chunks]),

@@ -31,7 +31,7 @@ class Recipe:
     decay: float = 0.003
     linear_decay: float = 0.002
     dropout: float = 0.1
-    thrift: float = 0.5
+    thrift: float = 0.7
     offset: str | None = None
 
 
