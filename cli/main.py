@@ -26,8 +26,7 @@ def main() -> None:
     if sys.argv[1:2] == ["context"]:
         from . import quick
 
-        if quick.context(sys.argv[2:]):
-            return
+        quick.context(sys.argv[2:])
 
     from .app import run
 

@@ -53,12 +53,24 @@ def _read_stdin() -> str:
     return "\n".join(line.rstrip("\r") for line in data.decode("utf-8-sig").removesuffix("\n").split("\n"))
 
 
-def _print(block: dict[str, Any], flags: dict[str, str]) -> None:
-    if "--json" in flags:
-        line = json.dumps(block, ensure_ascii=False)
-        print(line if line.isprintable() else json.dumps(block))
-    elif block["text"]:
-        print(block["text"])
+def _printed(block: dict[str, Any], flags: dict[str, str]) -> str:
+    if "--json" not in flags:
+        return block["text"] and block["text"] + "\n"
+    line = json.dumps(block, ensure_ascii=False)
+    return (line if line.isprintable() else json.dumps(block)) + "\n"
+
+
+def _finish(out: str, err: str = "", code: int = 0) -> NoReturn:
+    """Print, and end the process without the milliseconds that Python takes to tidy up."""
+    try:
+        for text, stream in ((err, sys.stderr), (out, sys.stdout)):
+            print(text, end="", file=stream, flush=True)
+    except BrokenPipeError:
+        code = 1
+    except OSError as error:
+        code = 1
+        os.write(2, f"memsearch: can't print ({error.strerror}); check where the output goes\n".encode())
+    os._exit(code)
 
 
 def _run_and_report(flags: dict[str, str], words: list[str], deadline: float, pipe: int) -> NoReturn:
@@ -100,30 +112,27 @@ def _run_in_time(flags: dict[str, str], words: list[str], deadline: float) -> No
         _run_and_report(flags, words, deadline, writing)
     os.close(writing)
     if not select.select([reading], [], [], max(deadline - time.monotonic(), 0))[0]:
-        _print({"text": "", "results": [], "pending": 0}, flags)
-        sys.exit(0)
+        _finish(_printed({"text": "", "results": [], "pending": 0}, flags))
     with open(reading) as report:
         sent = report.read()
     code, out, err = json.loads(sent) if sent else (1, "", "memsearch: the search crashed; run `memsearch doctor`\n")
-    sys.stderr.write(err)
-    sys.stdout.write(out)
-    sys.exit(code)
+    _finish(out, err, code or 0)
 
 
-def context(arguments: list[str]) -> bool:
-    """Run `context` with these arguments if that can be done here. Returns whether it was."""
+def context(arguments: list[str]) -> None:
+    """Run `context` with these arguments and exit. It returns only if that is left to the full command line."""
     started = time.monotonic()
     if (parsed := _parse(arguments)) is None:
-        return False
+        return
     flags, words = parsed
     try:
         budget = int(flags["--budget"]) if "--budget" in flags else None
         timeout = float(flags["--timeout"]) if "--timeout" in flags else None
         if timeout is not None and not 0 <= timeout <= _LONGEST_TIMEOUT:
-            return False
+            return
         text = _read_stdin() if words == ["-"] else " ".join(words)
     except ValueError:
-        return False
+        return
     block = None
     if flags.keys().isdisjoint(_NOT_QUICK):
         block = quick_context(
@@ -137,7 +146,6 @@ def context(arguments: list[str]) -> bool:
             timeout=None if timeout is None else started + timeout - time.monotonic(),
         )
     if block is not None:
-        _print(block, flags)
-    elif timeout is not None and hasattr(os, "fork"):
+        _finish(_printed(block, flags))
+    if timeout is not None and hasattr(os, "fork"):
         _run_in_time(flags, words, started + timeout)
-    return block is not None

@@ -130,7 +130,7 @@ class Indexes:
         if not (total := self.pending(audiences)):
             return 0
         self.prepare(self.encoder)
-        with self._bar("embedding", total) as bar:
+        with self._bar("embedding", total if deadline is None else 0) as bar:
             for index in self.each(audiences):
                 while (stored := self._embed_batch(index, deadline, batch)) is not None:
                     embedded += stored

@@ -96,3 +96,5 @@ class _Job:
         for index in indexes.each(audiences):
             if index.chroma_lags():
                 index.fill_chroma(self._stored, _STORE_AT_ONCE)
+                with index.opened():  # Filling closes Chroma, and opening it takes a second that no caller should pay.
+                    index.nearest.search(indexes.encoder.encode(["warm up"]), 1)

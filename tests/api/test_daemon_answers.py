@@ -4,6 +4,7 @@ import json
 import logging
 import os
 import shutil
+import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +16,7 @@ from daemon_support import bullets, configure, eventually, runtime_folder
 from agent_memsearch.api import Memory, ModelError, QueryError
 from agent_memsearch.api.client import quick_context
 from agent_memsearch.api.daemon.warm import WAITED_FOR
+from agent_memsearch.embeddings import tuned
 from agent_memsearch.embeddings.encoder import load_encoder
 from agent_memsearch.embeddings.models import fetch
 from support import MEMSEARCH, MODEL, TODAY, run, run_json, write
@@ -87,7 +89,7 @@ def test_errors_keep_their_class_and_text(root):
 def test_the_fast_path_prints_what_the_full_command_prints(root, arguments, stdin):
     write(root, {"memory/2026-03-01.md": b"\xff\xfe not UTF-8"})
     full = [sys.executable, "-c", "import sys; from agent_memsearch.cli import main, quick;"]
-    full[-1] += "quick.context = lambda arguments: False; main.main()"
+    full[-1] += "quick.context = lambda arguments: None; main.main()"
     env = {**os.environ, "MEMSEARCH_WORKSPACE": str(root)}
     quick, slow = (
         subprocess.run([*command, "context", *arguments], input=(stdin or "").encode(), env=env, capture_output=True)
@@ -198,14 +200,28 @@ def test_a_large_backlog_fills_in_behind_the_answers(root, tmp_path):
     assert memory.search("lot 919", session="main") == Memory(root).search("lot 919", session="main")
 
 
-def test_a_failure_in_the_background_shows_in_status(root, tmp_path):
-    env = {**os.environ, "MEMSEARCH_MODEL": str(write(tmp_path / "model", {"config.json": "{}"}))}
-    env["MEMSEARCH_BACKEND"] = "onnx"
-    memory = Memory(root, env=env, daemon=True)
-    assert "5433" in memory.context("staging database port", session="main", timeout=30).text
-    [job] = eventually(lambda: memory.status(session="main").jobs)
-    assert job.failures == 1 and "can't export" in job.error
+def test_a_failure_in_the_background_shows_in_status(root):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        configure(root, chroma_url=f"http://127.0.0.1:{deaf.getsockname()[1]}")
+        memory = Memory(root, daemon=True)
+        assert "5433" in memory.context("staging database port", session="main").text
+        [job] = eventually(lambda: memory.status(session="main").jobs)
+    assert job.failures == 1 and "the Chroma server" in job.error
     assert memory.status(session="group").jobs == ()
+
+
+def test_a_model_that_is_not_ready_is_made_ready_where_its_progress_shows(root, tmp_path, monkeypatch):
+    def export(role, name, progress):
+        raise ModelError(f"in the caller's process, with progress {progress}")
+
+    monkeypatch.setattr(tuned, "ensure_export", export)
+    monkeypatch.setenv("MEMSEARCH_MODEL", str(write(tmp_path / "model", {"config.json": "{}"})))
+    monkeypatch.setenv("MEMSEARCH_BACKEND", "onnx")
+    with pytest.raises(ModelError, match="with progress True"):
+        Memory(root, daemon=True, progress=True).search("port", session="main")
+    hurried = Memory(root).context("staging database port", session="main", timeout=60)
+    assert "5433" in hurried.text and hurried.pending == 4
 
 
 def test_hooks_can_have_their_run_recorded_and_keep_to_their_projects(root, tmp_path):
