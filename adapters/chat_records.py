@@ -1,6 +1,8 @@
 """One record of a transcript as a turn. Each record's shape tells which program wrote it."""
 
+import logging
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -13,8 +15,11 @@ from ..upkeep.capturing.turns import Chat, Sender, Turn
 from ..workspace.errors import InputError
 from .agents import config_value
 
+log = logging.getLogger("agent_memsearch")
+
 _AGENT_ROLES = {"assistant", "agent", "ai", "bot", "model"}
 _USER_ROLES = {"user", "human"}
+_OTHER_ROLES = {"system", "developer", "tool", "toolresult", "function"}
 _NOT_SPOKEN = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage", "runtimeContextCarrier")
 _CODEX_ROLES = {"user_message": "user", "UserMessage": "user", "agent_message": "agent", "AgentMessage": "agent"}
 _ENVELOPE_SENDER = re.compile(
@@ -99,9 +104,13 @@ def _sender(message: Mapping[str, Any], text: str, peer: Sender) -> Sender:
     )
 
 
+def _role(message: Mapping[str, Any]) -> str:
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", str(message.get("role") or ""))).casefold()
+
+
 def _turn(index: int, record: Mapping[str, Any], conversation: Conversation, now: datetime) -> Turn | None:
     message = _message(record)
-    role = str(message.get("role")).strip().casefold()
+    role = _role(message)
     text = _text(message.get("text") or message.get("content"))
     if role not in _AGENT_ROLES | _USER_ROLES or not text.strip():
         return None
@@ -119,6 +128,7 @@ def turns_of(
     records: Iterable[tuple[int, Any]], name: str, now: datetime, conversation: Conversation | None = None
 ) -> Iterator[Turn]:
     """The turns among numbered records. `name` is what errors call the transcript."""
+    strange: list[int] = []
     for index, record in records:
         try:
             turn = _turn(index, record, conversation or Conversation(name), now) if isinstance(record, dict) else None
@@ -126,3 +136,8 @@ def turns_of(
             raise InputError(f"{name}, message {index + 1}: {error}") from None
         if turn:
             yield turn
+        elif config_value(record, "text") and _role(record) not in _AGENT_ROLES | _USER_ROLES | _OTHER_ROLES:
+            strange.append(index + 1)
+    if strange:
+        message = '%s: skipped %d message(s), from message %d, whose "role" is neither user nor assistant'
+        log.warning(message, name, len(strange), strange[0])

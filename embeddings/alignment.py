@@ -12,7 +12,7 @@ from .wording import Role, Term, lexicon
 
 def contrasts(first: Term, second: Term) -> dict[str, bool]:
     """For each group of the lexicon that holds both terms, whether they contradict each other in it."""
-    sides, others = (lexicon().contrasts.get(term.key, {}) for term in (first, second))
+    sides, others = first.sides, second.sides
     return {group: sides[group] != others[group] for group in sides.keys() & others.keys()}
 
 
@@ -24,6 +24,10 @@ def _opposite_forms(first: Term, second: Term) -> bool:
 
     pairs = ((first.key, second.key), (second.key, first.key))
     return any(turned(word, *parts) == wanted for parts in lexicon().opposite_parts for word, wanted in pairs)
+
+
+def _is_state(term: Term) -> bool:
+    return not {"status", "switch"}.isdisjoint(term.sides)
 
 
 def _same(first: Term, second: Term) -> bool:
@@ -83,9 +87,25 @@ class Alignment:
         """Whether only the new statement has one of the lexicon's words of that kind."""
         return bool((self.new.words - self.old.words) & lexicon().cues[cue])
 
-    def gains_side_in(self, groups: set[str]) -> bool:
-        """Whether an added term belongs to one of these groups of the lexicon's contrasts."""
-        return any(not groups.isdisjoint(lexicon().contrasts.get(term.key, ())) for term in self.added)
+    def loses(self, cue: str) -> bool:
+        """Whether only the old statement has words of that kind."""
+        words = lexicon().cues[cue]
+        return bool(self.old.words & words) and not self.new.words & words
+
+    @property
+    def gains_state(self) -> bool:
+        return any(map(_is_state, self.added))
+
+    @property
+    def loses_state(self) -> bool:
+        return any(map(_is_state, self.dropped))
+
+    @property
+    def exchanges_small_word(self) -> bool:
+        """Whether a word such as "and" or "is" has given way to its counterpart, and nothing else is new."""
+        lost, gained = self.old.words - self.new.words, self.new.words - self.old.words
+        exchanged = (lost & set(words) and gained & set(words) for words in lexicon().exchanged)
+        return not self.added and any(exchanged)
 
     @cached_property
     def opposites(self) -> dict[Term, str]:

@@ -67,7 +67,9 @@ def _crossed(old: Statement, new: Statement) -> bool:
         if pivot.key in _SYMMETRIC:
             return alike and pivot.key in ("is", "是") and bool(old.keys & {"s", "的"})
         same_form = pivot.word.removesuffix("s") == after[pivot.key].word.removesuffix("s")
-        return same_form and (alike or not rebuilt)
+        # A day or an amount can stand anywhere: "rent is 900 a month", "monthly rent: 900".
+        movable = any(term.role is Role.VALUE and term.shape != "code" for term in (first, pivot, second))
+        return same_form and (alike or not (rebuilt or movable))
 
     return any(
         crosses(pivot, first, second)
@@ -84,11 +86,26 @@ def _paired_anew(old: Statement, new: Statement) -> bool:
     return same_terms and same_shape and min(map(len, before), default=0) > 1 and set(before) != set(after)
 
 
+def _voice_turned(passive: Statement, active: Statement) -> bool:
+    """Whether "A is led by B" has become "A leads B": the voice has changed, and the order has not."""
+    marker = next((place for place, term in enumerate(passive.terms) if term.key in _PASSIVE - {"把"}), None)
+    if marker is None:
+        return False
+    before, after = (
+        [term.key for term in part if term.role in CONTENT] for part in (passive.terms[:marker], passive.terms[marker:])
+    )
+    # English has its verb before "by", and Chinese after the doer.
+    verb = after[1:2] if passive.chinese else before[-1:]
+    parts = [*before[:1], *verb, *after[:1]]
+    order = list(dict.fromkeys(term.key for term in active.content if term.key in parts))
+    return len(parts) == 3 and order == parts and not after[0].startswith(("@", *"0123456789"))
+
+
 def traded_places(old: Statement, new: Statement) -> bool:
     if _relation_turned(old, new) or _paired_anew(old, new):
         return True
     if (old.keys ^ new.keys) & _PASSIVE:
-        return False
+        return _voice_turned(old, new) or _voice_turned(new, old)
     if _clause_texts(old) == _clause_texts(new) and "with" not in old.keys:
         return False
     return _crossed(old, new) or (old.chinese and _mirrored(old.text.rstrip("。."), new.text.rstrip("。.")))

@@ -83,7 +83,7 @@ _RULES: list[_Rule] = [
     (r"(?<=[a-z\d])/(?=(?:s|sec|min|minute|h|hr|hour|day|week|month|year)(?![\w/]))", " per "),
     (r"(?:周|星期|礼拜)([一二三四五六日天])(?!次)", lambda m: f" @{WEEKDAYS[min('一二三四五六日天'.index(m[1]), 6)]} "),
     (
-        _WORD.format(r"(mon|tue|wed|thu|fri|sat(?=ur)|sun(?=day)|(?-i:Sat|Sun))(?:s|r|rs)?(?:(?:nes|ur)?days?)?"),
+        _WORD.format(r"(?<!@)(mon|tue|wed|thu|fri|sat(?=ur)|sun(?=day)|(?-i:Sat|Sun))(?:s|r|rs)?(?:(?:nes|ur)?days?)?"),
         lambda m: f" @{next(day for day in WEEKDAYS if day.startswith(m[1].lower()))} ",
     ),
     (rf"百分之([{_HAN}]{{1,9}})", lambda m: f"{_han_number(m[1])}%"),

@@ -26,8 +26,9 @@ WEIGHTS = Path(__file__).parent / "data" / "verdicts.json"
 DUPLICATE_CONFIDENCE = 0.8
 UPDATE_CONFIDENCE = 0.7
 # Longer texts are too slow to align, and are duplicates only if they are equal.
-_LONGEST = 3000
-_STATES = {"status", "switch"}
+_LONGEST = 1500
+# A line with more new terms than this is plainly another one.
+_MOST_ADDED = 16
 
 Weights = dict[str, dict[str, float]]
 
@@ -36,9 +37,11 @@ def says_more(pair: Alignment) -> bool:
     """Whether the wording alone shows that the new line holds something that the old one doesn't."""
     new_names = [term for term in pair.added_as(Role.NAME) if not pair.translated]
     changed = pair.negated or pair.opposites or pair.traded_places or pair.changes_tense or pair.replaces_name
-    announced = pair.gains("change") and len(pair.added) > 1
-    added = new_names or pair.added_as(Role.VALUE) or pair.gains("qualifier") or pair.gains_side_in(_STATES)
-    return bool(changed or announced or added or pair.only_inserts)
+    announced = (pair.gains("change") and len(pair.added) > 1) or (pair.gains("already") and pair.added)
+    added = new_names or pair.added_as(Role.VALUE) or pair.gains("qualifier") or pair.gains_state
+    # "Waiting to be merged" holds every word of "merged", and "might move" every word of "move".
+    bolder = pair.loses("hedge") or (pair.loses_state and len(pair.dropped) <= len(pair.added) + 1)
+    return bool(changed or announced or added or bolder or pair.only_inserts or pair.exchanges_small_word)
 
 
 def _probability(weights: dict[str, float], found: dict[str, float]) -> float:
@@ -80,6 +83,7 @@ class Judge:
             for (old, new), similarity in zip(pairs, similarities, strict=True)
             if old != new and similarity >= self._threshold and old in statements and new in statements
         }
+        aligned = {texts: pair for texts, pair in aligned.items() if len(pair.added) <= _MOST_ADDED}
         vectors |= self._embed([text for pair in aligned.values() for text in texts_to_embed(pair)])
         verdicts = {
             texts: decide(pair, evidence(pair, vectors, self._scales), _weights()) for texts, pair in aligned.items()

@@ -17,9 +17,9 @@ from .values import WEEKDAYS, spell_values
 
 _LABELS = "decision|task|progress|issue|conclusion|preference|决定|任务|进展|问题|结论|偏好"
 _LEAD = re.compile(
-    r"^\s*(?:>\s*)*(?:[-*+•]\s+|\d{1,3}[.)]\s+)?(?:\[ \]\s+)?"
+    r"^\s*(?:>\s*)*(?P<bullet>[-*+•]\s+|\d{1,3}[.)]\s+)?(?:\[ \]\s+)?"
     r"(?:[\[(]\d{4}-\d\d-\d\d[\])]:?\s+|\d{4}-\d\d-\d\d[:：]\s*)?"
-    r"(?:\[?\d\d:\d\d\]?\s+(?![ap]\.?m\b)(?:[-–—]\s+)?)?"
+    r"(?:\[?\d\d:\d\d\]?\s+(?![ap]\.?m\b|is\b|(?:to|[-–—]) ?\d\d?:)(?(bullet)|(?-i:(?![a-z])))(?:[-–—]\s+)?)?"
     rf"(?:\[(?:{_LABELS})\]\s*|(?:{_LABELS})[:：]\s*)?",
     re.IGNORECASE,
 )
@@ -32,7 +32,9 @@ _TAIL = re.compile(
 _EMPHASIS = re.compile(r"\*\*|`")
 _CONTRACTION = re.compile(r"\b(?:can['’]?t|won['’]t|(do|does|did|is|are|was|has|have)nt)\b|n['’]t\b", re.IGNORECASE)
 _LETTER = rf"[^\W{CJK}]"
-_TOKEN = re.compile(rf"[{CJK}]+|(?:@|(?<![\w)])[-−](?=\d))?{_LETTER}+(?:[-./:@]+{_LETTER}+)*[+#]*|[.!?。]|[^\w\s]")
+_TOKEN = re.compile(
+    rf"[{CJK}]+|(?:@|(?<![\w)])[-−](?=\d)|(?<!\S)(?:~?/|--?)(?=[a-z]))?{_LETTER}+(?:[-./:@]+{_LETTER}+)*[+#]*|[.!?。]|[^\w\s]"
+)
 _HAN = re.compile(f"[{CJK}]")
 _NAME_TAGS = {"nr", "ns", "nt", "nrt", "nrfg"}
 _COMPOUND_NEGATION = re.compile(
@@ -65,6 +67,11 @@ class Term:
         return self.text.casefold()
 
     @property
+    def sides(self) -> dict[str, int]:
+        """The side that the term takes in each of the lexicon's groups of contrasts that holds it."""
+        return lexicon().contrasts.get(self.key, {}) | lexicon().contrasts.get(self.word, {})
+
+    @property
     def chinese(self) -> bool:
         return _HAN.match(self.text) is not None
 
@@ -78,7 +85,7 @@ class Term:
 
 @dataclass(frozen=True)
 class Lexicon:
-    """data/words.toml. `contrasts` maps a key to the side that it takes in each of its groups."""
+    """data/words.toml. `contrasts` is by stem, except that "filed" doesn't stand for "file"."""
 
     roles: dict[str, Role]
     negated: dict[str, str]
@@ -86,6 +93,7 @@ class Lexicon:
     short: dict[str, str]
     cues: dict[str, frozenset[str]]
     opposite_parts: list[list[str]]
+    exchanged: list[list[str]]
     contrasts: dict[str, dict[str, int]]
 
 
@@ -103,7 +111,7 @@ def lexicon() -> Lexicon:
     for group, sides in data["contrasts"].items():
         for side, words in enumerate(sides):
             for word in words.split():
-                contrasts.setdefault(_stem(word), {})[group] = side
+                contrasts.setdefault(word if word.endswith("ed") else _stem(word), {})[group] = side
     return Lexicon(
         roles={word: role for role in classes for word in data[role.name.lower()].split()},
         negated={_stem(word): plain for word, plain in data["negated"].items()},
@@ -111,6 +119,7 @@ def lexicon() -> Lexicon:
         short=data["short"],
         cues={name: frozenset(words.split()) for name, words in data["cues"].items()},
         opposite_parts=[parts.split("/") for parts in data["parts"]["opposite"].split()],
+        exchanged=[words.split("/") for words in data["parts"]["exchanged"].split()],
         contrasts=contrasts,
     )
 
@@ -138,7 +147,9 @@ def _word(text: str, *, name: bool) -> Iterator[Term]:
         yield Term("un" if compound and text.isascii() else "not", "not", Role.NEGATION)
         yield from _word(plain, name=False)
     else:
-        yield Term(text, key, Role.NAME if name and not full and key not in words.contrasts else Role.WORD)
+        yield Term(
+            text, key, Role.NAME if name and not full and not words.contrasts.keys() & {key, lower} else Role.WORD
+        )
 
 
 def _token_terms(token: str, *, opens: bool, shouted: bool) -> Iterator[Term]:
@@ -149,7 +160,7 @@ def _token_terms(token: str, *, opens: bool, shouted: bool) -> Iterator[Term]:
             yield from _word(word, name=tag in _NAME_TAGS and len(word) > 1)
     elif token.casefold() in lexicon().short:
         yield from _word(token, name=False)
-    elif re.search(r"\d|\w[./:@_+#]|[@_]\w", token) or unicodedata.category(token[0]) in ("So", "Sm"):
+    elif re.search(r"\d|\w[./:@_+#]|[@_/]\w|^-\S", token) or unicodedata.category(token[0]) in ("So", "Sm"):
         yield Term(token, re.sub(r"^(\d+)\.00$", r"\1", token.casefold()), Role.VALUE)
     elif token[0].isalpha():
         for part in token.split("-"):

@@ -10,7 +10,8 @@ _HINTS = (
     r"\b(?:decid|decision|settl|opted|chose|picked|picking|agreed|approved|final|go(?:ing)? with|went with|stick"
     r"|switching|dropping|instead of|rather than)"
     r"|决定|定了|敲定|拍板|确定|采用|选用|就用|就按|改用|放弃|选择",
-    r"\b(?:let['’]?s (?!see|get started)|we['’]?ll|we will|we['’]re \w+ing|we are \w+ing|we won['’]t)|那就|我们.{0,4}[用不]",
+    r"\b(?:let['’]?s (?!see|get started)|we['’]?ll|we will|we['’]re \w+ing|we are \w+ing|we won['’]t)"
+    r"|那就|我们.{0,4}[用不]",
     # A task
     r"\b(?:remind|to-?do|don['’]t forget|remember to|needs? to|ha(?:ve|s) to|must|make sure|follow up|action item"
     r"|next step|deadline|due)\b|提醒|待办|记得|别忘|需要|得把|必须|下一步|截止|安排",

@@ -16,7 +16,9 @@ _TAGS = (
     r"|environment_context|user_instructions|user-prompt-submit-hook|think(?:ing)?|tool_\w+|function_\w+"
 )
 # A block that is never closed runs to the end, if it opens a line.
-_TAGGED = re.compile(rf"^[ \t]*<({_TAGS})(?:\s[^>]*)?>.*?(?:</\1>|\Z)|<({_TAGS})(?:\s[^>]*)?>.*?</\2>", re.S | re.M)
+_TAGGED = re.compile(
+    rf"^[ \t]*<({_TAGS})(?:\s[^<>]*)?>.*?(?:</\1>|\Z)|<({_TAGS})(?:\s[^<>]*)?>(?:(?!<\2).)*?</\2>", re.S | re.M
+)
 _FENCED = re.compile(r"^[ \t]*(`{3,}|~{3,})[^`\n]*$.*?(?:^[ \t]*\1[`~]*[ \t]*$|\Z)", re.S | re.M)
 _HOST_PROMPT = re.compile(
     r"Read HEARTBEAT\.md|\[OpenClaw heartbeat|A new session was started via /|Pre-compaction memory flush|\[cron:"

@@ -16,10 +16,10 @@ from .reports import Category
 from .turns import Chat, Turn, with_origins
 
 EXAMPLES = Path(__file__).parents[1] / "data" / "messages.txt"
-_NOISE = "noise"
+NOISE = "noise"
 # A sentence from a longer text must be surer: there are many, and most only explain another.
 _SHORT_MESSAGE = 3
-_CONFIDENCE = 0.55
+CONFIDENCE = 0.55
 _CONFIDENCE_IN_LONG_TEXT = {False: 0.7, True: 0.9}
 _MOST_FROM_A_REPLY = 3
 _ENDS_OF_A_REPLY = 8
@@ -66,8 +66,8 @@ def _attributed(message: Message, sentence: str) -> str:
 
 def _judged(message: Message, odds: np.ndarray, labels: Sequence[str]) -> Iterator[Remark]:
     from_agent = message.turn.from_agent
-    confidences = 1 - odds[:, labels.index(_NOISE)]
-    needed = _CONFIDENCE if len(message.sentences) <= _SHORT_MESSAGE else _CONFIDENCE_IN_LONG_TEXT[from_agent]
+    confidences = 1 - odds[:, labels.index(NOISE)]
+    needed = CONFIDENCE if len(message.sentences) <= _SHORT_MESSAGE else _CONFIDENCE_IN_LONG_TEXT[from_agent]
     surest = np.argsort(-confidences, kind="stable")[: _MOST_FROM_A_REPLY if from_agent else None]
     for place, sentence in enumerate(message.sentences):
         likeliest = max(Category, key=lambda category: odds[place, labels.index(category)])
