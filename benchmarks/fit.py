@@ -25,7 +25,7 @@ DATA = Path(__file__).parents[1] / "retrieval" / "data"
 # Fitting on two models' signals keeps the weights from leaning on one model's habits.
 SECOND_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 FOLDS = 3
-ANSWERED = 0.975
+ANSWERED, ANSWERED_BY_KEYWORDS = 0.97, 0.9
 """The share of answerable questions that the relevance gate is set to let through."""
 RERANKING = Recipe(
     hidden=0, members=1, dropout=0, thrift=0, linear_decay=0.004, rate=0.02, offset="reranker.first_stage"
@@ -74,8 +74,9 @@ def fit_gate(examples: Sequence[Example]) -> Weights:
     names = sorted({name for example in examples for name in example.relevance})
     inputs = np.array([[example.relevance.get(name, [0])[0] for name in names] for example in examples])
     labels = np.array([example.answerable for example in examples])
-    model = LogisticRegression(C=1, max_iter=2000).fit(inputs, labels)
-    cut = np.quantile(model.decision_function(inputs)[labels], 1 - ANSWERED)
+    model = LogisticRegression(C=4, max_iter=2000).fit(inputs, labels)
+    answered = ANSWERED if "meaning.z" in names else ANSWERED_BY_KEYWORDS
+    cut = np.quantile(model.decision_function(inputs)[labels], 1 - answered)
     weights = {name: [round(float(weight), 3)] for name, weight in zip(names, model.coef_[0], strict=True)}
     return {"signals": weights, "bias": [round(float(model.intercept_[0] - cut), 3)], "output": []}
 
@@ -89,7 +90,8 @@ def held_out_silence(label: str, examples: list[Example], training: list[Example
             held = [example for example in examples if (example.workspace, example.tiny) == (name, tiny)]
             passed = np.array([gate.logits(gate.inputs(example.relevance))[0] > 0 for example in held])
             answerable = np.array([example.answerable for example in held])
-            figures[name + " (tiny)" * tiny] = [(passed[answerable].mean(), 1 - passed[~answerable].mean())]
+            if answerable.any():
+                figures[name + " (tiny)" * tiny] = [(passed[answerable].mean(), 1 - passed[~answerable].mean())]
     report(label, figures)
 
 

@@ -6,12 +6,12 @@ from functools import lru_cache
 from itertools import permutations
 from typing import NamedTuple
 
-from ..indexer.chunks import plain, subject_of
+from ..indexer.chunks import SPEAKER, plain, subject_of
 from ..indexer.terms import terms_of
 from ..workspace.dates import MONTH_NAME
 from .questions import is_content_term
 from .ranking import Hit, Ranking, order
-from .traits import ASKS_PAST, CHANGE
+from .traits import ASKS_PAST, CHANGE, traits_of
 
 _COMPARED = 8
 _FAR_BEHIND = 5.0  # logits
@@ -24,11 +24,12 @@ _KINDS_OF_VALUE = (
         rf"\b(?:(?!may\b)(?:{MONTH_NAME})|(?:mon|tues|wednes|thurs|fri|satur|sun)days?)\b|周[一二三四五六日]",
         re.IGNORECASE,
     ),
-    # A name in the middle of a sentence, unless it is that of someone who is spoken to.
-    re.compile(r"(?:(?<=[a-z:] )|(?<=[\u4e00-\u9fff：])|(?<=[\u4e00-\u9fff] ))[A-Z][A-Za-z]++(?!!)"),
+    # A name in the middle of a sentence.
+    re.compile(r"(?:(?<=[a-z:] )|(?<=[\u4e00-\u9fff：])|(?<=[\u4e00-\u9fff] ))[A-Z][A-Za-z]+"),
 )
-_SENTENCE_END = re.compile(r"[;；。！？]|(?<=[.!?]) |\n\s*[-*] ")
+_SENTENCE_END = re.compile(r"[;；。]|(?<=[！？])|(?<=[.!?]) |\n\s*[-*] ")
 _EVENT = re.compile(r"\w\wed\b|了")
+_SPOKEN_TO = re.compile(r", [A-Z][a-z]+\W*$|^[A-Z][a-z]+,")
 
 
 class _Statement(NamedTuple):
@@ -40,46 +41,63 @@ class _Statement(NamedTuple):
     is_event: bool
 
 
+def _content_terms(text: str) -> frozenset[str]:
+    return frozenset(filter(is_content_term, terms_of(text)))
+
+
 @lru_cache(maxsize=2000)
 def _statements(text: str) -> list[_Statement]:
+    """A text's sentences, without questions, exclamations, and who speaks to whom."""
+    traits = traits_of(text)
+    if (traits.speaks_of_self or traits.addresses or traits.exclaims) and (speaker := SPEAKER.match(text)):
+        text = text[speaker.end() :]
     statements = []
     for sentence in map(plain, _SENTENCE_END.split(text)):
-        values = tuple(frozenset(value.casefold() for value in kind.findall(sentence)) for kind in _KINDS_OF_VALUE)
-        words = _KINDS_OF_VALUE[1].sub(" ", _KINDS_OF_VALUE[0].sub(" ", CHANGE.sub(" ", sentence)))
-        subject = frozenset(filter(is_content_term, terms_of(words)))
-        statements.append(_Statement(subject, values, bool(CHANGE.search(sentence)), bool(_EVENT.search(sentence))))
+        if sentence and not sentence.endswith(("!", "?", "！", "？")):
+            said = _SPOKEN_TO.sub("", sentence)
+            values = tuple(frozenset(value.casefold() for value in kind.findall(said)) for kind in _KINDS_OF_VALUE)
+            subject = _content_terms(_KINDS_OF_VALUE[1].sub(" ", _KINDS_OF_VALUE[0].sub(" ", CHANGE.sub(" ", said))))
+            statements.append(_Statement(subject, values, bool(CHANGE.search(said)), bool(_EVENT.search(said))))
     return statements
 
 
-def _contradicts(new: _Statement, old: _Statement, new_heading: frozenset[str], alike: bool) -> bool:
-    """Whether the two give one subject different values."""
-    changed = [bool(before and after - before) for before, after in zip(old.values, new.values, strict=True)]
-    if not new.announces:
-        # Only the same words with another value, and only if they tell of a state: an event doesn't undo the last.
-        names = frozenset(terms_of(" ".join(old.values[2] ^ new.values[2])))
-        one_name = len(names) <= 2 and sum(changed) == 1
-        same_words = new.subject == old.subject or (one_name and new.subject - names == old.subject - names)
-        return any(changed) and same_words and bool(old.subject) and not new.is_event
-    shared = len(old.subject & (new.subject | new_heading))
-    if not any(changed):  # What changed may be a plain word, as in "editor: vim".
+def _changed_values(new: _Statement, old: _Statement) -> int:
+    """Of how many kinds the new statement has a value in place of the old one's."""
+    return sum(bool(before and after - before) for before, after in zip(old.values, new.values, strict=True))
+
+
+def _restates(new: _Statement, old: _Statement) -> bool:
+    """The same words with another value, and of a state: one event doesn't undo the last."""
+    names = frozenset(terms_of(" ".join(old.values[2] ^ new.values[2])))
+    changed = _changed_values(new, old)
+    one_name = len(names) <= 2 and changed == 1 and new.subject - names == old.subject - names
+    return changed > 0 and bool(old.subject - names) and (new.subject == old.subject or one_name) and not new.is_event
+
+
+def _overrules(new: _Statement, old: _Statement, heading: str, alike: bool) -> bool:
+    """A change is announced to what the old statement is about."""
+    subject = new.subject | _content_terms(heading) if len(new.subject) < 3 else new.subject
+    shared = len(old.subject & subject)
+    if not _changed_values(new, old):  # What changed may be a plain word, as in "editor: vim".
         return alike and shared >= max(2, 0.6 * len(old.subject)) and not old.is_event and old.subject != new.subject
-    return shared >= max(2, (0.3 if alike else 0.5) * len(old.subject)) or (alike and shared >= len(old.subject) / 2)
+    return shared >= max(min(2, len(old.subject)), 1, (0.3 if alike else 0.5) * len(old.subject))
 
 
 def replaces(new: Hit, old: Hit, likeness: float) -> bool:
     """Whether `new` says of the same subject something other than `old` does."""
     if new.chunk.date is None or new.chunk.date <= (old.chunk.date or date.min):
         return False
-    new_heading, old_heading = (subject_of(hit.chunk.heading) for hit in (new, old))
-    heading_terms = frozenset(filter(is_content_term, terms_of(new_heading)))
-    for later in _statements(new.chunk.text):
-        # "Port: 80" under another heading is another port. A line with no date may be the newer of the two.
-        unclear = (new_heading != old_heading and len(later.subject) < 3) or not old.chunk.date
-        if later.announces or not unclear:
-            earlier = _statements(old.chunk.text)
-            if any(_contradicts(later, each, heading_terms, likeness >= _ALIKE) for each in earlier):
-                return True
-    return False
+    later, earlier = _statements(new.chunk.text), _statements(old.chunk.text)
+    heading = subject_of(new.chunk.heading)
+    if any(
+        said.announces and _overrules(said, before, heading, likeness >= _ALIKE) for said in later for before in earlier
+    ):
+        return True
+    # A line with no date may be the newer of the two, and "Port: 80" under another heading is another port.
+    if len(later) != 1 or len(earlier) != 1 or not old.chunk.date:
+        return False
+    same_place = heading == subject_of(old.chunk.heading) and new.chunk.lead == old.chunk.lead
+    return (same_place or len(later[0].subject) >= 3) and _restates(later[0], earlier[0])
 
 
 def put_newest_first(ranking: Ranking) -> None:
@@ -93,6 +111,9 @@ def put_newest_first(ranking: Ranking) -> None:
         latest = old.superseded_by is None or (new.row.day > old.superseded_by.row.day)
         if latest and replaces(new, old, 0.0 if likeness is None else float(likeness[i, j])):
             old.superseded_by = new
+    for old in compared:
+        while old.superseded_by and old.superseded_by.superseded_by:
+            old.superseded_by = old.superseded_by.superseded_by
     if candidates.question.period or ASKS_PAST.search(candidates.question.text):
         return
     for old in sorted(compared, key=lambda hit: hit.row.day):

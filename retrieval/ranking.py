@@ -20,7 +20,8 @@ _IDENTIFIER_FIRST = 30.0
 _REPEAT = 0.5  # logits
 _REWORDED = 0.75  # a centred cosine
 _COPY_NAME = re.compile(
-    r"[-_. ](?:backup|bak|compressed|condensed|copy|old|副本)\b[^/]*$|/(?:backups?|imports|dreaming)/|/(?-i:MEMORY)[^/]*$",
+    r"[-_. ](?:backup|bak|compressed|condensed|copy|old|副本)\b[^/]*$"
+    r"|/(?:backups?|imports|dreaming)/|/(?-i:MEMORY)[^/]*$",
     re.IGNORECASE,
 )
 

@@ -17,7 +17,6 @@ _OF_THE_BEST = (
     "keywords.share_with_headings",
     "keywords.weight",
     "keywords.rarest",
-    "keywords.phrase",
     "keywords.identifier",
     "question.unknown",
     "question.length",
@@ -50,6 +49,7 @@ def relevance_signals(ranking: Ranking, encoder: Encoder | None) -> Signals:
     places = [hit.place for hit in ranking.hits[:_BEST]]
     found = {name: ranking.signals[name][places].max() for name in _OF_THE_BEST if name in ranking.signals}
     found["keywords.matched"] = found["keywords.share_with_headings"] * (1 - candidates.keywords.unknown)
+    found["ranking.best"] = ranking.logits.max() / 3
     found["corpus.size"] = np.log10(min(candidates.corpus.size, 3000)) - 2
     if encoder and candidates.meaning:
         intent = _intent(encoder)

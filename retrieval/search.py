@@ -47,8 +47,12 @@ class Searcher:
     def _questions(self, text: str) -> list[Question]:
         """A long message's most promising parts: questions, its ends, and what names things that memory knows."""
         parts = parts_of(text)
-        if len(parts) > _MOST_PARTS_WEIGHED:
-            parts = parts[: _MOST_PARTS_WEIGHED // 2] + parts[-_MOST_PARTS_WEIGHED // 2 :]
+        ends = {parts[0], parts[-1]}
+
+        def stands_out(part: str) -> float:
+            return 2 * part.endswith(("?", "？")) + 1.5 * (part in ends)
+
+        parts = sorted(parts, key=stands_out, reverse=True)[:_MOST_PARTS_WEIGHED]
         questions = [read_question(part, self.today) for part in parts]
         if len(questions) <= _MOST_PARTS:
             return questions
@@ -56,7 +60,7 @@ class Searcher:
         def promise(place: int) -> float:
             keywords = Keywords(questions[place], self.corpus, lambda word: True)
             known = np.sort(keywords.weights)[-4:].sum() / keywords.rarest * (1 - keywords.unknown / 2)
-            return known + 2 * parts[place].endswith(("?", "？")) + 1.5 * (place in (0, len(parts) - 1))
+            return known + stands_out(parts[place])
 
         return [questions[place] for place in sorted(range(len(parts)), key=promise, reverse=True)[:_MOST_PARTS]]
 

@@ -11,10 +11,11 @@ from ..workspace.dates import MONTH_NAME
 from ..workspace.text import CJK
 
 CHANGE = re.compile(
-    r"\b(?:now|instead|no longer|any ?more|from now|mov(?:ed|es|ing)|chang(?:ed|es)|switch(?:ed|es|ing)|replac(?:ed|es|ing)"
-    r"|raised|lowered|increased|reduced|extended|shortened|postponed|rescheduled|pushed|renamed|upgraded|migrated"
-    r"|correct(?:ed|ion)|updated?|revised|retired|dropped|cancell?ed|supersedes?)\b|→|->"
-    r"|改[为成到用回]|换[成到为用]|[调迁搬涨降挪]整?[到为至]|不再|推迟|提前到|延[期长]|更正|更新为|升级|现在|起改|弃用|取消",
+    r"\b(?:now|instead|no longer|any ?more|mov(?:ed|es|ing)|chang(?:ed|es)|switch(?:ed|es|ing)|replac(?:ed|es|ing)"
+    r"|(?:raised|lowered|increased|reduced|dropped|pushed)(?=.{0,60} (?:to|from|back) )|extended|shortened|postponed"
+    r"|rescheduled|renamed|upgraded|migrated|correct(?:ed|ion)|updated?|revised|retired|cancell?ed|supersedes?)\b"
+    r"|→|->|改[为成到用回]|换[成到为用]|[调迁搬涨降挪]整?[到为至]|不再|推迟|提前到|延[期长]"
+    r"|更正|更新为|升级|现在|起改|弃用|取消",
     re.IGNORECASE,
 )
 _SELF = re.compile(r"\b(?:I|[Mm]y|me)\b|我")
