@@ -30,6 +30,7 @@ from .requests import Query, Status
 log = logging.getLogger("agent_memsearch")
 
 _EMBED_BETWEEN_CLOCK_CHECKS = 32
+_OUT_OF_TURN = 12
 _TORCH_LOAD_SECONDS = 12.0
 _SEARCHING_SHARE = 0.85
 """Of the time that `context` has. It aims at less than all, since a late answer is no answer."""
@@ -111,6 +112,13 @@ class Engine:
         by_note = query.layers or limited or query.session is Session.SUBAGENT
         return corpus.narrowed(keep if by_note else None, query.since, query.until)
 
+    def _embed_the_likeliest(self, query: Query, patience: float) -> None:
+        """An entry with no vector seems to mean nothing like the question, so what keywords find gets one first."""
+        audiences = audiences_of(query.session)
+        with self.indexes.corpus(audiences, patience, sync=False) as corpus:
+            found = Searcher(self._scope(corpus, query), self.today, None).search(subject(query.text), _OUT_OF_TURN)
+        self.indexes.embed_at(audiences, [(result.path, result.start_line) for result in found])
+
     def search(self, query: Query, stop_reading: Callable[[], bool] = lambda: False) -> SearchResults:
         self._recover(query.session)
         text, audiences = subject(query.text), audiences_of(query.session)
@@ -122,6 +130,8 @@ class Engine:
         def run() -> SearchResults:
             self.indexes.sync(audiences, patience(), stop_reading)
             encoder = self._catch_up(audiences, deadline)
+            if encoder and self.indexes.pending(audiences):
+                self._embed_the_likeliest(query, patience())
             if reranker := self._reranker(query):
                 self.indexes.prepare(reranker)
                 reranker.load()

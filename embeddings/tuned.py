@@ -19,7 +19,8 @@ from .cache import cache_dir
 from .models import fetch, first_line, identity
 
 EXPORT_VERSION = 1
-_TOKENS_PER_BATCH = 512
+_TOKENS_PER_BATCH = 160  # So that a layer's activations stay in the processor's cache.
+_SPECIAL_TOKENS = 8
 _WORKERS = min(os.cpu_count() or 1, 8)
 
 
@@ -70,10 +71,13 @@ class _Exported:
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
             facts = json.loads((folder / "export.json").read_bytes())
             self._prompts: dict[str, str] = facts["prompts"]
-            self._tokenizer.enable_truncation(facts["max_tokens"])
+            self._max_tokens: int = facts["max_tokens"]
+            self._tokenizer.enable_truncation(self._max_tokens)
         except Exception as error:  # Both libraries raise bare exceptions.
             raise ModelError(f"the export of {name} is damaged ({first_line(error)}); delete {folder}") from error
         self._tokenizer.no_padding()
+        # ONNX Runtime adds up a batch of one in another order, so mean pooling would differ in its last bit.
+        self._one_at_a_time = b"ReduceSum" in (folder / "model.onnx").read_bytes()
         self._inputs = {item.name for item in self._session.get_inputs()}
 
     def _run(self, texts: Sequence[str] | Sequence[tuple[str, str]]) -> NDArray[np.float32]:
@@ -84,7 +88,7 @@ class _Exported:
             by_length[len(encoding)].append(place)
         batches = []
         for length, places in sorted(by_length.items(), reverse=True):
-            size = max(1, _TOKENS_PER_BATCH // length)
+            size = 1 if self._one_at_a_time else max(1, _TOKENS_PER_BATCH // length)
             batches += [places[start : start + size] for start in range(0, len(places), size)]
 
         def run(places: list[int]) -> NDArray[np.float32]:
@@ -105,7 +109,10 @@ class TunedEmbedder(_Exported):
         super().__init__("embedder", name)
 
     def fits(self, text: str, kind: str) -> bool:
-        return not self._tokenizer.encode(self._prompts[kind] + text).overflowing
+        whole = self._prompts[kind] + text
+        if whole.isascii() and len(whole) + _SPECIAL_TOKENS <= self._max_tokens:  # No letter makes two tokens.
+            return True
+        return not self._tokenizer.encode(whole).overflowing
 
     def count_tokens(self, text: str) -> int:
         return len(self._tokenizer.encode(text, add_special_tokens=False))

@@ -148,12 +148,21 @@ class Indexes:
                 return None
             with index.opened() as store:
                 waiting = store.pending(batch)
-            if not waiting:
-                return None
-            keys, texts = zip(*waiting, strict=True)
-            vectors = self.encoder.encode(texts)
+            return self._embed_these(index, waiting) if waiting else None
+
+    def _embed_these(self, index: Index, waiting: Sequence[tuple[bytes, str]]) -> int:
+        keys, texts = zip(*waiting, strict=True)
+        vectors = self.encoder.encode(texts)
+        with index.opened() as store:
+            return store.put_vectors(zip(keys, map(np.ndarray.tobytes, vectors), strict=True))
+
+    def embed_at(self, audiences: Sequence[Audience], places: Sequence[tuple[str, int]]) -> None:
+        """Embed, out of turn, the chunks that start at these paths and lines and have no vector yet."""
+        for index in self.each(audiences):
             with index.opened() as store:
-                return store.put_vectors(zip(keys, map(np.ndarray.tobytes, vectors), strict=True))
+                waiting = [found for place in places for found in store.pending_at(*place)]
+            if waiting:
+                self._embed_these(index, waiting[: 2 * len(places)])
 
     def _fill_chroma(self, index: Index) -> None:
         with index.opened() as store:

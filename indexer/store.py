@@ -208,6 +208,16 @@ class Store:
         """Texts that wait for a vector, with their keys: the undated first, then the newest."""
         return self.db.execute("SELECT key, text FROM pending ORDER BY day DESC LIMIT ?", (limit,)).fetchall()
 
+    def pending_at(self, path: str, line: int) -> list[tuple[bytes, str]]:
+        """Those of the chunks that start at that line."""
+        if path not in self.files:
+            return []
+        first = self.files[path].id << PLACE_BITS
+        sql = (
+            "SELECT key, pending.text FROM chunks JOIN pending USING (key) WHERE id BETWEEN ? AND ? AND start_line = ?"
+        )
+        return self.db.execute(sql, (first, first + (1 << PLACE_BITS) - 1, line)).fetchall()
+
     def pending_count(self) -> int:
         return self._value("SELECT count(*) FROM pending")
 
