@@ -52,11 +52,18 @@ def _repeats(lines: Sequence[_Line], known: Known) -> Iterator[tuple[_Line, Matc
     """The lines that their readers know already. All are bound for notes of one audience."""
     matches = known.check([line.remark.text for line in lines], lines[-1].change.path)
     last_said = {(line.change.path, wording(line.remark.text)): place for place, line in enumerate(lines)}
+    rest: list[tuple[_Line, Match]] = []
     for place, (line, match) in enumerate(zip(lines, matches, strict=True)):
         # Read a second time, "port 80" seems to change "port 81", which in truth came after it.
-        outdated = match.chunk and last_said.get((match.chunk.path, wording(match.chunk.text)), -1) > place
-        if match.verdict is Verdict.DUPLICATE or outdated:
+        changed = match.chunk if match.verdict is Verdict.UPDATE else None
+        if changed and last_said.get((changed.path, wording(changed.text)), -1) > place:
             yield line, match
+        else:
+            rest.append((line, match))
+    if len(rest) < len(lines):  # The outdated lines had a say in the verdicts on those after them.
+        yield from _repeats([line for line, _ in rest], known)
+    else:
+        yield from ((line, match) for line, match in rest if match.verdict is Verdict.DUPLICATE)
 
 
 def _write(writer: Writer, known: Known, messages: Sequence[Message]) -> Captured:
