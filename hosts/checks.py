@@ -39,6 +39,13 @@ def openclaw_warnings(memory: Memory) -> Iterator[Finding]:
             f"OpenClaw's own memory_search and memory_get can give MEMORY.md to groups on {', '.join(channels)}",
             "run `memsearch connect openclaw`, and keep its plugin enabled",
         )
+    for agent in configured_agents(memory.env):
+        if agent.id in connected and agent.workspace.resolve() != memory.workspace.root:
+            yield warning(
+                f"the agent {agent.id} keeps its own notes in {agent.workspace}, which is neither searched nor "
+                "guarded, and `capture` doesn't read its chats",
+                f"run `memsearch connect openclaw --agent {agent.id}`, or make this its workspace",
+            )
     strangers = [
         sender for sender in doubted_senders(memory.workspace) if {sender, sender.partition(":")[2]}.isdisjoint(owners)
     ]

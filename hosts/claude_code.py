@@ -113,6 +113,6 @@ def plan_removal(workspace: Workspace, env: Mapping[str, str], project: Path | N
         if project is None or name == _repository(project):
             del state.at(("projects", name, "mcpServers"), dict)[SERVER_NAME]
             state.prune(("projects", name, "mcpServers"))
-    if not _served_projects(state, root):
+    if is_connected(root, env) and not _served_projects(state, root):
         _set_hooks(settings, root, wanted=False)
     return [settings.edit(), state.edit(), setting_edit(root, "project_dirs", kept)]

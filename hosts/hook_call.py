@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import time
 
-from ..workspace.errors import InputError
+from ..api.client import quick_context
+from ..workspace.errors import BusyError, InputError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,6 +13,8 @@ if TYPE_CHECKING:
 
 # Of a long paste, the user's own words are at one end or the other.
 _END_CHARS = 50_000
+_MARGIN_SECONDS = 0.5
+_RECALL_JOB = "recall hook"
 
 
 class HookCall:
@@ -43,19 +46,41 @@ class HookCall:
         self._memory = self._memory or Memory(self.workspace, daemon=True)
         return self._memory
 
-    def recall(self, text: str, session: str, conversation: str | None = None) -> str:
-        """The context block for a message. It stops waiting for the model in time to answer from keywords."""
-        self.job = "recall hook"
+    def covers(self, project: str) -> bool:
+        """Whether this folder is in the workspace, or in a project that is mapped to it."""
+        from pathlib import Path
+
+        root, mapped = self.memory.workspace.root, self.memory.workspace.settings.project_dirs
+        folders = ((root / Path(name).expanduser()).resolve() for name in (".", *mapped))
+        return any(map(Path(project).resolve().is_relative_to, folders))
+
+    def recall(self, text: str, session: str, conversation: str | None = None, project: str | None = None) -> str:
+        """The context block for a message. It is empty in a `project` that the workspace doesn't cover."""
         if not text.strip():
             return ""
         if len(text) > 2 * _END_CHARS:
             text = f"{text[:_END_CHARS]}\n{text[-_END_CHARS:]}"
-        return self.memory.context(
-            text, session=session, conversation=conversation, timeout=self.seconds_left() / 2
-        ).text
+        quick = quick_context(
+            text,
+            session,
+            workspace=self.workspace,
+            conversation=conversation,
+            timeout=self.seconds_left() - _MARGIN_SECONDS,
+            job=_RECALL_JOB,
+            project=project,
+        )
+        if quick is None:
+            if project and not self.covers(project):
+                return ""
+            self.job = _RECALL_JOB
+            memory, seconds = self.memory, max(0.0, self.seconds_left() - _MARGIN_SECONDS)
+            quick = vars(memory.context(text, session=session, conversation=conversation, timeout=seconds))
+        if not quick["text"] and self.seconds_left() <= _MARGIN_SECONDS:
+            raise BusyError("memory did not answer in time; run `memsearch doctor`")
+        return quick["text"]
 
     def record(self, failure: BaseException | None) -> None:
         if self.job or failure:
             from ..workspace.runs import record_run
 
-            record_run(self.memory.workspace, self.job or "recall hook", error=failure)
+            record_run(self.memory.workspace, self.job or _RECALL_JOB, error=failure)

@@ -149,6 +149,8 @@ def plan(root: Path, env: Mapping[str, str], owners: Sequence[str]) -> list[File
 def plan_removal(root: Path, env: Mapping[str, str]) -> list[FileEdit]:
     """Unpin the workspace. The plugin goes with the last one. `owner_ids` stays, for `capture`."""
     config = JsonFile(config_path(env))
+    if config_value(config.data, *_ENTRY) is None and not plugin_folder(env).exists():
+        return []
     pinned = config.at((*_ENTRY, "config", "workspaces"), dict)
     for agent in connected_agents(config.data, root):
         del pinned[agent]

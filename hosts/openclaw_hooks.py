@@ -1,9 +1,10 @@
-"""What the OpenClaw plugin asks for. The plugin has judged the session; each answer is one JSON object."""
+"""What the OpenClaw plugin asks for. The plugin has judged the session; each answer is one JSON object.
+
+Imports are late, because `context` runs before every reply and needs almost none of them.
+"""
 
 import json
 import os
-from pathlib import Path
-from urllib.parse import unquote
 
 from ..workspace.errors import InputError, MemsearchError
 from .hook_call import HookCall
@@ -40,6 +41,9 @@ def _tool(call: HookCall) -> dict[str, object]:
 
 def _readable(call: HookCall) -> dict[str, object]:
     """Whether OpenClaw's `read` may give the session this whole file."""
+    from pathlib import Path
+    from urllib.parse import unquote
+
     from ..workspace.entries import shared_lines
 
     workspace, session = call.memory.workspace, call.memory.session(_session(call))

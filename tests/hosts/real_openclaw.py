@@ -2,10 +2,9 @@
 
 import json
 import os
-import signal
 import socket
 import subprocess
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from stand_ins import ChatModel, Telegram
@@ -31,6 +30,8 @@ class OpenClaw:
             "OPENCLAW_NO_AUTO_UPDATE": "1",
             "OPENCLAW_DISABLE_BONJOUR": "1",
             "DO_NOT_TRACK": "1",
+            # Lets Node run under `ulimit -v`.
+            "NODE_OPTIONS": "--disable-wasm-trap-handler",
         }
         self.config_path.parent.mkdir(parents=True, exist_ok=True)
         self.config_path.write_text(json.dumps(self._config(workspace), indent=2))
@@ -94,16 +95,15 @@ class OpenClaw:
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
-                start_new_session=True,
             )
         try:
-            while not self.telegram.polled.wait(1):
-                assert process.poll() is None, log.read_text()
+            assert self.telegram.polled.wait(90), log.read_text()
             yield
         finally:
-            if process.poll() is None:
-                os.killpg(process.pid, signal.SIGTERM)
-            process.wait(60)
+            process.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(20)
+            process.kill()
 
     def turn(self, sender, chat, text, calls=()):
         """Send a message, have the model make these tool calls, and return all that the model was last sent."""

@@ -122,7 +122,7 @@ class Telegram(Service):
             "text": text,
         }
         self.updates.append({"update_id": number, "message": message})
-        return self.replies.get(timeout=180)
+        return self.replies.get(timeout=90)
 
     def answer(self, path, body):
         method = path.rpartition("/")[2]

@@ -2,6 +2,8 @@
 
 import json
 import os
+import pty
+import subprocess
 import tomllib
 from pathlib import Path
 
@@ -12,7 +14,7 @@ from agent_memsearch.api import AccessError, InputError, Memory, SettingsError
 from agent_memsearch.hosts.checks import host_findings
 from agent_memsearch.hosts.connect import Host, connect, disconnect
 from agent_memsearch.hosts.doubts import note_doubt
-from support import run, run_json, write
+from support import MEMSEARCH, run, run_json, write
 
 BOTH = ["memory_search", "memory_get"]
 OPENCLAW = """{
@@ -52,7 +54,8 @@ def problems(root):
     return [finding.message for finding in host_findings(Memory(root)) if finding.level != "ok"]
 
 
-def test_openclaw_is_wired_with_the_users_settings_kept(root, home):
+def test_openclaw_is_wired_with_the_users_settings_kept(root, home, monkeypatch):
+    monkeypatch.setenv("OPENCLAW_WORKSPACE_DIR", str(root))
     config = write(home, {".openclaw/openclaw.json": OPENCLAW}) / ".openclaw/openclaw.json"
     write(root, {".memsearch/config.json": '{\n  "group_days": 9000 // Nearly all.\n}'})
     before = files(home)
@@ -79,6 +82,8 @@ def test_openclaw_is_wired_with_the_users_settings_kept(root, home):
     assert (wired["channels"]["whatsapp"], wired["channels"]["line"]) == ({}, {"groups": {"*": {}}})
     assert connect(Memory(root), Host.OPENCLAW).changes == ()
     assert problems(root) == []
+    monkeypatch.delenv("OPENCLAW_WORKSPACE_DIR")
+    assert "keeps its own notes" in str(problems(root))
 
     run(root, "connect", "openclaw", "--remove")
     assert json5.loads(config.read_text()) == json5.loads(OPENCLAW)
@@ -203,6 +208,21 @@ def test_a_broken_host_file_is_named_and_nothing_changes(root, home, project, ho
     with pytest.raises(SettingsError, match=words):
         connect(Memory(root), Host(host), project=None if host == "openclaw" else project)
     assert files(home) | files(root) == before
+
+
+def test_the_owner_is_asked_for_at_a_terminal(root, home):
+    write(home, {".openclaw/openclaw.json": "{}"})
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, b"telegram:5, slack:U7\n")
+    printed = subprocess.check_output([MEMSEARCH, "connect", "openclaw", "--dry-run", "-w", root], stdin=terminal)
+    os.close(keyboard)
+    os.close(terminal)
+    assert b'set owner_ids = ["telegram:5", "slack:U7"]' in printed
+
+
+def test_removing_what_was_never_connected_changes_nothing(root, home):
+    write(home, {".openclaw/openclaw.json": '{"plugins": {}}', ".claude/settings.json": '{"hooks": {}}'})
+    assert [disconnect(Memory(root), host).changes for host in Host] == [(), (), ()]
 
 
 def test_refusals(root, home, monkeypatch):

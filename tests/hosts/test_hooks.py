@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import tempfile
 from datetime import date
 
 import pytest
@@ -55,6 +56,19 @@ def test_claude_code_recalls_once_until_it_compacts_and_saves_first(root, projec
     saved = {note.shared for note in Memory(root).workspace.notes() if "Makefiles" in (root / note.path).read_text()}
     assert saved == {False}
     assert "9 June" in claude(root, "UserPromptSubmit", project, prompt=QUESTION)
+
+
+def test_with_the_daemon_a_prompt_loads_no_settings_and_keeps_to_its_project(root, project, tmp_path, monkeypatch):
+    no_pydantic = {"PYTHONPATH": str(write(tmp_path / "broken", {"pydantic.py": "raise ImportError"}))}
+    with tempfile.TemporaryDirectory() as runtime:
+        monkeypatch.setenv("MEMSEARCH_RUNTIME_DIR", runtime)
+        monkeypatch.setenv("MEMSEARCH_DAEMON", "on")
+        try:
+            assert "9 June" in claude(root, "UserPromptSubmit", project, prompt=QUESTION, session_id="first")
+            assert claude(root, "UserPromptSubmit", tmp_path, no_pydantic, prompt=QUESTION) == ""
+            assert "9 June" in claude(root, "UserPromptSubmit", project, no_pydantic, prompt=QUESTION)
+        finally:
+            run(root, "daemon", "stop")
 
 
 def test_the_start_up_bundle_fits_the_cap_and_keeps_long_term_memory(root, project):
@@ -110,9 +124,8 @@ def test_status_shows_a_failure_with_the_last_good_run(root, project):
 
 def test_a_chat_in_doubt_reads_as_a_group_and_writes_privately(root, project):
     Memory(root).index()
-    question = f"{QUESTION} And which port does the staging server listen on?"
-    text = openclaw(root, "context", text=question, session="unknown", doubted="telegram:2002")["text"]
-    assert "8443" in text and "June" not in text
+    assert "June" not in openclaw(root, "context", text=QUESTION, session="unknown", doubted="telegram:2002")["text"]
+    assert "8443" in openclaw(root, "context", text="Which port does staging listen on?", session="unknown")["text"]
     assert doubted_senders(Memory(root).workspace) == ["telegram:2002"]
 
     answer = openclaw(root, "tool", tool="remember", arguments={"text": "My locker is 41."}, session="unknown")

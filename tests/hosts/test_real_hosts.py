@@ -18,12 +18,20 @@ from support import MEMSEARCH, run, run_json, write
 pytestmark = pytest.mark.skipif(not os.environ.get("REAL_HOSTS"), reason="set REAL_HOSTS=1 to run the real hosts")
 
 SECRET = "walnuts"
-QUESTION = "What am I allergic to? And which port does the staging server listen on?"
+QUESTION = "What am I allergic to?"
+SHARED_QUESTION = "Which port does the staging server listen on?"
 NOTES = {
     "MEMORY.md": f"# Memory\n\n- I am allergic to {SECRET}.\n",
     "memory/imports/codex/MEMORY.md": f"- Allergic to {SECRET}.\n",
     "memory/2026-03-13.md": "# 2026-03-13\n\n- The staging server listens on port 8443.\n",
 }
+
+
+@pytest.fixture(autouse=True)
+def only_loopback():
+    """These are other people's programs, and a setting is no proof that one won't reach out."""
+    routes = Path("/proc/net/route").read_text().splitlines()[1:]
+    assert not routes, "run this in a network namespace that has only loopback, as docs/hosts.md shows"
 
 
 def needs(program):
@@ -82,7 +90,8 @@ def test_openclaw_recalls_for_the_owner_alone(root, host):
             request = host.turn(sender, chat, QUESTION, routes)
             assert SECRET not in json.dumps(request)
             *_, shell, shared = tool_results(request)
-            assert "8443" in recalled(request) and "no note" in shell and "8443" in shared
+            assert "no note" in shell and "8443" in shared
+            assert "8443" in recalled(host.turn(sender, chat, SHARED_QUESTION))
 
         host.run("agent", "--agent", "main", "--message", QUESTION)
         assert SECRET in recalled(host.model.requests[-1])
@@ -126,7 +135,7 @@ def test_openclaw_is_captured_flushed_and_scheduled(root, host):
             return {job["name"]: job["id"] for job in jobs if job["name"].startswith("memsearch")}
 
         schedule("install")
-        assert {change["op"] for change in schedule("install")["changes"]} == {"keep"}
+        assert {change["op"] for change in schedule("install")["jobs"]} == {"keep"}
         [nightly] = (job for name, job in our_jobs().items() if "nightly" in name)
         host.run("cron", "run", nightly, "--wait")
         assert any(job["job"] == "consolidate" and job["last_good"] for job in run_json(root, "status")["jobs"])
@@ -151,7 +160,7 @@ def test_claude_code(root, tmp_path):
         call("claude", "-p", QUESTION, cwd=elsewhere, env=env)
         assert model.requests and SECRET not in json.dumps(model.requests)
 
-        call("claude", "-p", QUESTION, cwd=project, env=env)
+        call("claude", "-p", SHARED_QUESTION, cwd=project, env=env)
         request = model.requests[-1]
         assert "8443" in recalled(request) and "=== MEMORY.md ===" in json.dumps(request)
         assert "Connected" in call("claude", "mcp", "get", "memsearch", cwd=project, env=env)
