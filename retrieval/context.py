@@ -38,25 +38,31 @@ def _passage(run: list[Result]) -> str:
     return _inert(f"[{source}]\n" + "".join(f"> {line}\n" for line in text.split("\n")))
 
 
-def _render(results: Sequence[Result], note: str) -> str:
-    """Adjacent results become one passage, which stands where the best of them ranks."""
+def _render(results: Sequence[Result], note: str, done: dict[tuple[int, ...], str]) -> str:
+    """Adjacent results become one passage, which stands where the best of them ranks. `done` keeps those made."""
     runs: list[list[int]] = []
     for place in sorted(range(len(results)), key=lambda place: (results[place].path, results[place].start_line)):
         if runs and _follows(results[runs[-1][-1]], results[place]):
             runs[-1].append(place)
         else:
             runs.append([place])
-    passages = "".join(_passage([results[place] for place in run]) for run in sorted(runs, key=min))
-    return f"{OPENING}\n{note}{passages}{CLOSING}"
+    passages = []
+    for run in sorted(runs, key=min):
+        key = tuple(id(results[place]) for place in run)
+        if key not in done:
+            done[key] = _passage([results[place] for place in run])
+        passages.append(done[key])
+    return f"{OPENING}\n{note}{''.join(passages)}{CLOSING}"
 
 
 def context_block(results: Sequence[Result], budget: int, pending: int = 0) -> Context:
     """The best results that fit. The whole text, fence included, has at most `budget` characters."""
     note = "(Still indexing: some notes were searched by keywords only.)\n" if pending else ""
     chosen: list[Result] = []
+    done: dict[tuple[int, ...], str] = {}
     text, misses = "", 0
     for result in results:
-        if len(longer := _render([*chosen, result], note)) <= budget:
+        if len(longer := _render([*chosen, result], note, done)) <= budget:
             chosen.append(result)
             text = longer
         elif (misses := misses + 1) > 3:

@@ -11,7 +11,7 @@ from ..workspace.blocks import Kind
 from ..workspace.layers import Layer
 from .candidates import Candidates
 from .keywords import Floats
-from .traits import ASKS_AMOUNT, ASKS_NAME, ASKS_WHEN, ASKS_WHY, Traits, label_terms, traits_of
+from .traits import ASKS_AMOUNT, ASKS_NAME, ASKS_WHEN, ASKS_WHY, Manner, Traits, label_terms, manner_of, traits_of
 
 Signals = dict[str, Floats]
 
@@ -44,8 +44,9 @@ class _Extractor:
         around = candidates.around
         self.around_ids = np.array([row.id for row in around], np.int64)
         self.ids = self.around_ids[self.places]
-        self.around_traits = dict(zip(Traits._fields, np.array([traits_of(row.text) for row in around]).T, strict=True))
-        self.traits = {name: values[self.places] for name, values in self.around_traits.items()}
+        manners, traits = [manner_of(row.text) for row in around], [traits_of(row.text) for row in self.rows]
+        self.around_traits = dict(zip(Manner._fields, np.array(manners, float).T, strict=True))
+        self.traits = dict(zip(Traits._fields, np.array(traits, float).T, strict=True))
         self.headings = np.unique([hash(row.heading) for row in around], return_inverse=True)[1]
         self.days = np.array([row.day for row in self.rows])
         self.sides = {"before": self._beside(-1), "after": self._beside(1)}

@@ -30,6 +30,20 @@ _REASON = re.compile(
 )
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]|[\"“《「]")
 _CJK = re.compile(f"[{CJK}]")
+# For text that is in lower case already, which these search in a third of the time.
+_LOWER_CHANGE, _LOWER_WHEN, _LOWER_REASON = (re.compile(pattern.pattern) for pattern in (CHANGE, _WHEN, _REASON))
+
+
+class Manner(NamedTuple):
+    """The few traits that are needed of a candidate's neighbours too."""
+
+    asks: float
+    exclaims: float
+    labelled: float
+
+
+def manner_of(text: str) -> Manner:
+    return Manner("?" in text or "？" in text, "!" in text or "！" in text, bool(label_terms(text)))
 
 
 class Traits(NamedTuple):
@@ -50,20 +64,20 @@ class Traits(NamedTuple):
 @lru_cache(maxsize=20_000)
 def traits_of(text: str) -> Traits:
     words = plain(text)
-    size = len(words.encode(errors="replace"))
+    size, lower, manner = len(words.encode(errors="replace")), words.lower(), manner_of(text)
     return Traits(
         length=log1p(size) - 4.5,
         chinese=min(1.0, 6 * len(_CJK.findall(words)) / max(size, 1)),
-        asks="?" in words or "？" in words,
-        exclaims="!" in words or "！" in words,
+        asks=manner.asks,
+        exclaims=manner.exclaims,
         speaks_of_self=min(len(_SELF.findall(words)), 3) / 3,
         addresses=min(len(_OTHER.findall(words)), 3) / 3,
-        has_number=any(char.isdigit() for char in words),
-        has_time=bool(_WHEN.search(words)),
-        has_reason=bool(_REASON.search(words)),
+        has_number=any(map(str.isdigit, words)),
+        has_time=bool(_LOWER_WHEN.search(lower)),
+        has_reason=bool(_LOWER_REASON.search(lower)),
         has_name=bool(_NAME.search(words)),
-        has_change=bool(CHANGE.search(words)),
-        labelled=bool(label_terms(text)),
+        has_change=bool(_LOWER_CHANGE.search(lower)),
+        labelled=manner.labelled,
     )
 
 
