@@ -54,7 +54,7 @@ class ReferenceEmbedder:
 
     def fits(self, text: str, kind: str) -> bool:
         with self._lock:
-            tokens = self._model.tokenizer.encode(self._prompts[kind] + text)
+            tokens = self._model.tokenizer.encode(self._prompts[kind] + text, verbose=False)
         return len(tokens) <= (self._model.max_seq_length or MAX_TOKENS)
 
     def count_tokens(self, text: str) -> int:
