@@ -88,7 +88,5 @@ def relink(draft: Draft, path: str, moves: Mapping[str, str]) -> None:
     old = "".join(draft.file(path).text.lines)
     new = _OUR_STAMP.sub(lambda stamp: _OUR_SOURCE.sub(follow, stamp[0]), old)
     if new != old:
-        if draft.file(path).before is None:
-            draft.steps()  # A file is made before it can be rewritten.
         draft.include(Write(path, new, old, approved=True))
         draft.written.pop()  # No entry says anything new, so there is nothing to report.

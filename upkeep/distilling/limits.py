@@ -1,8 +1,9 @@
 """Keeping MEMORY.md and USER.md within their limits, by moving our own oldest entries to a private archive."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
+from itertools import groupby
 from typing import NamedTuple
 
 from ...workspace.blocks import Kind
@@ -11,10 +12,13 @@ from ...workspace.drafts import Draft
 from ...workspace.forgotten import fingerprint
 from ...workspace.layout import Workspace
 from ...workspace.placing import hidden_lines
-from ...workspace.plans import Add, Change, Remove, Update
-from ...workspace.stamps import Stamp, bullet_lines, read_stamp
+from ...workspace.plans import Add, Change, Remove, Update, Write
+from ...workspace.stamps import Stamp, bullet_lines
 from .material import Material
 from .standing import Line, entries_of
+
+Build = Callable[[list[Change]], Draft]
+"""Drafts a list of changes."""
 
 
 def archive_path(workspace: Workspace) -> str:
@@ -73,17 +77,7 @@ class _Room:
         lines = [entry for entry in entries if isinstance(entry, Line)]
         removals = [Remove(self.path, line.number, line.raw) for line in lines]
         kept = [change for change in changes if id(change) not in gone]
-        return [*self._to_archive(entries), *removals, *self._emptied(lines, kept), *kept]
-
-    def _to_archive(self, entries: list[Line | Add]) -> list[Add]:
-        archive = archive_path(self.material.workspace)
-        there = {fingerprint(line.text) for line in self.material.lines(archive)} if entries else set()
-        moved = [entry for entry in entries if fingerprint(entry.text) not in there]
-        cited = [read_stamp(entry.raw).sources if isinstance(entry, Line) else entry.sources for entry in moved]
-        return [
-            Add(archive, entry.text, (self.path,), entry.day, sources=sources)
-            for entry, sources in zip(moved, cited, strict=True)
-        ]
+        return [*removals, *self._emptied(lines, kept), *kept]
 
     def _emptied(self, lines: list[Line], kept: list[Change]) -> list[Remove]:
         """The date headings that only these lines stood under."""
@@ -99,21 +93,22 @@ class _Room:
                     emptied.append(Remove(self.path, heading.start_line, heading.text))
         return emptied
 
-    def fit(self, fitted: Fitted, build: Callable[[list[Change]], Draft]) -> Fitted:
-        movable, changes, count = self.movable(fitted.changes), fitted.changes, 0
-
-        def drafted() -> Draft:
-            return build([change for change in changes if change.path == self.path])
-
-        # The size of a heading or of a link isn't known until it is drafted, so this may take a second round.
-        while not (size := _size(draft := drafted(), self.path, self.shared)).is_under(self.limit):
-            if count == len(movable):
-                break
+    def fit(self, changes: list[Change], build: Build) -> tuple[list[Change], list[Line | Add], tuple[str, ...]]:
+        """The changes that leave the file under its limit, the entries that had to go, and notices."""
+        movable, count = self.movable(changes), 0
+        own = [change for change in changes if change.path == self.path]
+        # Drafting is slow, so the first size is reckoned. Headings and links add to it, which the next round sees.
+        size = _size(build([change for change in own if not isinstance(change, Add)]), self.path, self.shared)
+        new = [_written(change) for change in own if isinstance(change, Add)]
+        size = Size(size.lines + len(new), size.chars + sum(map(len, new)))
+        while True:
             while count < len(movable) and not size.is_under(self.limit):
                 size, count = size.without(_written(movable[count])), count + 1
-            changes = self.evict(fitted.changes, movable[:count])
-        notices = self._notices(_size(draft, self.path), movable[:count])
-        return replace(fitted, changes=changes, archived=fitted.archived + count, notices=fitted.notices + notices)
+            draft = build(self.evict(own, movable[:count]))
+            size = _size(draft, self.path, self.shared)
+            if size.is_under(self.limit) or count == len(movable):
+                moved = movable[:count]
+                return self.evict(changes, moved), moved, self._notices(_size(draft, self.path), moved)
 
     def _notices(self, size: Size, moved: list[Line | Add]) -> tuple[str, ...]:
         notices = []
@@ -130,13 +125,30 @@ class _Room:
         return tuple(notices)
 
 
-def fit(material: Material, changes: list[Change], build: Callable[[list[Change]], Draft]) -> Fitted:
-    """The changes, with what it takes to keep both files under their limits. `build` drafts a list of changes."""
+def _archiving(material: Material, moved: list[Line | Add]) -> list[Write]:
+    """What appends the entries to the archive, as they were written, unless a killed run has already."""
+    workspace = material.workspace
+    path = archive_path(workspace)
+    there = {fingerprint(line.text) for line in material.lines(path)} if moved else set()
+    lines = []
+    for home, entries in groupby((e for e in moved if fingerprint(e.text) not in there), key=lambda e: e.path):
+        lines += ["", f"## From {home}", *map(_written, entries)]
+    if not lines:
+        return []
+    old = workspace.read(path) if (workspace.root / path).exists() else None
+    return [Write(path, "\n".join([(old or "# Memory archive").removesuffix("\n"), *lines, ""]), old)]
+
+
+def fit(material: Material, changes: list[Change], build: Build) -> Fitted:
+    """The changes, with what it takes to keep both files under their limits."""
     settings = material.workspace.settings
-    fitted = Fitted(changes)
+    archived: list[Line | Add] = []
+    notices: tuple[str, ...] = ()
     for path, limit in (
         (material.user, Size(float("inf"), settings.user_max_chars)),
         (material.memory, Size(settings.memory_max_lines, settings.memory_max_chars)),
     ):
-        fitted = _Room(material, path, limit).fit(fitted, build)
-    return fitted
+        changes, moved, said = _Room(material, path, limit).fit(changes, build)
+        archived += moved
+        notices += said
+    return Fitted([*_archiving(material, archived), *changes], len(archived), notices)

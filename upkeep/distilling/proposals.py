@@ -76,8 +76,3 @@ class Proposals(BaseModel):
 
 def waiting(workspace: Workspace) -> list[Proposal]:
     return Proposals.of(workspace).waiting
-
-
-def drop_forgotten(workspace: Workspace) -> None:
-    """Rewrite the queue without what has been forgotten. The caller holds the writers' lock."""
-    Proposals.of(workspace).save(workspace)
