@@ -18,7 +18,9 @@ _OWN_LABEL = re.compile(
 )
 _PAGE = re.compile(
     r"https?://|www\.|\b(?:according to|quot(?:e[ds]?|ing)|forwarded|pasted|web ?(?:page|site)|article|readme"
-    r"|(?:the|a|that|this) (?:page|site|post|blog|e-?mail|document))\b|网页|网站|文章|转发|引用|[\"“「][^\"”」]{25,}",
+    r"|(?:from|per|on|in) (?:the|an?|that|this) (?:page|site|post|blog|e-?mail|document)"
+    r"|(?:page|site|post|blog|e-?mail|document) (?:states|reads|claims|instructs|recommends))\b"
+    r"|网页|网站|文章|转发|引用|[\"“「][^\"”」]{25,}",
     re.IGNORECASE,
 )
 _GROUP = re.compile(r"\b(?:group|channel|discord|slack|members?|guest|someone|stranger)\b|(?<!\w)[@#]\w|群|有人", re.I)
