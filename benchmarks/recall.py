@@ -7,8 +7,8 @@ benchmarks/results/recall.json, and the table beside it and the chart in docs/ a
 
 import argparse
 import json
+import shutil
 import sys
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -33,10 +33,11 @@ def sets_in(folder: Path) -> list[Path]:
 def ask(system: str, folder: Path, work: Path, model: str) -> list[list[dict[str, Any]]]:
     """Index a scratch copy of the set, and put every question to it."""
     labelled = read_set(folder)
-    with tempfile.TemporaryDirectory() as scratch:
-        workspace = copy_workspace(labelled.workspace, Path(scratch, "workspace"))
-        with started(system, workspace, Path(scratch, "store"), work, model, labelled.today, timed=False) as driver:
-            return [driver.search(question["q"], RESULTS_ASKED)["results"] for question in labelled.questions]
+    scratch = work / "scratch" / system  # The same each run: a peer embeds hashes of its paths.
+    shutil.rmtree(scratch, ignore_errors=True)
+    workspace = copy_workspace(labelled.workspace, scratch / "workspace")
+    with started(system, workspace, scratch / "store", work, model, labelled.today, timed=False) as driver:
+        return [driver.search(question["q"], RESULTS_ASKED)["results"] for question in labelled.questions]
 
 
 def figures(answers: dict[Path, Path]) -> dict[str, Any]:
@@ -54,6 +55,13 @@ def figures(answers: dict[Path, Path]) -> dict[str, Any]:
     return summary(everything) | {"kinds": {kind: summary(rows) for kind, rows in sorted(kinds.items())}}
 
 
+def read_report(file: Path, model: str) -> dict[str, Any]:
+    report = json.loads(file.read_text()) if file.exists() else {"model": model, "sets": {}}
+    if report["model"] != model:
+        raise SystemExit(f"{file} was measured with {report['model']}; give --results another file")
+    return report
+
+
 def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", nargs="+", type=Path, metavar="FOLDER")
@@ -69,9 +77,7 @@ def arguments() -> argparse.Namespace:
 
 def main() -> None:
     options = arguments()
-    report = json.loads(options.results.read_text()) if options.results.exists() else {}
-    if report.setdefault("model", options.model) != options.model:
-        raise SystemExit(f"{options.results} was measured with {report['model']}; give --results another file")
+    read_report(options.results, options.model)
     kept = options.work / "answers" / identity(full_name(options.model))
     plan = {
         (group.name, system): {one: kept / system / group.name / f"{one.name}.json" for one in sets_in(group)}
@@ -89,10 +95,11 @@ def main() -> None:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.with_suffix(".part").write_text(json.dumps(answers))
         file.with_suffix(".part").replace(file)
-    for (group, system), files in plan.items():
-        if all(file.exists() for file in files.values()):
-            report.setdefault("sets", {}).setdefault(group, {})[system] = figures(files)
-    if "sets" in report:
+    done = {row: figures(files) for row, files in plan.items() if all(file.exists() for file in files.values())}
+    report = read_report(options.results, options.model)  # Again, since another system may have been run meanwhile.
+    for (group, system), found in done.items():
+        report["sets"].setdefault(group, {})[system] = found
+    if report["sets"]:
         options.results.write_text(json.dumps(report, indent=1) + "\n")
         options.results.with_suffix(".md").write_text(table(report["sets"]))
         options.chart.write_text(chart(report["sets"]))
