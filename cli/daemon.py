@@ -8,10 +8,16 @@ import typer
 from ..api.client import call, daemon_status
 from ..api.place import NoDaemonError, find_place
 from ..workspace.errors import ServiceError
+from ..workspace.sessions import ceiling, require_main
 from .common import Output, app, command
 
 daemon_app = typer.Typer(help="Control the background process that keeps searches quick.", no_args_is_help=True)
 app.add_typer(daemon_app, name="daemon")
+
+
+def _require_main() -> None:
+    """It serves every session, and its counts follow what is done in private."""
+    require_main(ceiling(os.environ), "manage the daemon")
 
 
 def _report(out: Output, status: dict[str, Any] | None) -> None:
@@ -25,6 +31,7 @@ def _report(out: Output, status: dict[str, Any] | None) -> None:
 @command(group=daemon_app)
 def start(out: Output) -> None:
     """Start it, unless it is running. Searches do this themselves."""
+    _require_main()
     try:
         _report(out, call({"op": "daemon"}, os.environ, start=True)["result"])
     except NoDaemonError as error:
@@ -38,6 +45,7 @@ def stop(out: Output) -> None:
     """Stop it. The next search starts it again, unless the `daemon` setting is off."""
     from ..api.daemon import succession
 
+    _require_main()
     try:
         pid = succession.stop(find_place(os.environ, create=False))
     except NoDaemonError:
@@ -48,4 +56,5 @@ def stop(out: Output) -> None:
 @command(group=daemon_app)
 def status(out: Output) -> None:
     """Say whether it is running, and how much memory it takes."""
+    _require_main()
     _report(out, daemon_status(os.environ))

@@ -41,6 +41,7 @@ def test_start_status_and_stop(root, runtime):
     started = run_json(root, "daemon", "start")  # It returns, so the daemon holds neither of its pipes.
     assert run_json(root, "daemon", "status")["pid"] == started["pid"] == start()
     assert stat.S_IMODE(Path(started["socket"]).stat().st_mode) == 0o600
+    assert "may not" in run(root, "daemon", "stop", env={"MEMSEARCH_SESSION": "group"}, check=False).stderr
     assert run_json(root, "daemon", "stop") == {"running": False, "stopped": started["pid"]}
     assert daemon_status(os.environ) is None
     eventually(lambda: not daemons(runtime))
