@@ -26,6 +26,7 @@ from .scheduled import SETUP_PATH
 
 _LEAST_FREE_BYTES = 200_000_000
 _MOST_LINES_NAMED = 10
+_FEW_PENDING = 200
 
 
 def _permissions(memory: Memory) -> Iterator[Finding]:
@@ -69,7 +70,8 @@ def _index(memory: Memory) -> Iterator[Finding]:
     status = memory.status(session=Session.MAIN)
     for reason in status.skipped.values():
         yield Finding.of_message("index", Level.WARNING, reason)
-    if status.pending:
+    # A few are what any write leaves, and the next search adds them unnoticed.
+    if status.pending > _FEW_PENDING:
         message = f"{status.pending:,} of {status.chunks:,} chunks have no vector yet"
         yield Finding("index", Level.WARNING, message, "run `memsearch index`")
     else:

@@ -164,7 +164,7 @@ class Draft:
         if change.path not in self._chinese:
             self._chinese[change.path] = writes_chinese(self.workspace, change.path)
         headings = [title for title in map(as_text, change.headings) if title]
-        placer = Placer(file.text.plain(), as_text(title_for(note)), self._chinese[change.path])
+        placer = Placer(file.text.plain(), as_text(title_for(note)), self._chinese[change.path], note.shared)
         place = placer.place(bullet, headings, append_only=note.date is not None)
         if place is None:
             raise AccessError(f"adding to {change.path} would show private lines to groups; check its last lines")

@@ -53,13 +53,15 @@ def _is_under(entry: Entry, headings: Sequence[str]) -> bool:
 class Placer:
     """Finds the place for one bullet. `title` is the note's own, for a new note and to leave a private section."""
 
-    def __init__(self, lines: list[str], title: str, chinese: bool) -> None:
+    def __init__(self, lines: list[str], title: str, chinese: bool, shared: bool) -> None:
         self.lines = lines
         self.title = f"# {localized(title, chinese)}"
         self.chinese = chinese
         self.entries = parse_entries("\n".join(lines))
         self.headings = [entry for entry in self.entries if entry.kind is Kind.HEADING]
-        self.hidden = hidden_lines(lines)
+        # In a note that no group reads, a marked section is as good a place as any.
+        self._hidden_lines = hidden_lines if shared else lambda lines: set[int]()
+        self.hidden = self._hidden_lines(lines)
 
     def place(self, bullet: list[str], headings: Sequence[str], append_only: bool) -> Place | None:
         """The best place. The bullet is hidden only if no place is in view; None if each would expose a line."""
@@ -73,7 +75,7 @@ class Placer:
     def _is_sound(self, place: Place, bullet: list[str], visible: bool) -> bool:
         added = [*place.lead, *bullet, *place.trail]
         after = [*self.lines[: place.at], *added, *self.lines[place.at :]]
-        hidden, were_hidden = hidden_lines(after), shifted(self.hidden, place.at, 0, len(added))
+        hidden, were_hidden = self._hidden_lines(after), shifted(self.hidden, place.at, 0, len(added))
         if not visible:
             return were_hidden <= hidden
         start = place.at + len(place.lead)

@@ -317,3 +317,11 @@ def test_the_journal_is_private_versioned_pruned_and_survives_damage(root):
     apply(root, Add("MEMORY.md", "d"))
     assert [event.id for event in Memory(root).history(session="main")] == [4, 2]
     assert len(list(folder.glob("000003.json.kept-*"))) == 1
+
+
+def test_a_private_mark_in_long_term_memory_does_not_push_entries_out_of_their_section(root):
+    write(root, {"MEMORY.md": "<!-- private -->\n" + MEMORY})
+    apply(root, Add("MEMORY.md", "Cy drives the van.", ("People",)))
+    assert (root / "MEMORY.md").read_text() == "<!-- private -->\n" + MEMORY.replace(
+        "books.\n", "books.\n- Cy drives the van.\n"
+    )
