@@ -7,7 +7,7 @@ import subprocess
 import sys
 from collections import defaultdict
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +21,8 @@ from .models import fetch, first_line, identity
 EXPORT_VERSION = 1
 _TOKENS_PER_BATCH = 160  # So that a layer's activations stay in the processor's cache.
 _SPECIAL_TOKENS = 8
+_PROVIDERS = ["CPUExecutionProvider"]
+_HEAD_START_SECONDS = 0.04
 _WORKERS = min(os.cpu_count() or 1, 8)
 
 
@@ -67,8 +69,12 @@ class _Exported:
         # Whole batches side by side use the cores better than one batch split among them.
         options.intra_op_num_threads = 1
         try:
-            self._session = onnxruntime.InferenceSession(folder / "model.onnx", options, ["CPUExecutionProvider"])
-            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            with ThreadPoolExecutor(1) as pool:
+                session = pool.submit(onnxruntime.InferenceSession, folder / "model.onnx", options, _PROVIDERS)
+                # The tokenizer holds the interpreter's lock while it loads. The session needs it only at first.
+                wait([session], _HEAD_START_SECONDS)
+                self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            self._session = session.result()
             facts = json.loads((folder / "export.json").read_bytes())
             self._prompts: dict[str, str] = facts["prompts"]
             self._max_tokens: int = facts["max_tokens"]

@@ -81,4 +81,7 @@ def read_seal(path: Path) -> dict[str, Any]:
 
 
 def write_seal(path: Path, seal: dict[str, Any]) -> None:
-    path.write_text(json.dumps(seal))
+    # Over the old one: emptying a file first makes ext4 flush it, which takes longer than the commit that it seals.
+    with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
+        file.write(json.dumps(seal).encode())
+        file.truncate()
