@@ -193,8 +193,10 @@ class Compression(_Run):
         for note, hashed in hashes.items():
             if hashed not in stayed:
                 material.read(note)
-        # A note with a section from this week is still being written.
-        running = {statement.path for statement in material.statements if statement.date >= self.recent}
+        # A note with a section from this week is still being written. Groups see a shared note's path, so its
+        # private sections have no say.
+        recent = [statement for statement in material.statements if statement.date >= self.recent]
+        running = {found.path for found in recent if not (found.private and material.is_shared(found.path))}
         self._finished = {
             note: hashed for note, hashed in hashes.items() if note.path not in {*running, *material.unread}
         }

@@ -11,6 +11,7 @@ from datetime import date
 
 from ...indexer.noise import is_unfilled
 from ...workspace.blocks import BULLET, FENCE, Kind
+from ...workspace.conventions import title_key
 from ...workspace.entries import Entry
 from ...workspace.layers import Note
 from ...workspace.plans import Origin, Source
@@ -144,9 +145,15 @@ def is_generated(entry: Entry) -> bool:
     return entry.managed or any(map(_GENERATED_HEADING.search, entry.headings)) or bool(_GENERATED.search(entry.text))
 
 
+def _is_digest(entry: Entry) -> bool:
+    """Whether it is the summary that `flush` leaves, which repeats what it has filed elsewhere."""
+    handover = title_key("Context for Next Session") in map(title_key, entry.headings)
+    return handover and read_stamp(entry.text).text.startswith(("Summary:", "摘要："))
+
+
 def _own_entries(entries: list[Entry]) -> Iterator[Entry]:
     for entry, chat in zip(entries, _is_transcript(entries), strict=True):
-        if not (chat or is_generated(entry) or read_stamp(entry.text).origin is Origin.OTHER):
+        if not (chat or is_generated(entry) or _is_digest(entry) or read_stamp(entry.text).origin is Origin.OTHER):
             yield entry
 
 
