@@ -47,7 +47,7 @@ def test_markup_is_no_part_of_a_statement(written):
         f"```\n{FACT}\n```",
         f"> {FACT}",
         f"## Context for Next Session\n- Summary: {FACT} <!-- memsearch origin=agent -->",
-        f"## 下次会话的上下文\n- 10:30 摘要：{FACT}",
+        f"## 下次会话备忘\n- 10:30 摘要：{FACT}",
         f"- [ ] {FACT}",
         f"- ~~{FACT}~~",
         f"- {FACT} <!-- memsearch origin=other -->",

@@ -148,7 +148,7 @@ def is_generated(entry: Entry) -> bool:
 def _is_digest(entry: Entry) -> bool:
     """Whether it is the summary that `flush` leaves, which repeats what it has filed elsewhere."""
     handover = title_key("Context for Next Session") in map(title_key, entry.headings)
-    return handover and read_stamp(entry.text).text.startswith(("Summary:", "摘要："))
+    return handover and _clean(entry.text).startswith(("Summary:", "摘要："))
 
 
 def _own_entries(entries: list[Entry]) -> Iterator[Entry]:
