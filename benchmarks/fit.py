@@ -30,7 +30,7 @@ ANSWERED, ANSWERED_BY_KEYWORDS = 0.97, 0.9
 RERANKING = Recipe(
     hidden=0, members=1, dropout=0, thrift=0, linear_decay=0.004, rate=0.02, offset="reranker.first_stage"
 )
-ABLATED = ("keywords", "meaning", "whitened", "neighbours", "file", "time", "currency", "feedback", "text", "question")
+ABLATED = ("keywords", "meaning", "whitened", "neighbours", "file", "time", "currency", "text", "question")
 
 
 def save(name: str, weights: Weights) -> None:

@@ -86,9 +86,10 @@ def is_content_term(term: str) -> bool:
 
 
 def parts_of(text: str) -> list[str]:
-    """A long message as pieces that can each be searched for. A question is a piece of its own."""
+    """A message as pieces that can each be searched for. A question is a piece of its own."""
     if len(text) <= _PART_CHARS:
-        return [text]
+        questions = [found.strip() for found in re.findall(r"[^?？]+[?？](?![!-~])", text) if len(found.encode()) > 15]
+        return [text, *questions] if len(questions) > 1 else [text]
     parts: list[str] = []
     joinable = False
     for line in text.split("\n"):

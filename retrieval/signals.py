@@ -134,7 +134,6 @@ class _Extractor:
             "whitened.gap": (own_white - own_white.max()) / 3,
             "whitened.rank": _rank(own_white),
             "question.best_z": self.flag(own_white.max() / 4),
-            "feedback.like_the_best": alike @ trust / trust.sum() * 3,
             "currency.has_newer": (alike * trust * (age < 0) * self.traits["has_change"][peers]).max(axis=1) * 2,
             "currency.has_older": (alike * trust * (age > 0)).max(axis=1) * 2,
             "file.best": best_in_file[files],

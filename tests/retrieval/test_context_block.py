@@ -43,6 +43,12 @@ def test_a_workspace_of_one_line_answers_only_what_it_knows(root):
     assert memory.context("how tall is the Eiffel Tower?", session="main").text == ""
 
 
+def test_both_halves_of_a_double_question_are_answered(root):
+    files = {"MEMORY.md": "- Walnuts give me a rash.\n", "memory/hosts.md": "- The staging server is on port 7443.\n"}
+    message = "What am I allergic to? And which port is the staging server on?"
+    assert len(Memory(write(root, files)).context(message, session="main").results) == 2
+
+
 @pytest.mark.parametrize("share_before", [0, 0.5, 1])
 def test_a_10_kb_message_works_wherever_its_question_is(example, share_before):
     lines = [f"Paragraph {n} of a pasted essay on medieval glassmaking, sand and potash." for n in range(140)]
