@@ -77,9 +77,9 @@ def blocks(page, language):
 
 
 def test_the_readmes_examples_run(checkout):
-    steps = [step.strip() for block in blocks("README.md", "sh") for step in re.split(r"&&|\\?\n", block)]
-    steps = [step for step in steps if step.startswith(("memsearch ", "cd ")) and " connect " not in step]
-    steps = [step for step in steps if " schedule " not in step]
+    steps = [step.strip() for block in blocks("README.md", "sh") for step in re.split(r"&&|\n", block)]
+    # Installing is CI's part. The two that change the machine's set-up have tests of their own.
+    steps = [step for step in steps if re.match("cd |memsearch (?!connect|schedule)", step)]
     assert len(steps) > 5
     env = os.environ | {"PATH": f"{Path(MEMSEARCH).parent}{os.pathsep}{os.environ['PATH']}"}
     done = subprocess.run(["bash", "-ec", "\n".join(steps)], cwd=checkout, env=env, capture_output=True, text=True)

@@ -260,3 +260,10 @@ def test_a_group_may_run_none_of_it(root):
     for call in (group.consolidate, group.compress, group.review, lambda: group.brief("consolidate")):
         with pytest.raises(AccessError):
             call()
+
+
+def test_a_private_preference_goes_under_the_section_that_init_made_for_it(root):
+    memory(root).init()
+    write(root, {PRIVATE_NOTE: bullets(PREFERENCE)})
+    memory(root).consolidate()
+    assert memory(root).search(PREFERENCE, session="main", layer="long-term")[0].heading.endswith("> User Preferences")

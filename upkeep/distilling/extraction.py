@@ -50,8 +50,8 @@ class _Picker:
 
     def candidate(self, statement: Statement, kind: Kind) -> Candidate:
         path = self._target(statement, kind)
-        heading = topic_for(kind, self.titles.get(path, []))
-        return Candidate(path, statement.text, (statement,), statement.private, heading)
+        heading, in_memory = (topic_for(kind, self.titles.get(file, [])) for file in (path, self.material.memory))
+        return Candidate(path, statement.text, (statement,), statement.private, heading, memory_heading=in_memory)
 
     def _target(self, statement: Statement, kind: Kind) -> str:
         material = self.material

@@ -28,6 +28,7 @@ class Candidate:
 
     `private` means that private text may have shaped it. With `replaces` it takes that line's place, and with no
     `text` it only removes the line. `only_update` keeps it out unless it changes what the file says.
+    `memory_heading` is its section if privacy sends it to MEMORY.md instead.
     """
 
     path: str
@@ -37,6 +38,7 @@ class Candidate:
     heading: str = ""
     replaces: Line | None = None
     only_update: bool = False
+    memory_heading: str = ""
 
     @property
     def day(self) -> date:

@@ -156,7 +156,8 @@ class Consolidation(_Run):
         return material
 
     def heading(self, candidate: Candidate) -> str:
-        return candidate.heading
+        in_memory = candidate.path == self.workspace.long_term_path()
+        return (in_memory and candidate.memory_heading) or candidate.heading
 
     def logs_idle_run(self) -> bool:
         last = self._state().last_run

@@ -1,0 +1,32 @@
+"""What a release stored opens whole in every later one. The folders beside this file are invented, and frozen."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from agent_memsearch.api import Memory
+from agent_memsearch.workspace.forgotten import Forgotten
+from support import TODAY
+
+
+@pytest.fixture
+def stored(tmp_path):
+    root = shutil.copytree(Path(__file__).with_name("1"), tmp_path / "workspace")
+    yield Memory(root, today=TODAY)
+    assert list(root.rglob("*.kept-*")) == []
+
+
+def test_format_1_history_can_be_read_and_undone(stored):
+    commands = [event.command for event in stored.history(session="main")]
+    assert commands == ["remember", "consolidate", "compress", "capture", "forget", "remember", "remember", "init"]
+    assert "My locker number is 88" in Forgotten(stored.workspace)
+    stored.undo(4, session="main")
+    assert "My locker number is 88" in stored.show(session="main").text
+
+
+def test_format_1_jobs_go_on_where_they_stopped(stored):
+    assert {job.job for job in stored.status(session="main").jobs} == {"compress", "consolidate"}
+    assert stored.consolidate(dry_run=True).changes == ()
+    stored.review(accept="all")
+    assert "short answers" in stored.show("USER.md", session="group").text
