@@ -12,12 +12,14 @@ from ..workspace.entries import Entry, parse_entries
 from ..workspace.errors import InputError, ModelError, WorkspaceError
 from ..workspace.forgotten import Forgotten, fingerprint, wording
 from ..workspace.history import scrub
+from ..workspace.jsonfiles import scratch_of
 from ..workspace.layers import Note
 from ..workspace.plans import Remove, Report, Skipped, Source
 from ..workspace.secrets import redact
 from ..workspace.stamps import MAX_CHARACTERS, STAMP, read_stamp
 from ..workspace.text import CJK, regular, without_comments
 from ..workspace.writer import Writer
+from .distilling.checkpoints import state_path
 from .distilling.proposals import Proposal, Proposals
 from .known import Known
 
@@ -198,3 +200,7 @@ def _purge(writer: Writer, query: Query | None, lines: list[str]) -> None:
         return same or (query is not None and query.in_line(line))
 
     scrub(writer.journal, doomed)
+    # A half-written or damaged review queue may hold the text too.
+    queue = state_path(writer.workspace, "proposals.json")
+    for copy in (scratch_of(queue), *queue.parent.glob(f"{queue.name}.kept-*")):
+        copy.unlink(missing_ok=True)

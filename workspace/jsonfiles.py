@@ -1,12 +1,14 @@
 """JSON that people edit, and the versioned state files that we keep."""
 
+import fcntl
 import json
 import logging
 import os
-import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import json5
 
@@ -35,18 +37,40 @@ def private_folder(path: Path) -> Path:
     return path
 
 
+def scratch_of(path: Path) -> Path:
+    """Where the file's next version is written. One name, so what a killed process left goes with the next write."""
+    return path.with_name(f".{path.name}.tmp")
+
+
+@contextmanager
+def _alone_with(scratch: Path) -> Iterator[BinaryIO]:
+    """The scratch file, open and locked."""
+    while True:
+        with os.fdopen(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW, 0o600), "wb") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            try:
+                ours = os.path.samestat(os.fstat(file.fileno()), scratch.stat())
+            except FileNotFoundError:
+                ours = False
+            if ours:  # Otherwise the process that we waited for has renamed it.
+                yield file
+                return
+
+
 def replace_file(path: Path, data: bytes, mode: int = 0o600) -> None:
     """Write a file whole or not at all. Not for notes, which others may be appending to."""
-    handle, scratch = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.", suffix=".tmp")
-    try:
-        with os.fdopen(handle, "wb") as file:
-            os.fchmod(handle, mode)
+    scratch = scratch_of(path)
+    with _alone_with(scratch) as file:
+        try:
+            file.truncate()
             file.write(data)
             file.flush()
-            os.fsync(handle)
-        Path(scratch).replace(path)
-    finally:
-        Path(scratch).unlink(missing_ok=True)
+            os.fchmod(file.fileno(), mode)
+            os.fsync(file.fileno())
+            scratch.replace(path)
+        except OSError:
+            scratch.unlink(missing_ok=True)
+            raise
 
 
 def read_state(path: Path, version: int = 1) -> dict[str, Any]:

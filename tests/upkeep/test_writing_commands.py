@@ -198,6 +198,7 @@ def test_purge_leaves_no_byte_of_the_text(root, memory, forgotten_before):
     memory.index()
     if forgotten_before:
         memory.forget("zanzibar", session="main")
+    write(root / "memory/.state", dict.fromkeys([".proposals.json.tmp", "proposals.json.kept-1"], '{"text": "zanzibar'))
     memory.forget("zanzibar", session="main", purge=True)
     for path in filter(lambda path: path.is_file(), root.rglob("*")):
         assert b"zanzibar" not in path.read_bytes() and b"flowerpot" not in path.read_bytes(), path

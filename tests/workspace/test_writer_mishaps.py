@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from pathlib import Path
 
@@ -14,6 +15,7 @@ import pytest
 from agent_memsearch.api import Memory, WorkspaceError
 from agent_memsearch.workspace.commits import Commit
 from agent_memsearch.workspace.journal import Record
+from agent_memsearch.workspace.jsonfiles import read_state, scratch_of, write_state
 from agent_memsearch.workspace.notefiles import finish_append
 from agent_memsearch.workspace.plans import Add, Remove, Update
 from agent_memsearch.workspace.writer import Writer, recover
@@ -168,3 +170,16 @@ def test_concurrent_writers_add_each_fact_once(root):
     jobs = [subprocess.Popen([MEMSEARCH, "remember", fact, "-w", root], stderr=subprocess.DEVNULL) for fact in facts]
     assert [job.wait(120) for job in jobs] == [0] * len(facts)
     assert [(root / "MEMORY.md").read_text().count(fact) for fact in set(facts)] == [1, 1]
+
+
+def test_what_a_killed_write_left_goes_with_the_next_even_among_many(tmp_path):
+    state = tmp_path / "state.json"
+    scratch_of(state).write_text("private " * 100)
+
+    def rewrite(number):
+        write_state(state, {"text": "x" * number})
+        return read_state(state)["text"]
+
+    with ThreadPoolExecutor(8) as pool:
+        assert all(pool.map(rewrite, range(1, 60)))
+    assert list(tmp_path.iterdir()) == [state]
