@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import takewhile
 
 from .blocks import BULLET, HEADING, Block, Kind, heading_of, indent_of, is_bare_fence, split_blocks
 from .text import without_comments
@@ -14,6 +15,8 @@ _WORD = r"(?:private(?![a-z])|私密|私人)"
 MARK = re.compile(rf"{_OPENING}{_WORD}(?:[^<>\n]*+\n?[ \t-]*+>)?", re.IGNORECASE)
 _STARTS = re.compile(rf"{_OPENING}(?:{_WORD}[ :_-]*+(?:start|begin|开始)|(?:start|begin)[ :_-]*+{_WORD})", re.I)
 _ENDS = re.compile(rf"{_OPENING}(?:{_WORD}[ :_-]*+(?:end|结束)|(?:/|end)[ :_-]*+{_WORD})\s*+[-–—－]++>", re.I)
+WAY_OUT = "<!-- memsearch after-private -->"
+"""Ends a heading that we wrote only to leave a private section. Groups don't see it, as it shows that there is one."""
 _PRIVATE_FILE = re.compile(r"""\s*["']?private["']?:\s*["']?(?:true|yes)\b""", re.IGNORECASE)
 _LABEL = re.compile(r"\*\*[^*]+\*\*[:：]?")
 _UNDERLINE = re.compile(r" {0,3}(?:-{2,}|={2,})\s*")
@@ -186,13 +189,22 @@ def _covered(spans: Iterable[range]) -> set[int]:
     return numbers
 
 
+def _ways_out(lines: list[str], blocks: list[Block], hidden: set[int]) -> Iterator[int]:
+    """Each heading that is a `WAY_OUT`, and the blank lines around the hidden text above it."""
+    for kind, start, _ in blocks:
+        if kind is Kind.HEADING and WAY_OUT in lines[start]:
+            yield start
+            yield from takewhile(lambda number: number in hidden or not lines[number].strip(), reversed(range(start)))
+
+
 def private_lines(lines: list[str], blocks: list[Block]) -> set[int]:
     """The lines, counted from 0, that only the main session may see. A block is hidden whole or not at all."""
     front_matter = lines[: blocks[0].end] if blocks and blocks[0].kind is Kind.FRONT_MATTER else []
     if any(_PRIVATE_FILE.match(line) for line in front_matter):
         return set(range(len(lines)))
     text = "\n".join(lines)
-    if not (MARK.search(text) or _STARTS.search(text)):
+    if not (MARK.search(text) or _STARTS.search(text) or WAY_OUT in text):
         return set()
     hidden = _covered(_spans(lines, blocks))
+    hidden |= set(_ways_out(lines, blocks, hidden))
     return hidden | _covered(range(start, end) for _, start, end in blocks if not hidden.isdisjoint(range(start, end)))
