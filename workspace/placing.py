@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from .blocks import FENCE, HEADING, Kind, heading_of, split_blocks
 from .conventions import localized, title_key
-from .entries import Entry, parse_entries
-from .marks import private_lines
+from .entries import Entry, parse_entries, shared_lines
+from .marks import WAY_OUT, private_lines
 from .text import regular, without_comments
 
 # Every form of mark has one of these words, and most notes have none: they need no parsing.
@@ -39,6 +39,10 @@ def shifted(numbers: set[int], at: int, removed: int, added: int) -> set[int]:
     return {n if n < at else n + added - removed for n in numbers if not at <= n < at + removed}
 
 
+def _as_shared(lines: list[str]) -> list[str]:
+    return [line for _, line in shared_lines("\n".join(lines))]
+
+
 def _level(entry: Entry) -> int:
     return heading_of(entry.text)[0]
 
@@ -56,6 +60,7 @@ class Placer:
     def __init__(self, lines: list[str], title: str, chinese: bool, shared: bool) -> None:
         self.lines = lines
         self.title = f"# {localized(title, chinese)}"
+        self._name = title
         self.chinese = chinese
         self.entries = parse_entries("\n".join(lines))
         self.headings = [entry for entry in self.entries if entry.kind is Kind.HEADING]
@@ -65,7 +70,8 @@ class Placer:
 
     def place(self, bullet: list[str], headings: Sequence[str], append_only: bool) -> Place | None:
         """The best place. The bullet is hidden only if no place is in view; None if each would expose a line."""
-        places = [*(() if append_only else self._inside(headings)), *self._at_end(headings)]
+        inside = () if append_only else self._inside(headings)
+        places = [*inside, *self._at_end_for_groups(bullet, headings), *self._at_end(headings)]
         for visible in (True, False):
             for place in places:
                 if self._is_sound(place, bullet, visible):
@@ -109,7 +115,7 @@ class Placer:
         """The end, then the start, of each section with these titles; then new sections under their parents."""
         for depth in range(len(titles), 0, -1):
             for heading in self.headings:
-                if not _is_under(heading, titles[:depth]):
+                if heading.start_line - 1 in self.hidden or not _is_under(heading, titles[:depth]):
                     continue
                 missing = self._new(titles[depth:], _level(heading) + 1)
                 later = (other for other in self.headings if other.start_line > heading.start_line)
@@ -122,6 +128,26 @@ class Placer:
                     yield self._spaced(max(last, heading.end_line + underlined), missing)
                 if not missing:
                     yield self._spaced(heading.end_line + underlined, [])
+
+    def _at_end_for_groups(self, bullet: list[str], titles: Sequence[str]) -> Iterator[Place]:
+        """The end of a note with marks, laid out as if what they hide weren't there, so that groups can't tell.
+
+        Any heading that it takes to leave a private section is a `WAY_OUT`, and hidden itself.
+        """
+        if not self.hidden:
+            return
+        shown = _as_shared(self.lines)
+        ends_hidden = not any(line.strip() for line in self.lines[max(self.hidden) + 1 :])
+        while ends_hidden and shown and not shown[-1].strip():
+            shown.pop()
+        seen = Placer(shown, self._name, self.chinese, shared=True)
+        lead = next((place.lead for place in seen._at_end(titles) if seen._is_sound(place, bullet, True)), None)
+        if lead is not None:
+            section = ["", f"{self._new(titles[-1:] or [self._name], 2)[0]} {WAY_OUT}"]
+            title = ["", f"{self.title} {WAY_OUT}"]
+            for way_out in ([], section, title, title * 2):
+                if _as_shared([*self.lines, *way_out, *lead, *bullet]) == _as_shared([*shown, *lead, *bullet]):
+                    yield Place(len(self.lines), [*way_out, *lead], [])
 
     def _at_end(self, titles: Sequence[str]) -> Iterator[Place]:
         """The end of the note: in its last section, under repeated headings, or under its title once more."""

@@ -154,6 +154,33 @@ def test_an_add_is_seen_and_changes_no_other_lines_reach(tmp_path_factory, lines
     assert files(root) == before
 
 
+@settings(max_examples=60)
+@given(
+    st.lists(st.sampled_from(["## Today's Items", "## Other", "- a", "text"]), max_size=3),
+    st.sampled_from(
+        [
+            "\n## Own <!-- private -->\n- secret\n",
+            "## TODAY'S ITEMS! <!-- private -->\n- secret\n\n",
+            "\n# All <!-- private -->\n\n## Today's Items\n- secret\n",
+            "\n### Deep <!-- private -->\nsecret",
+            "- secret <!-- private -->\n",
+            "- secrets: <!-- private -->\n  - one\n",
+        ]
+    ),
+    st.sampled_from([NOTE, "USER.md"]),
+)
+def test_what_a_group_sees_of_an_add_does_not_show_that_the_note_ends_in_private(tmp_path_factory, lines, end, path):
+    def seen(private):
+        root = write(tmp_path_factory.mktemp("ends"), {path: "\n".join(["# Day", *lines, "- last", private])})
+        for text, heading in (("first", "Today's Items"), ("second", "Today's Items"), ("third", "10:00 - note")):
+            apply(root, Add(path, text, (heading,)))
+        note = (root / path).read_text()
+        entries = [(entry.text, entry.headings) for entry in parse_entries(note) if not entry.private]
+        return "\n".join(line for _, line in shared_lines(note)), entries
+
+    assert seen(end) == seen("")
+
+
 def test_an_open_fence_does_not_trap_an_add_in_a_private_section(root):
     write(root, {NOTE: "# Day\n## Own <!-- private -->\n```sh\n# comment\nsecret\n"})
     apply(root, Add(NOTE, "fresh", ("Today's Items",)))
