@@ -2,6 +2,8 @@
 
 import errno
 
+_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
 
 class MemsearchError(Exception):
     """The base of every error that memsearch raises on purpose."""
@@ -24,7 +26,7 @@ class WorkspaceError(MemsearchError):
 
     @classmethod
     def caused_by(cls, error: OSError) -> "WorkspaceError":
-        remedy = "free some space" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "check the path and permissions"
+        remedy = "free some space" if error.errno in _FULL else "check the path and permissions"
         return cls(f"{error.filename or 'a file'}: {error.strerror or error}; {remedy}, then try again")
 
 
