@@ -32,7 +32,8 @@ log = logging.getLogger("agent_memsearch")
 R = TypeVar("R")
 
 BOTH = (Audience.SHARED, Audience.PRIVATE)
-_EMBED_AT_ONCE = 512
+# About two seconds of work on a CPU, which is how often the bar moves and the most that an interruption loses.
+_EMBED_AT_ONCE = {"onnx": 512, "torch": 64}
 _WAIT_FOR_ANOTHERS_BATCH = 10.0  # seconds
 
 
@@ -122,11 +123,11 @@ class Indexes:
                 count += store.pending_count()
         return count
 
-    def embed(self, audiences: Sequence[Audience], deadline: float | None = None, batch: int = _EMBED_AT_ONCE) -> int:
+    def embed(self, audiences: Sequence[Audience], deadline: float | None = None, batch: int | None = None) -> int:
         """Embed what is pending, shared text first and outside the locks, until done or `time.monotonic()` passes
         the deadline. Each batch is stored at once, so an interrupted run resumes. Returns how many were embedded.
         """
-        embedded = 0
+        embedded, batch = 0, batch or _EMBED_AT_ONCE[self.encoder.backend]
         if not (total := self.pending(audiences)):
             return 0
         self.prepare(self.encoder)

@@ -61,10 +61,6 @@ def last_consolidation(workspace: Workspace) -> datetime | None:
     return load(ConsolidationState, state_path(workspace, "consolidation.json")).last_run
 
 
-def last_compression(workspace: Workspace) -> datetime | None:
-    return load(CompressionState, compression_path(workspace)).last_run
-
-
 class Ledger(BaseModel):
     """Fingerprints of the statements that have been dealt with, so that a deleted entry doesn't come back.
 
