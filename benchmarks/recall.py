@@ -2,7 +2,7 @@
 
 A FOLDER is a labelled set (see scoring.py), or holds several, whose questions are pooled under its name.
 Answers are kept in the work folder, so a run that was stopped goes on where it was. The figures are merged into
-benchmarks/results/recall.json, and the table beside it and the chart in docs/ are drawn from that.
+benchmarks/results/recall.json, and the printed table and the chart in docs/ are drawn from that.
 """
 
 import argparse
@@ -101,7 +101,6 @@ def main() -> None:
         report["sets"].setdefault(group, {})[system] = found
     if report["sets"]:
         options.results.write_text(json.dumps(report, indent=1) + "\n")
-        options.results.with_suffix(".md").write_text(table(report["sets"]))
         options.chart.write_text(chart(report["sets"]))
         print(table(report["sets"]), end="")
 
