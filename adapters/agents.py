@@ -23,7 +23,6 @@ class Agent:
     id: str
     workspace: Path
     agent_dir: Path | None = None
-    is_default: bool = False
 
 
 def find_openclaw(env: Mapping[str, str]) -> str | None:
@@ -117,7 +116,7 @@ def configured_agents(env: Mapping[str, str]) -> list[Agent]:
         else:
             folder = state / f"workspace-{name}"
         own = config_value(entry, "agentDir")
-        return Agent(name, folder, _expand(str(own), env) if own else state / "agents" / name / "agent", default)
+        return Agent(name, folder, _expand(str(own), env) if own else state / "agents" / name / "agent")
 
     return [agent(name.strip().lower(), entry) for name, entry in entries.items()]
 
@@ -133,7 +132,6 @@ def discover_agents(env: Mapping[str, str]) -> list[Agent]:
                 str(item["id"]),
                 _expand(item["workspace"], env),
                 _expand(item["agentDir"], env) if item.get("agentDir") else None,
-                item.get("isDefault") is True,
             )
             for item in listed
         ]

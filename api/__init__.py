@@ -11,6 +11,6 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        if name in ("client", "exports") or (name.startswith("_") and name != "__all__"):
+        if name in ("daemon", "exports") or (name.startswith("_") and name != "__all__"):
             raise AttributeError(name)
         return getattr(import_module(".exports", __name__), name)

@@ -1,6 +1,6 @@
 """The method of `Memory` that shows the owner what others can reach."""
 
-from ..upkeep.audit import Audit, audit
+from ..upkeep.checking.audit import Audit, audit
 from ..workspace.errors import InputError
 from ..workspace.sessions import Session, parse_session
 from .base import MemoryBase, public

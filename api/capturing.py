@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..embeddings.comparisons import Comparison
-from ..upkeep.capturing.reports import Captured, Flushed
+from ..upkeep.capturing.results import Captured, Flushed
 from ..workspace.errors import InputError
 from ..workspace.sessions import Session
 from .base import MemoryBase, public
@@ -65,7 +65,7 @@ class Capturing(MemoryBase):
         """
         from ..adapters.transcripts import read_sessions
         from ..upkeep.capturing.capture import capture_sessions, capture_turns
-        from ..upkeep.known import Known
+        from ..upkeep.judging.known import Known
 
         self.require_main("capture chats")
         writer, known = self._writer("capture", dry_run=dry_run), Known(self._indexes, today=self.today())
@@ -94,7 +94,7 @@ class Capturing(MemoryBase):
         None is one in doubt, which writes to the private note alone.
         """
         from ..upkeep.capturing.flush import flush, is_filling
-        from ..upkeep.known import Known
+        from ..upkeep.judging.known import Known
 
         actual = self.session(Session.GROUP if session is None else session)
         if not is_filling(used, limit):

@@ -84,7 +84,7 @@ class Distilling(MemoryBase):
     def _distiller(self, name: str | None, plan: PlanData | None) -> Distiller:
         from ..adapters.language_models import configured_model
         from ..upkeep.distilling.distillers import AgentPlan, Asking, BuiltIn
-        from ..upkeep.distilling.untrusted import as_plan
+        from ..upkeep.distilling.plan_checks import as_plan
 
         encoder = self._indexes.encoder
         if name not in (None, "builtin", "llm"):

@@ -9,11 +9,11 @@ from dataclasses import replace
 from datetime import date
 
 from ..embeddings.encoder import Encoder, Reranker, load_reranker
-from ..embeddings.tuned import load_seconds
+from ..embeddings.onnx_backend import load_seconds
 from ..indexer.corpus import Corpus
 from ..indexer.index import LOCK_SECONDS
+from ..indexer.index_report import IndexReport
 from ..indexer.indexes import Indexes, audiences_of, mending
-from ..indexer.reports import IndexReport
 from ..retrieval.about import arrange
 from ..retrieval.context import WORTH_ITS_TOKENS, context_block
 from ..retrieval.conversations import Conversation

@@ -1,16 +1,16 @@
 """Every public name of `agent_memsearch.api`."""
 
 from ..embeddings.comparisons import Comparison, Verdict
-from ..indexer.reports import IndexReport, LayerCount
+from ..indexer.index_report import IndexReport, LayerCount
 from ..retrieval.pages import Bundle, Excerpt
 from ..retrieval.results import About, Context, Place, Result, SearchResults
-from ..upkeep.audit import Audit, Flag
-from ..upkeep.capturing.reports import Captured, Category, Flushed, Item
+from ..upkeep.capturing.results import Captured, Category, Flushed, Item
+from ..upkeep.checking.audit import Audit, Flag
+from ..upkeep.checking.heartbeat import Alert, Health, Heartbeat
 from ..upkeep.distilling.proposals import Proposal
 from ..upkeep.distilling.results import Distillation, Review
-from ..upkeep.duplicates import DedupReport, Duplicate
-from ..upkeep.heartbeat import Alert, Health, Heartbeat
-from ..upkeep.projects import Project, ProjectStatus
+from ..upkeep.editing.dedup_report import DedupReport, Duplicate
+from ..upkeep.projects.project import Project, ProjectStatus
 from ..workspace.errors import (
     AccessError,
     BusyError,

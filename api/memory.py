@@ -3,8 +3,8 @@
 from .auditing import Auditing
 from .capturing import Capturing
 from .distilling import Distilling
+from .monitoring import Monitoring
 from .reading import Reading
-from .watching import Watching
 from .writing import Writing
 
 
@@ -13,7 +13,7 @@ class Memory(
     Writing,
     Capturing,
     Distilling,
-    Watching,
+    Monitoring,
     Auditing,
 ):
     """One agent's workspace. Safe to share between threads."""

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from datetime import date
 from typing import TYPE_CHECKING
 
-from ..indexer.reports import IndexReport
+from ..indexer.index_report import IndexReport
 from ..retrieval.context import DEFAULT_BUDGET
 from ..retrieval.pages import Bundle, Excerpt, load_bundle, read_excerpt
 from ..retrieval.results import About, Context, SearchResults
@@ -19,8 +19,8 @@ from .base import MemoryBase, public
 from .requests import Query, Status
 
 if TYPE_CHECKING:
+    from .daemon.remote_engine import RemoteEngine
     from .engine import Engine
-    from .remote import RemoteEngine
 
 MAX_RESULTS = 10_000
 _LONGEST_TIMEOUT = 86_400.0
@@ -41,7 +41,7 @@ class Reading(MemoryBase):
     def _engine(self) -> Engine | RemoteEngine:
         if not self._use_daemon:
             return self._local_engine()
-        from .remote import RemoteEngine
+        from .daemon.remote_engine import RemoteEngine
 
         return RemoteEngine(self.workspace, self.env, self.today(), self._warned, self._local_engine)
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from ..indexer.reports import LayerCount
+from ..indexer.index_report import LayerCount
 from ..workspace.layers import Layer
 from ..workspace.runs import JobRuns
 from ..workspace.sessions import Session

@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from ..upkeep.duplicates import DedupReport
+from ..upkeep.editing.dedup_report import DedupReport
 from ..workspace.errors import InputError
 from ..workspace.plans import Event, Report, Source
 from ..workspace.sessions import Session, narrowest
 from .base import MemoryBase, public
 
 if TYPE_CHECKING:
-    from ..upkeep.known import Known
+    from ..upkeep.judging.known import Known
 
 
 def _source(place: Source | str) -> Source:
@@ -27,7 +27,7 @@ def _source(place: Source | str) -> Source:
 
 class Writing(MemoryBase):
     def _known(self, session: Session = Session.MAIN) -> Known:
-        from ..upkeep.known import Known
+        from ..upkeep.judging.known import Known
 
         return Known(self._indexes, session, self.today())
 
@@ -37,7 +37,7 @@ class Writing(MemoryBase):
     @public
     def init(self, *, language: str | None = None, dry_run: bool = False) -> Report:
         """Create the files that a workspace starts with, in `en` or `zh`. Nothing that exists is overwritten."""
-        from ..upkeep.init import init
+        from ..upkeep.editing.init import init
 
         self.require_main("set up a workspace")
         return init(self._writer("init", dry_run=dry_run), language)
@@ -60,11 +60,11 @@ class Writing(MemoryBase):
         always writes to the daily note. With `in_doubt`, for a session whose kind can't be proved, the fact goes to
         the private note with no duplicate check.
         """
-        from ..upkeep.remember import parse_place, remember
+        from ..upkeep.editing.remember import parse_destination, remember
 
         actual = self._adding_as(session, in_doubt)
         writer = self._writer("remember", actual, dry_run)
-        return remember(writer, self._known(actual), text, parse_place(to), category, in_doubt)
+        return remember(writer, self._known(actual), text, parse_destination(to), category, in_doubt)
 
     @public
     def log(
@@ -80,7 +80,7 @@ class Writing(MemoryBase):
         dry_run: bool = False,
     ) -> Report:
         """Append a session entry to the day's note: the private one for the main session, or with `in_doubt`."""
-        from ..upkeep.session_log import log_session
+        from ..upkeep.editing.session_log import log_session
 
         fields = {"Request": request, "Action": action, "Details": details, "Follow-up": follow_up}
         return log_session(self._writer("log", self._adding_as(session, in_doubt), dry_run), kind, fields, in_doubt)
@@ -100,7 +100,7 @@ class Writing(MemoryBase):
         A dry run lists them, each with its place as its source. Pass such places as `only` to remove just those.
         `purge` also scrubs them from the undo history and from the bytes of the index, and can't be undone.
         """
-        from ..upkeep.forget import forget
+        from ..upkeep.editing.forget import forget
 
         self.require_main("forget", session)
         places = None if only is None else set(map(_source, [only] if isinstance(only, str) else only))
@@ -109,7 +109,7 @@ class Writing(MemoryBase):
     @public
     def dedup(self, *, session: Session | str, remove: bool = False, dry_run: bool = False) -> DedupReport:
         """List the entries that repeat another. With `remove`, take out those that no reader would miss."""
-        from ..upkeep.dedup import dedup
+        from ..upkeep.editing.dedup import dedup
 
         self.require_main("look for duplicates", session)
         return dedup(self._writer("dedup", dry_run=dry_run or not remove), self._known())

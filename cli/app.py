@@ -16,7 +16,7 @@ _COMMAND_MODULES = (
     "writing",
     "capturing",
     "distilling",
-    "watching",
+    "monitoring",
     "fleet",
     "schedule",
     "checking",

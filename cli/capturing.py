@@ -8,8 +8,7 @@ import typer
 
 from ..api.memory import Memory
 from ..workspace.errors import InputError
-from .common import Batch, DryRun, Output, command, print_json, stdin_lines
-from .reports import print_report
+from .common import Batch, DryRun, Output, command, print_json, print_report, stdin_lines
 
 Transcript = Annotated[
     str | None,

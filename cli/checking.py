@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from ..api.memory import Memory
-from ..hosts.findings import Finding, Level
-from ..upkeep.audit import Audit, Flag, ReachedFile
+from ..hosts.doctor.findings import Finding, Level
+from ..upkeep.checking.audit import Audit, Flag, ReachedFile
 from .common import Output, command
 
 
@@ -21,7 +21,7 @@ def doctor(memory: Memory, out: Output) -> None:
 
     Exits 1 if there is an error; warnings alone exit 0.
     """
-    from ..hosts.doctor import diagnose
+    from ..hosts.doctor.examination import diagnose
 
     findings = diagnose(memory)
     ok = all(finding.level is not Level.ERROR for finding in findings)

@@ -12,9 +12,11 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
+from ..api.json_form import as_json
 from ..api.memory import Memory
-from ..api.records import as_json
 from ..workspace.errors import InputError
+from ..workspace.plans import Report
+from ..workspace.report_text import report_text
 from ..workspace.text import printable
 
 F = TypeVar("F", bound=Callable[..., None])
@@ -109,3 +111,8 @@ def command(name: str | None = None, group: typer.Typer = app, **options: Any) -
         return function
 
     return register
+
+
+def print_report(out: Output, report: Report, counts_only: bool = False) -> None:
+    """Print the changes, or a dry run's diff. `counts_only` is for scheduled jobs, whose output may be mailed."""
+    out.emit(report, lambda: report_text(report, counts_only))

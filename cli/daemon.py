@@ -5,8 +5,8 @@ from typing import Any
 
 import typer
 
-from ..api.client import call, daemon_status
-from ..api.place import NoDaemonError, find_place
+from ..api.daemon.client import call, daemon_status
+from ..api.daemon.paths import NoDaemonError, find_paths
 from ..workspace.errors import ServiceError
 from ..workspace.sessions import ceiling, require_main
 from .common import Output, app, command
@@ -43,11 +43,11 @@ def start(out: Output) -> None:
 @command(group=daemon_app)
 def stop(out: Output) -> None:
     """Stop it. The next search starts it again, unless the `daemon` setting is off."""
-    from ..api.daemon import succession
+    from ..api.daemon import takeover as succession
 
     _require_main()
     try:
-        pid = succession.stop(find_place(os.environ, create=False))
+        pid = succession.stop(find_paths(os.environ, create=False))
     except NoDaemonError:
         pid = None
     out.emit({"running": False, "stopped": pid}, f"stopped process {pid}" if pid else "not running")

@@ -9,6 +9,7 @@ import typer
 from ..api.memory import Memory
 from ..workspace.errors import InputError
 from ..workspace.jsonfiles import parse_json
+from ..workspace.report_text import report_text
 from ..workspace.text import read_text
 from .common import DryRun, Output, command, notify, stdin_lines
 
@@ -51,8 +52,6 @@ def _print_brief(memory: Memory, out: Output, job: Literal["consolidate", "compr
 
 
 def _summary(result: "Distillation", counts_only: bool) -> str:
-    from .reports import report_text
-
     lines = [] if counts_only else [report_text(result)]
     lines.append(", ".join(f"{name} {count}" for name, count in result.counts.items()))
     if result.proposals and not result.dry_run:
@@ -134,8 +133,6 @@ def _proposal_text(proposal: "Proposal") -> str:
 
 
 def _review_text(result: "Review") -> str:
-    from .reports import report_text
-
     lines = [report_text(result)] if result.accepted else []
     lines += [f"Rejected: {', '.join(map(str, result.rejected))}"] if result.rejected else []
     if not result.proposals:

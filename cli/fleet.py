@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from ..hosts.fleet import FleetHits, find_members, query_fleet, run_fleet
-from ..hosts.jobs import WRITING_JOBS, Outcome
+from ..hosts.jobs.fleet import FleetHits, find_members, query_fleet, run_fleet
+from ..hosts.jobs.runner import WRITING_JOBS, Outcome
 from ..workspace.dates import parse_date
 from .common import DryRun, Output, app, command, notify
 

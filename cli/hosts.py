@@ -10,7 +10,7 @@ from ..api.memory import Memory
 from .common import DryRun, Output, SessionName, app, command
 
 if TYPE_CHECKING:
-    from ..hosts.connect import Connection
+    from ..hosts.connect.wiring import Connection
 
 
 @command()
@@ -19,7 +19,7 @@ def mcp(memory: Memory, session: SessionName) -> None:
 
     The session is fixed here: no tool can widen it. Example: memsearch mcp --session main -w ~/notes
     """
-    from ..hosts.mcp_server import serve
+    from ..hosts.mcp.server import serve
 
     serve(memory, session)
 
@@ -60,7 +60,7 @@ def connect(
     Fetches the model, builds the index, then changes the host's settings and shows each change. Safe to repeat.
     Example: memsearch connect openclaw --owner telegram:123456789
     """
-    from ..hosts import connect as wiring
+    from ..hosts.connect import wiring
 
     if remove:
         done = wiring.disconnect(memory, wiring.Host(host), project=project, dry_run=dry_run)
@@ -80,6 +80,6 @@ def hook(
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="Give up after this long.")] = 8,
 ) -> None:
     """Answer a host's hook, which `connect` sets up. Reads JSON on stdin, and always exits 0."""
-    from ..hosts.hooks import main
+    from ..hosts.hooks.entry_point import main
 
     main([host, "--timeout", str(timeout), *(["--workspace", str(workspace)] if workspace else [])])

@@ -19,9 +19,9 @@ def main() -> None:
 
     # A hook must never exit 2, as Typer does on a usage error: Claude Code would erase the user's prompt.
     if sys.argv[1:2] == ["hook"] and sys.argv[2:] not in (["--help"], ["-h"]):
-        from ..hosts import hooks
+        from ..hosts.hooks import entry_point
 
-        hooks.main(sys.argv[2:])
+        entry_point.main(sys.argv[2:])
 
     if sys.argv[1:2] == ["context"]:
         from . import quick

@@ -11,7 +11,7 @@ import os
 import sys
 import time
 
-from ..api.client import quick_context
+from ..api.daemon.client import quick_context
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from ..api.json_form import as_json
 from ..api.memory import Memory
-from ..api.records import as_json
 from ..retrieval.context import DEFAULT_BUDGET
 from ..retrieval.results import Context, SearchResults
 from ..workspace.errors import InputError, QueryError

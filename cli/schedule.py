@@ -8,12 +8,12 @@ from typing import Annotated
 import typer
 
 from ..adapters.schedulers import CronJob
+from ..api.json_form import as_json
 from ..api.memory import Memory
-from ..api.records import as_json
-from ..hosts import schedule
-from ..hosts.jobs import Member
-from ..hosts.notifications import post
-from ..hosts.scheduled import JOBS, SETUP_PATH, carried_variables, run_scheduled
+from ..hosts.jobs import schedule
+from ..hosts.jobs.notifications import post
+from ..hosts.jobs.runner import Member
+from ..hosts.jobs.unattended import JOBS, SETUP_PATH, carried_variables, run_scheduled
 from ..workspace.locate import find_workspace
 from ..workspace.runs import recording
 from .common import DryRun, Output, app, command, notify

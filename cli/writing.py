@@ -11,14 +11,13 @@ from typing import Annotated
 import typer
 
 from ..api.memory import Memory
-from ..upkeep.duplicates import DedupReport
+from ..upkeep.editing.dedup_report import DedupReport
 from ..workspace.errors import InputError
 from ..workspace.plans import Event, Op, Report
-from ..workspace.reports import change_line, report_text
+from ..workspace.report_text import change_line, report_text
 from ..workspace.sessions import ceiling, require_main
 from ..workspace.text import printable
-from .common import DryRun, Output, SessionName, command, notify, open_memory, stdin_lines
-from .reports import print_report
+from .common import DryRun, Output, SessionName, command, notify, open_memory, print_report, stdin_lines
 
 _NEXT_STEPS = """\
 Next steps:

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
+from .array_cache import cached_arrays
 from .encoder import Encoder
-from .fitted import cached_arrays
 
 ANCHORS = Path(__file__).parent / "data" / "anchors.toml"
 LANGUAGES = ("english", "chinese")

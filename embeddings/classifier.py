@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from ..workspace.text import CJK
+from .array_cache import cached_arrays
 from .encoder import Encoder
-from .fitted import cached_arrays
 
 Cues = Callable[[str], Sequence[float]]
 """Further evidence about a text: always the same number of values, each about 0 to 1."""

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..workspace.text import printable
-from . import tuned
+from . import onnx_backend
 from .models import cached_folder, choose_backend, fetch, full_name, identity
 
 Vectors = NDArray[np.float32]
@@ -39,7 +39,7 @@ class _Model(Generic[R]):
     def __init__(self, name: str, backend: str) -> None:
         self.name = name
         self.backend = backend
-        self.fingerprint = f"{identity(name)}-{backend}{tuned.EXPORT_VERSION if backend == 'onnx' else ''}"
+        self.fingerprint = f"{identity(name)}-{backend}{onnx_backend.EXPORT_VERSION if backend == 'onnx' else ''}"
         self._lock = threading.Lock()
         self._loaded: R | None = None
 
@@ -51,13 +51,13 @@ class _Model(Generic[R]):
     def prepared(self) -> bool:
         """Whether loading needs no download and no export."""
         if self.backend == "onnx":
-            return self.loaded or tuned.export_folder(self.name).is_dir()
+            return self.loaded or onnx_backend.export_folder(self.name).is_dir()
         return self.loaded or cached_folder(self.name) is not None
 
     def prepare(self, progress: bool = False) -> None:
         """Download and export the model if that is still to do, without loading it."""
         if self.backend == "onnx":
-            tuned.ensure_export(self.role, self.name, progress)
+            onnx_backend.ensure_export(self.role, self.name, progress)
         else:
             fetch(self.name)
 
@@ -76,10 +76,10 @@ class Encoder(_Model[_Embedder]):
 
     def _load(self) -> _Embedder:
         if self.backend == "onnx":
-            return tuned.TunedEmbedder(self.name)
-        from .reference import ReferenceEmbedder
+            return onnx_backend.OnnxEmbedder(self.name)
+        from .torch_backend import TorchEmbedder
 
-        return ReferenceEmbedder(self.name)
+        return TorchEmbedder(self.name)
 
     def _windows(self, text: str, kind: TextKind) -> list[str]:
         if len(text) <= _ALWAYS_FITS or self.load().fits(text, kind):
@@ -108,10 +108,10 @@ class Reranker(_Model[_PairScorer]):
 
     def _load(self) -> _PairScorer:
         if self.backend == "onnx":
-            return tuned.TunedPairScorer(self.name)
-        from .reference import ReferencePairScorer
+            return onnx_backend.OnnxPairScorer(self.name)
+        from .torch_backend import TorchPairScorer
 
-        return ReferencePairScorer(self.name)
+        return TorchPairScorer(self.name)
 
     @property
     def multilingual(self) -> bool:

@@ -13,7 +13,7 @@ import torch
 from sentence_transformers import CrossEncoder, SentenceTransformer
 
 from .quantise import quantise
-from .reference import load, prompts_of
+from .torch_backend import load, prompts_of
 
 # Longer than any local attention window, so that tracing keeps the window's mask.
 _TRACED_TOKENS = 200

@@ -25,8 +25,8 @@ from ..workspace.sessions import Audience, Session
 from .chunks import Chunk
 from .corpus import Corpus
 from .index import LOCK_SECONDS, DamagedIndexError, Index
+from .index_report import IndexReport, LayerCount
 from .registry import index_at
-from .reports import IndexReport, LayerCount
 
 log = logging.getLogger("agent_memsearch")
 R = TypeVar("R")

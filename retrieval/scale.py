@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from ..embeddings.array_cache import cached_arrays
 from ..embeddings.encoder import Encoder, Vectors
-from ..embeddings.fitted import cached_arrays
 from ..indexer.corpus import Corpus
 
 _SAMPLE = 400

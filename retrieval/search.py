@@ -12,13 +12,13 @@ from ..indexer.corpus import Corpus
 from ..indexer.store import Row
 from ..workspace.layers import Layer
 from .candidates import gather
-from .currency import put_newest_first
 from .keywords import Keywords
 from .periods import Period
 from .questions import Question, parts_of, read_question
 from .ranking import RERANKED, Hit, Ranking, looks_like_a_copy, order
 from .relevance import is_relevant
 from .results import Place, Result, SearchResults
+from .supersession import put_newest_first
 
 _MOST_PARTS = 4
 _MOST_PARTS_WEIGHED = 120

@@ -14,7 +14,7 @@ from .text import regular, without_comments
 _MAY_HIDE = re.compile("private|私密|私人", re.IGNORECASE)
 
 
-class Place(NamedTuple):
+class Insertion(NamedTuple):
     """Insert `lead` (blank lines and headings), the bullet and `trail` before line `at`, counted from 0."""
 
     at: int
@@ -68,7 +68,7 @@ class Placer:
         self._hidden_lines = hidden_lines if shared else lambda lines: set[int]()
         self.hidden = self._hidden_lines(lines)
 
-    def place(self, bullet: list[str], headings: Sequence[str], append_only: bool) -> Place | None:
+    def place(self, bullet: list[str], headings: Sequence[str], append_only: bool) -> Insertion | None:
         """The best place. The bullet is hidden only if no place is in view; None if each would expose a line."""
         inside = () if append_only else self._inside(headings)
         places = [*inside, *self._at_end_for_groups(bullet, headings), *self._at_end(headings)]
@@ -78,7 +78,7 @@ class Placer:
                     return place
         return None
 
-    def _is_sound(self, place: Place, bullet: list[str], visible: bool) -> bool:
+    def _is_sound(self, place: Insertion, bullet: list[str], visible: bool) -> bool:
         added = [*place.lead, *bullet, *place.trail]
         after = [*self.lines[: place.at], *added, *self.lines[place.at :]]
         hidden, were_hidden = self._hidden_lines(after), shifted(self.hidden, place.at, 0, len(added))
@@ -90,7 +90,7 @@ class Placer:
         own = next((entry for entry in parse_entries("\n".join(after)) if entry.start_line == start + 1), None)
         return own is not None and own.end_line == start + len(bullet) and not own.managed
 
-    def _spaced(self, at: int, new_headings: Sequence[str], closing: Sequence[str] = ()) -> Place:
+    def _spaced(self, at: int, new_headings: Sequence[str], closing: Sequence[str] = ()) -> Insertion:
         """A place with the blank lines that Markdown wants around it."""
         lead = list(closing)
         after_list = any(entry.end_line == at and entry.kind in (Kind.BULLET, Kind.HEADING) for entry in self.entries)
@@ -100,7 +100,7 @@ class Placer:
             lead += [heading, ""]
         if new_headings and new_headings[-1] != self.title:
             lead.pop()
-        return Place(at, lead, [""] if at < len(self.lines) and self.lines[at].strip() else [])
+        return Insertion(at, lead, [""] if at < len(self.lines) and self.lines[at].strip() else [])
 
     def _new(self, titles: Sequence[str], level: int) -> list[str]:
         return [f"{'#' * min(depth, 6)} {localized(title, self.chinese)}" for depth, title in enumerate(titles, level)]
@@ -111,7 +111,7 @@ class Placer:
         fences = [found[1] for n in range(start, end) if n not in code and (found := FENCE.match(self.lines[n]))]
         return fences[-1] if len(fences) % 2 else None
 
-    def _inside(self, titles: Sequence[str]) -> Iterator[Place]:
+    def _inside(self, titles: Sequence[str]) -> Iterator[Insertion]:
         """The end, then the start, of each section with these titles; then new sections under their parents."""
         for depth in range(len(titles), 0, -1):
             for heading in self.headings:
@@ -129,7 +129,7 @@ class Placer:
                 if not missing:
                     yield self._spaced(heading.end_line + underlined, [])
 
-    def _at_end_for_groups(self, bullet: list[str], titles: Sequence[str]) -> Iterator[Place]:
+    def _at_end_for_groups(self, bullet: list[str], titles: Sequence[str]) -> Iterator[Insertion]:
         """The end of a note with marks, laid out as if what they hide weren't there, so that groups can't tell.
 
         Any heading that it takes to leave a private section is a `WAY_OUT`, and hidden itself.
@@ -147,9 +147,9 @@ class Placer:
             title = ["", f"{self.title} {WAY_OUT}"]
             for way_out in ([], section, title, title * 2):
                 if _as_shared([*self.lines, *way_out, *lead, *bullet]) == _as_shared([*shown, *lead, *bullet]):
-                    yield Place(len(self.lines), [*way_out, *lead], [])
+                    yield Insertion(len(self.lines), [*way_out, *lead], [])
 
-    def _at_end(self, titles: Sequence[str]) -> Iterator[Place]:
+    def _at_end(self, titles: Sequence[str]) -> Iterator[Insertion]:
         """The end of the note: in its last section, under repeated headings, or under its title once more."""
         end = len(self.lines)
         last = self.headings[-1] if self.headings else None

@@ -1,1 +1,1 @@
-"""The background process that keeps models and indexes warm. `api/client.py` starts it and talks to it."""
+"""The background process that keeps models and indexes warm. `client.py` starts it and talks to it."""

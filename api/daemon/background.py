@@ -8,7 +8,7 @@ from pathlib import Path
 from ...indexer.indexes import Indexes, mending
 from ...workspace.runs import record_run
 from ...workspace.sessions import Audience
-from . import notices
+from . import caller_warnings
 from .activity import activity
 
 JOB = "background indexing"
@@ -61,7 +61,7 @@ class _Job:
     def run(self) -> bool:
         """Whether it went well. `status` shows how it went, since nobody is there to be told."""
         workspace = self._indexes.workspace
-        with notices.collected():
+        with caller_warnings.collected():
             try:
                 mending(self._catch_up)
                 record_run(workspace, JOB, self._counts)

@@ -16,12 +16,12 @@ from ...workspace.locate import find_workspace
 from ...workspace.runs import record_run
 from ...workspace.sessions import Session
 from ...workspace.settings import Settings
+from ..json_form import as_json
 from ..reading import Reading
-from ..records import as_json
-from ..remote import from_json
 from ..requests import Query
-from . import notices
-from .warm import UnpreparedError, WarmEngine
+from . import caller_warnings
+from .remote_engine import from_json
+from .warm_engine import UnpreparedError, WarmEngine
 
 Request = dict[str, Any]
 
@@ -29,7 +29,7 @@ Request = dict[str, Any]
 def answer(request: Request) -> dict[str, Any]:
     """One of `result`, `error`, `unprepared` and `declined`, with the warnings that the work gave."""
     warned = set(request.get("warned", ()))
-    with notices.collected() as warnings:
+    with caller_warnings.collected() as warnings:
         try:
             reply = _quick(request) if request["op"] == "quick" else {"result": as_json(_remote(request, warned))}
         except UnpreparedError:
@@ -102,6 +102,6 @@ def _quick(request: Request) -> dict[str, Any]:
     budget = DEFAULT_BUDGET if given["budget"] is None else given["budget"]
     block = memory.context(**(given | {"budget": budget}), timeout=_seconds_left(request))
     if request["job"]:
-        with notices.collected():  # The record is for main's eyes, and so is anything that is wrong with it.
+        with caller_warnings.collected():  # The record is for main's eyes, and so is anything that is wrong with it.
             record_run(memory.workspace, request["job"])
     return {"result": as_json(block)}

@@ -14,9 +14,9 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from ..client import HUNG_SECONDS
-from ..place import Place, peer_is_this_user
 from .activity import activity
+from .client import HUNG_SECONDS
+from .paths import DaemonPaths, peer_is_this_user
 
 _TICK_SECONDS = 0.25
 _FINISHING_SECONDS = 10.0
@@ -50,8 +50,8 @@ def _memory_bytes() -> int:
 class Server:
     """It listens as soon as it is made, and imports what is heavy afterwards."""
 
-    def __init__(self, place: Place, pid_lock: int) -> None:
-        self._place = place
+    def __init__(self, paths: DaemonPaths, pid_lock: int) -> None:
+        self._paths = paths
         self._pid_lock: int | None = pid_lock
         self._sources = _source_stamps()
         self._started = time.monotonic()
@@ -60,11 +60,11 @@ class Server:
         self._lock = threading.Lock()
         self._importing = threading.Lock()
         signal.signal(signal.SIGTERM, lambda *_: activity.leaving.set())
-        Path(place.socket).unlink(missing_ok=True)
+        Path(paths.socket).unlink(missing_ok=True)
         self._listener = socket.socket(socket.AF_UNIX)
-        self._listener.bind(place.socket)
-        Path(place.socket).chmod(0o600)
-        self._socket_stamp = _stamp(place.socket)
+        self._listener.bind(paths.socket)
+        Path(paths.socket).chmod(0o600)
+        self._socket_stamp = _stamp(paths.socket)
         self._listener.listen(socket.SOMAXCONN)
         self._listener.settimeout(_TICK_SECONDS)
 
@@ -73,7 +73,7 @@ class Server:
         sys.setswitchinterval(_SWITCH_SECONDS)
         threading.Thread(target=self._calls, daemon=True).start()
         threading.Thread(target=self._show_life, daemon=True).start()
-        while not (activity.leaving.is_set() or activity.is_idle() or _stamp(self._place.socket) != self._socket_stamp):
+        while not (activity.leaving.is_set() or activity.is_idle() or _stamp(self._paths.socket) != self._socket_stamp):
             with suppress(TimeoutError, ConnectionError):
                 connection, _ = self._listener.accept()
                 threading.Thread(target=self._attend, args=[connection], daemon=True).start()
@@ -85,8 +85,8 @@ class Server:
         with self._lock:
             activity.leaving.set()
             if self._pid_lock is not None:
-                if _stamp(self._place.socket) == self._socket_stamp:
-                    Path(self._place.socket).unlink(missing_ok=True)
+                if _stamp(self._paths.socket) == self._socket_stamp:
+                    Path(self._paths.socket).unlink(missing_ok=True)
                 os.close(self._pid_lock)
                 self._pid_lock = None
 
@@ -142,7 +142,7 @@ class Server:
     def _status(self) -> dict[str, Any]:
         return {
             "pid": os.getpid(),
-            "socket": self._place.socket,
+            "socket": self._paths.socket,
             "uptime_seconds": round(time.monotonic() - self._started),
             "requests": self._requests,
             "memory_bytes": _memory_bytes(),

@@ -43,7 +43,7 @@ def warm_up(folder: Path) -> None:
     stop_the_clock()
     tqdm.monitor_interval = 0
     tqdm.set_lock(threading.RLock())  # Its own would be shared by all forks, and a killed one may hold it.
-    for module in ("chromadb.api.rust", "agent_memsearch.cli.app", "agent_memsearch.api.remote"):
+    for module in ("chromadb.api.rust", "agent_memsearch.cli.app", "agent_memsearch.api.daemon.remote_engine"):
         importlib.import_module(module)
     memory = Memory(notes.lay_out(folder))
     memory.search("the boiler", session="main")

@@ -15,7 +15,7 @@ from typing import Any
 from peers.systems import SYSTEMS, started
 
 from agent_memsearch.api import Memory
-from agent_memsearch.api.client import daemon_status, quick_context
+from agent_memsearch.api.daemon.client import daemon_status, quick_context
 from agent_memsearch.embeddings.models import fetch, full_name
 
 from .notes import TODAY, new_entries, questions, write_workspace

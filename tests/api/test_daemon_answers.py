@@ -14,9 +14,9 @@ import pytest
 from daemon_support import bullets, configure, eventually, runtime_folder
 
 from agent_memsearch.api import Memory, ModelError, QueryError
-from agent_memsearch.api.client import quick_context
-from agent_memsearch.api.daemon.warm import WAITED_FOR
-from agent_memsearch.embeddings import tuned
+from agent_memsearch.api.daemon.client import quick_context
+from agent_memsearch.api.daemon.warm_engine import WAITED_FOR
+from agent_memsearch.embeddings import onnx_backend
 from agent_memsearch.embeddings.encoder import load_encoder
 from agent_memsearch.embeddings.models import fetch
 from support import MEMSEARCH, MODEL, TODAY, run, run_json, write
@@ -215,7 +215,7 @@ def test_a_model_that_is_not_ready_is_made_ready_where_its_progress_shows(root, 
     def export(role, name, progress):
         raise ModelError(f"in the caller's process, with progress {progress}")
 
-    monkeypatch.setattr(tuned, "ensure_export", export)
+    monkeypatch.setattr(onnx_backend, "ensure_export", export)
     monkeypatch.setenv("MEMSEARCH_MODEL", str(write(tmp_path / "model", {"config.json": "{}"})))
     monkeypatch.setenv("MEMSEARCH_BACKEND", "onnx")
     with pytest.raises(ModelError, match="with progress True"):

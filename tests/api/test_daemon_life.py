@@ -13,8 +13,8 @@ from daemon_support import bullets, copy_of_the_code, daemons, eventually, runti
 from filelock import FileLock
 
 from agent_memsearch.api import BusyError, Memory
-from agent_memsearch.api.client import call, connect, daemon_status
-from agent_memsearch.api.place import NoDaemonError, find_place
+from agent_memsearch.api.daemon.client import call, connect, daemon_status
+from agent_memsearch.api.daemon.paths import NoDaemonError, find_paths
 from agent_memsearch.embeddings.encoder import load_encoder
 from agent_memsearch.indexer.indexes import BOTH
 from support import MEMSEARCH, MODEL, run, run_json, write
@@ -48,7 +48,7 @@ def test_start_status_and_stop(root, runtime):
 
 
 def test_twenty_clients_at_once_get_one_daemon(root, runtime):
-    ask = "import os; from agent_memsearch.api.client import call; input();"
+    ask = "import os; from agent_memsearch.api.daemon.client import call; input();"
     ask += "print(call({'op': 'daemon'}, os.environ, start=True)['result']['pid'])"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     clients = [subprocess.Popen([sys.executable, "-c", ask], bufsize=0, **pipes) for _ in range(20)]
@@ -93,7 +93,7 @@ def test_it_exits_when_idle_or_when_its_socket_is_gone(root, runtime):
     Memory(root, env={**os.environ, "MEMSEARCH_DAEMON_IDLE_MINUTES": "0.005"}, daemon=True).status(session="main")
     eventually(lambda: not daemons(runtime))
     start()
-    Path(find_place(os.environ, create=False).socket).unlink()
+    Path(find_paths(os.environ, create=False).socket).unlink()
     eventually(lambda: not daemons(runtime))
 
 
@@ -101,7 +101,7 @@ def test_a_request_that_makes_no_sense_is_declined():
     pid = start()
     for line in (b"\x80\x04junk\n", b"[]\n", b'{"op": "eval"}\n'):
         with socket.socket(socket.AF_UNIX) as connection:
-            connection.connect(find_place(os.environ, create=False).socket)
+            connection.connect(find_paths(os.environ, create=False).socket)
             connection.sendall(line)
             assert connection.makefile("rb").read().strip() == b'{"declined": true}'
     assert start() == pid
@@ -116,11 +116,11 @@ def test_a_folder_that_others_can_open_is_not_used(root, runtime):
 
 def test_another_users_folder_or_daemon_is_not_used(monkeypatch):
     start()
-    place, stranger = find_place(os.environ, create=False), os.geteuid() + 1
+    place, stranger = find_paths(os.environ, create=False), os.geteuid() + 1
     with monkeypatch.context() as patch:
         patch.setattr(os, "geteuid", lambda: stranger)
         with pytest.raises(NoDaemonError, match="not a folder of yours"):
-            find_place(os.environ, create=True)
+            find_paths(os.environ, create=True)
         with pytest.raises(NoDaemonError, match="another user"):
             connect(place)
 

@@ -8,7 +8,7 @@ import pytest
 from reading_support import NOTES, opened, texts
 
 from agent_memsearch.api import MemsearchError
-from agent_memsearch.api.records import as_json
+from agent_memsearch.api.json_form import as_json
 from agent_memsearch.indexer.seals import stamp_of
 from support import write
 

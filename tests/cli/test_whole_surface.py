@@ -17,8 +17,9 @@ from distilling_support import BEHAVIOUR, CHORE, DECISION, LESSON, NOTE, OLD_NOT
 from mcp import Client, StdioServerParameters
 
 from agent_memsearch.cli.app import app
-from agent_memsearch.hosts import claude_hooks, openclaw_hooks
-from agent_memsearch.hosts.tools import TOOLS
+from agent_memsearch.hosts.claude_code import hooks as claude_hooks
+from agent_memsearch.hosts.mcp.tools import TOOLS
+from agent_memsearch.hosts.openclaw import hooks as openclaw_hooks
 from support import ROOT, TODAY, write
 
 SERVER = str(Path(__file__).with_name("command_server.py"))

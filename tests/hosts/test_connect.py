@@ -11,9 +11,9 @@ import json5
 import pytest
 
 from agent_memsearch.api import AccessError, InputError, Memory, SettingsError
-from agent_memsearch.hosts.checks import host_findings
-from agent_memsearch.hosts.connect import Host, connect, disconnect
-from agent_memsearch.hosts.doubts import note_doubt
+from agent_memsearch.hosts.connect.wiring import Host, connect, disconnect
+from agent_memsearch.hosts.doctor.host_checks import host_findings
+from agent_memsearch.hosts.openclaw.unproven_senders import note_doubt
 from support import MEMSEARCH, run, run_json, write
 
 BOTH = ["memory_search", "memory_get"]

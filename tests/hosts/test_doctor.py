@@ -4,11 +4,11 @@ import os
 import pytest
 
 from agent_memsearch.api import AccessError, Memory
-from agent_memsearch.hosts import schedule
-from agent_memsearch.hosts.doctor import diagnose
-from agent_memsearch.hosts.instructions import unconditional_loads
-from agent_memsearch.hosts.jobs import Member
-from agent_memsearch.hosts.scheduled import SETUP_PATH
+from agent_memsearch.hosts.doctor.agent_instructions import unconditional_loads
+from agent_memsearch.hosts.doctor.examination import diagnose
+from agent_memsearch.hosts.jobs import schedule
+from agent_memsearch.hosts.jobs.runner import Member
+from agent_memsearch.hosts.jobs.unattended import SETUP_PATH
 from agent_memsearch.workspace.runs import record_run
 from machine import Machine
 from support import run, write

@@ -3,9 +3,9 @@ import os
 import pytest
 
 from agent_memsearch.api import Memory
-from agent_memsearch.hosts.fleet import query_fleet
-from agent_memsearch.hosts.jobs import Member, Outcome, run_job
-from agent_memsearch.hosts.notifications import announce
+from agent_memsearch.hosts.jobs.fleet import query_fleet
+from agent_memsearch.hosts.jobs.notifications import announce
+from agent_memsearch.hosts.jobs.runner import Member, Outcome, run_job
 from agent_memsearch.workspace.runs import read_runs
 from machine import Machine, webhook
 from support import run, run_json, write

@@ -9,7 +9,7 @@ from datetime import date
 import pytest
 
 from agent_memsearch.api import Memory
-from agent_memsearch.hosts.doubts import doubted_senders
+from agent_memsearch.hosts.openclaw.unproven_senders import doubted_senders
 from support import MEMSEARCH, run, write
 
 QUESTION = "When is Mara's birthday?"

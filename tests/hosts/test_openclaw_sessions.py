@@ -49,7 +49,7 @@ CASES = [
 
 def test_only_the_owners_direct_chat_and_the_terminal_are_main():
     script = f"""
-        import {{ sessionOf }} from "{(ROOT / "hosts/data/openclaw/sessions.js").as_uri()}";
+        import {{ sessionOf }} from "{(ROOT / "hosts/openclaw/data/plugin/sessions.js").as_uri()}";
         const cases = JSON.parse(process.argv[1]);
         console.log(JSON.stringify(cases.map(([turn, config]) => sessionOf(turn, ["telegram:1001", "U7"], config))));
     """
@@ -58,7 +58,7 @@ def test_only_the_owners_direct_chat_and_the_terminal_are_main():
 
 
 def test_a_message_steered_into_the_owners_turn_puts_that_turn_in_doubt():
-    folder = (ROOT / "hosts/data/openclaw").as_uri()
+    folder = (ROOT / "hosts/openclaw/data/plugin").as_uri()
     script = f"""
         import {{ sessionOf }} from "{folder}/sessions.js";
         import {{ currentTurn, noteMessage, noteRun, turnOfTool }} from "{folder}/turns.js";

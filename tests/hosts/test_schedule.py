@@ -5,8 +5,9 @@ from pathlib import Path
 import pytest
 
 from agent_memsearch.api import AccessError, InputError, Memory
-from agent_memsearch.hosts import schedule, scheduled
-from agent_memsearch.hosts.jobs import Member
+from agent_memsearch.hosts.jobs import schedule
+from agent_memsearch.hosts.jobs import unattended as scheduled
+from agent_memsearch.hosts.jobs.runner import Member
 from agent_memsearch.workspace.runs import read_runs
 from machine import Machine, webhook
 from support import run, run_json, write

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent_memsearch.api import AccessError, InputError, Memory
-from agent_memsearch.upkeep.heartbeat import heartbeat, is_active
-from agent_memsearch.upkeep.jsonedit import set_value
-from agent_memsearch.upkeep.project_notes import projects_in
-from agent_memsearch.upkeep.projects import parse_status
+from agent_memsearch.upkeep.checking.heartbeat import heartbeat, is_active
+from agent_memsearch.upkeep.projects.project import parse_status
+from agent_memsearch.upkeep.projects.project_notes import projects_in
 from agent_memsearch.workspace.entries import parse_entries
+from agent_memsearch.workspace.jsonedit import set_value
 from agent_memsearch.workspace.runs import record_run
 from support import run, run_json, write
 

@@ -7,7 +7,7 @@ import pytest
 from agent_memsearch.api import AccessError, InputError, Memory, Op, Source
 from agent_memsearch.indexer.indexes import Indexes
 from agent_memsearch.upkeep.distilling.proposals import Proposal, Proposals
-from agent_memsearch.upkeep.known import Known
+from agent_memsearch.upkeep.judging.known import Known
 from agent_memsearch.workspace.entries import parse_entries
 from agent_memsearch.workspace.forgotten import Forgotten
 from support import TODAY, run, run_json, write

@@ -16,10 +16,10 @@ from ...workspace.plans import Add, Skipped
 from ...workspace.secrets import redact
 from ...workspace.sessions import Audience
 from ...workspace.writer import Writer
-from ..known import Known, Match
+from ..judging.known import Known, Match
 from .checkpoint import Checkpoint
 from .remarks import Message, Remark, messages_of, remarks_of
-from .reports import Captured, Item
+from .results import Captured, Item
 from .turns import Chat, Reading, Turn
 
 log = logging.getLogger("agent_memsearch")

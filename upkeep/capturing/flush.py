@@ -17,13 +17,13 @@ from ...workspace.sessions import Audience, Session
 from ...workspace.stamps import read_stamp
 from ...workspace.text import has_cjk
 from ...workspace.writer import Writer
-from .. import categories
-from ..kinds import Kind, read_kinds
-from ..known import CANDIDATES, Known, Match
-from ..remember import replacement
+from ..classifying import sections
+from ..classifying.kinds import Kind, read_kinds
+from ..editing.remember import replacement
+from ..judging.known import CANDIDATES, Known, Match
 from .capture import item_line
 from .remarks import Remark, messages_of, remarks_of
-from .reports import Category, Flushed
+from .results import Category, Flushed
 from .turns import Chat, Turn
 
 log = logging.getLogger("agent_memsearch")
@@ -31,11 +31,11 @@ log = logging.getLogger("agent_memsearch")
 FULL_FROM = 0.8
 CONTEXT = ("Context for Next Session",)
 _HEADINGS = {
-    Category.DECISION: categories.DECISIONS,
-    Category.PREFERENCE: categories.PREFERENCES,
-    Category.CONCLUSION: categories.PATTERNS,
+    Category.DECISION: sections.DECISIONS,
+    Category.PREFERENCE: sections.PREFERENCES,
+    Category.CONCLUSION: sections.PATTERNS,
 }
-_FACTS = {Kind.FACT: categories.CONTEXT, Kind.RULE: categories.DECISIONS, Kind.PERSONAL: categories.PREFERENCES}
+_FACTS = {Kind.FACT: sections.CONTEXT, Kind.RULE: sections.DECISIONS, Kind.PERSONAL: sections.PREFERENCES}
 _OPEN = (Category.TASK, Category.ISSUE)
 # MEMORY.md goes into every prompt, so it takes more to get there than into a day's note.
 _LASTING_CONFIDENCE = {False: 0.7, True: 0.9}

@@ -12,7 +12,7 @@ from ...workspace.plans import Origin
 from ...workspace.settings import Settings
 from .keywords import cues
 from .prose import is_host_prompt, sentences_of
-from .reports import Category
+from .results import Category
 from .turns import Chat, Turn, with_origins
 
 EXAMPLES = Path(__file__).parents[1] / "data" / "messages.txt"

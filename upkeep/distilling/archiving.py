@@ -13,7 +13,7 @@ from ...workspace.errors import WorkspaceError
 from ...workspace.layers import Layer, Note
 from ...workspace.layout import Workspace
 from ...workspace.plans import Write
-from .logbook import log_path
+from .consolidation_log import log_path
 
 _PUT_AWAY = {"processed", "archive", "archives"}
 _OUR_STAMP = re.compile(r"<!--\s*memsearch\s[^<>]*-->")

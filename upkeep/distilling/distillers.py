@@ -9,7 +9,7 @@ from .briefs import Brief, briefs
 from .domains import domain_of
 from .extraction import extract
 from .material import Material
-from .untrusted import Checked, Plan, PlanChecker, plan_in
+from .plan_checks import Checked, Plan, PlanChecker, plan_in
 
 _FAULTS_SHOWN = 5
 

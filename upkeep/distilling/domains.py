@@ -7,7 +7,7 @@ import numpy as np
 
 from ...embeddings.classifier import read_examples
 from ...embeddings.encoder import Encoder
-from ..kinds import EXAMPLES
+from ..classifying.kinds import EXAMPLES
 from .material import Material
 
 _ROLE = re.compile(

@@ -9,10 +9,10 @@ from rapidfuzz import fuzz
 from ...embeddings.encoder import Encoder
 from ...workspace.dates import find_dates
 from ...workspace.text import has_cjk
-from ..kinds import Kind, Reading, heading_shift, read_kinds
+from ..classifying.kinds import Kind, Reading, heading_shift, read_kinds
 from .domains import domain_of, nearness
+from .kept_lines import entries_of
 from .material import Candidate, Job, Material
-from .standing import entries_of
 from .statements import Statement
 from .topics import section_titles, topic_for
 

@@ -9,7 +9,7 @@ from ...embeddings.encoder import Encoder
 from ...workspace.forgotten import fingerprint
 from ...workspace.plans import Skipped
 from .material import Candidate, Material
-from .shelves import Comparer, Outcome, Shelf
+from .placement import Comparer, Outcome, Shelf
 
 
 @dataclass

@@ -14,8 +14,8 @@ from ...workspace.layout import Workspace
 from ...workspace.placing import hidden_lines
 from ...workspace.plans import Add, Change, Remove, Update, Write
 from ...workspace.stamps import Stamp, bullet_lines
+from .kept_lines import Line, entries_of
 from .material import Material
-from .standing import Line, entries_of
 
 Build = Callable[[list[Change]], Draft]
 """Drafts a list of changes."""

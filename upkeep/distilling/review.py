@@ -7,12 +7,12 @@ from ...workspace.errors import InputError
 from ...workspace.forgotten import wording
 from ...workspace.plans import Add, Change, Origin, Remove, Update
 from ...workspace.writer import Writer
+from .consolidation_log import log_entry
+from .kept_lines import Line
 from .limits import Fitted, fit
-from .logbook import log_entry
 from .material import Candidate, Job, Material
 from .proposals import Proposal, Proposals
 from .results import Review
-from .standing import Line
 
 Choice = Collection[int] | Literal["all"]
 

@@ -14,11 +14,11 @@ from ...workspace.writer import Writer
 from .archiving import destination, is_current, pointed_to, relink
 from .briefs import briefs
 from .checkpoints import CompressionState, ConsolidationState, compression_path, load, save, state_path
+from .consolidation_log import log_entry
 from .distillers import Distiller
 from .domains import domain_of
 from .filing import file_candidates
 from .limits import archive_path, fit
-from .logbook import log_entry
 from .material import Candidate, Job, Material
 from .proposals import Proposal, Proposals
 from .results import Distillation

@@ -5,8 +5,8 @@ import re
 from ...workspace.blocks import Kind as BlockKind
 from ...workspace.dates import find_dates
 from ...workspace.entries import Entry
-from ..categories import CONTEXT, DECISIONS, PATTERNS, PREFERENCES
-from ..kinds import Kind
+from ..classifying.kinds import Kind
+from ..classifying.sections import CONTEXT, DECISIONS, PATTERNS, PREFERENCES
 from .statements import is_generated
 
 # Ways in which people title the same sections, best first.

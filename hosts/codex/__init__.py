@@ -1,0 +1,1 @@
+"""Codex: its settings and instructions."""

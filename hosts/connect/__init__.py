@@ -1,0 +1,1 @@
+"""`connect`, and the editing of any host's own files."""

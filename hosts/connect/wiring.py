@@ -1,0 +1,149 @@
+"""`connect`: wire a host to a workspace, or take the wiring out."""
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from ...api.memory import Memory
+from ...workspace.errors import InputError
+from ...workspace.settings import CONFIG_PATH, Settings
+from ..claude_code import connection as claude_code
+from ..codex import connection as codex
+from ..doctor.host_checks import openclaw_warnings
+from ..openclaw import connection as openclaw
+from .host_files import FileEdit, setting_edit
+
+
+class Host(StrEnum):
+    OPENCLAW = "openclaw"
+    CLAUDE_CODE = "claude-code"
+    CODEX = "codex"
+
+
+@dataclass(frozen=True)
+class HostChange:
+    op: str
+    path: Path
+    details: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Reach:
+    """How much of the workspace a group can search."""
+
+    files: int
+    entries: int
+
+
+@dataclass(frozen=True)
+class Connection:
+    """What `connect` changed, or with `dry_run` would change, and what the user should know."""
+
+    host: Host
+    workspace: Path
+    changes: tuple[HostChange, ...]
+    dry_run: bool
+    group_reach: Reach | None = None
+    notices: tuple[str, ...] = ()
+
+
+def known_owners(memory: Memory) -> list[str]:
+    """`owner_ids`, else the owners that OpenClaw names."""
+    return list(memory.workspace.settings.owner_ids) or openclaw.host_owners(memory.env)
+
+
+def _checked_owners(given: Sequence[str]) -> list[str]:
+    owners = [owner for text in given for owner in re.split(r"[\s,，]+", text) if owner]
+    if wildcard := next((owner for owner in owners if "*" in owner or owner.endswith(":")), None):
+        raise InputError(f"the owner {wildcard!r} names nobody; give a channel and an id, such as telegram:123456789")
+    return list(dict.fromkeys(owners))
+
+
+def _checked_project(memory: Memory, project: Path | None) -> Path:
+    folder = (project or Path.cwd()).expanduser().resolve()
+    if not folder.is_dir():
+        raise InputError(f"the project {folder} is not a folder; check --project")
+    if project is None and Path(memory.env.get("HOME") or Path.home()).resolve().is_relative_to(folder):
+        raise InputError(f"{folder} holds all of your projects; run this in one of them, or pass --project")
+    return folder
+
+
+def _plan(memory: Memory, host: Host, project: Path | None, owners: Sequence[str]) -> list[FileEdit]:
+    workspace, env = memory.workspace, memory.env
+    if host is Host.OPENCLAW:
+        return openclaw.plan(workspace.root, env, _checked_owners(owners) or known_owners(memory))
+    if host is Host.CLAUDE_CODE:
+        return claude_code.plan(workspace, env, _checked_project(memory, project))
+    edits = codex.plan(workspace.root, env)
+    if project:
+        mapped = dict.fromkeys([*workspace.settings.project_dirs, str(_checked_project(memory, project))])
+        edits.append(setting_edit(workspace.root, "project_dirs", list(mapped)))
+    return edits
+
+
+def _plan_removal(memory: Memory, host: Host, project: Path | None) -> list[FileEdit]:
+    workspace, env = memory.workspace, memory.env
+    project = project and project.expanduser().resolve()
+    if host is Host.OPENCLAW:
+        return openclaw.plan_removal(workspace.root, env)
+    if host is Host.CLAUDE_CODE:
+        return claude_code.plan_removal(workspace, env, project)
+    kept = [name for name in workspace.settings.project_dirs if name != str(project)]
+    return [*codex.plan_removal(workspace.root, env), setting_edit(workspace.root, "project_dirs", kept)]
+
+
+def _carry_out(plan: list[FileEdit], dry_run: bool) -> tuple[HostChange, ...]:
+    edits = [edit for edit in plan if edit.after != edit.before]
+    for edit in () if dry_run else edits:
+        edit.apply()
+    return tuple(HostChange(edit.op, edit.path, edit.details) for edit in edits)
+
+
+def _notices(memory: Memory, host: Host, dry_run: bool) -> list[str]:
+    notices = []
+    variables = [f"MEMSEARCH_{key.upper()}" for key in Settings.model_fields]
+    if passing := [name for name in variables if memory.env.get(name)]:
+        notices.append(f"The host may not get {', '.join(passing)} from this shell; put settings in {CONFIG_PATH}.")
+    if dry_run:
+        return notices
+    if host is Host.OPENCLAW:
+        connected = Memory(memory.workspace.root, env=memory.env)
+        notices += [f"{found.message}; {found.remedy}." for found in openclaw_warnings(connected)]
+        return [*notices, "Run `openclaw gateway restart` to load the plugin."]
+    return [*notices, "It takes effect in the host's next session, which is a main one: it sees private memory."]
+
+
+def connect(
+    memory: Memory, host: Host, *, project: Path | None = None, owners: Sequence[str] = (), dry_run: bool = False
+) -> Connection:
+    """Fetch the model, build the index, then change the host's settings. Safe to repeat."""
+    memory.require_main("connect a host")
+    if memory.config:
+        raise InputError(f"a host reads only the workspace's own settings; move those of --config into {CONFIG_PATH}")
+    if owners and host is not Host.OPENCLAW:
+        raise InputError("--owner is for openclaw only; leave it out")
+    if project and host is Host.OPENCLAW:
+        raise InputError("--project is for claude-code and codex; to choose an OpenClaw agent, pass --agent")
+    if not dry_run:
+        # Planned once before the long step, to fail early, and again after it, in case the host wrote meanwhile.
+        _plan(memory, host, project, owners)
+        memory.index()
+    reach = memory.audit("group", repeats=False)
+    changes = _carry_out(_plan(memory, host, project, owners), dry_run)
+    notices = tuple(_notices(memory, host, dry_run))
+    return Connection(host, memory.workspace.root, changes, dry_run, Reach(len(reach.files), reach.entries), notices)
+
+
+def disconnect(memory: Memory, host: Host, *, project: Path | None = None, dry_run: bool = False) -> Connection:
+    """Take out what `connect` put in for this workspace. Notes and the index stay."""
+    memory.require_main("disconnect a host")
+    changes = _carry_out(_plan_removal(memory, host, project), dry_run)
+    if host is Host.OPENCLAW and not dry_run:
+        for folder, _, _ in os.walk(openclaw.plugin_folder(memory.env), topdown=False):
+            with suppress(OSError):
+                Path(folder).rmdir()
+    return Connection(host, memory.workspace.root, changes, dry_run)

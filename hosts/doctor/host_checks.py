@@ -1,0 +1,118 @@
+"""What `doctor` checks about the hosts."""
+
+from collections.abc import Callable, Iterator
+
+from ...adapters.agents import config_path, configured_agents, read_config
+from ...api.memory import Memory
+from ...workspace.errors import MemsearchError
+from ..claude_code import connection as claude_code
+from ..codex import connection as codex
+from ..connect.host_files import FileEdit
+from ..openclaw import connection as openclaw
+from ..openclaw import routes
+from ..openclaw.unproven_senders import doubted_senders
+from .findings import Finding, Level
+
+_MOST_NAMED = 5
+
+
+def _wiring(host: str, edits: list[FileEdit]) -> Finding:
+    """A connection is sound if making it again would change nothing."""
+    if stale := [str(edit.path) for edit in edits if edit.after != edit.before]:
+        message = f"the connection is out of date or incomplete in {', '.join(stale[:_MOST_NAMED])}"
+        return Finding(host, Level.WARNING, message, f"run `memsearch connect {host}`")
+    return Finding(host, Level.OK, "connected")
+
+
+def openclaw_warnings(memory: Memory) -> Iterator[Finding]:
+    """Where OpenClaw gives private memory to others, and where the owner may not be getting it."""
+    config, owners = read_config(memory.env), memory.workspace.settings.owner_ids
+    connected = openclaw.connected_agents(config, memory.workspace.root)
+    fault = openclaw.why_inactive(config)
+
+    def warning(message: str, remedy: str) -> Finding:
+        return Finding("openclaw", Level.WARNING, message, remedy)
+
+    if connected and fault:
+        remedy = f"change that in {config_path(memory.env)}"
+        yield Finding("openclaw", Level.ERROR, f"the plugin can't run, because {fault}", remedy)
+    if (fault or not connected) and (channels := routes.open_channels(config)):
+        yield warning(
+            f"OpenClaw's own memory_search and memory_get can give MEMORY.md to groups on {', '.join(channels)}",
+            "run `memsearch connect openclaw`, and keep its plugin enabled",
+        )
+    for agent in configured_agents(memory.env):
+        if agent.id in connected and agent.workspace.resolve() != memory.workspace.root:
+            yield warning(
+                f"the agent {agent.id} keeps its own notes in {agent.workspace}, which is neither searched nor "
+                "guarded, and `capture` doesn't read its chats",
+                f"run `memsearch connect openclaw --agent {agent.id}`, or make this its workspace",
+            )
+    strangers = [
+        sender for sender in doubted_senders(memory.workspace) if {sender, sender.partition(":")[2]}.isdisjoint(owners)
+    ]
+    if routes.direct_chats_share_history(config) and (strangers or routes.admits_strangers(config, owners)):
+        yield warning(
+            "all direct chats are one conversation, so other senders' prompts hold what was said to the owner",
+            "run `openclaw config set session.dmScope per-channel-peer`",
+        )
+    if routes.groups_share_history(config):
+        yield warning(
+            "groups share the main conversation, so their prompts can hold what was said to the owner, and a direct "
+            "chat that can't be told from a group reads as one",
+            "unset session.groupScope (in bindings too) and session.scope in OpenClaw's config",
+        )
+    if connected and not owners and config.get("channels"):
+        yield warning(
+            "owner_ids is empty, so every direct chat reads as a group",
+            "run `memsearch connect openclaw --owner CHANNEL:ID`",
+        )
+    if connected and strangers:
+        yield warning(
+            f"direct chats with {', '.join(strangers[-_MOST_NAMED:])} were read as groups",
+            "if one of them is you, add it to owner_ids",
+        )
+
+
+def _openclaw(memory: Memory) -> Iterator[Finding]:
+    root, env = memory.workspace.root, memory.env
+    if openclaw.connected_agents(read_config(env), root):
+        yield _wiring("openclaw", openclaw.plan(root, env, memory.workspace.settings.owner_ids)[1:])
+    elif config_path(env).exists() and any(agent.workspace.resolve() == root for agent in configured_agents(env)):
+        message = "an agent lives here but isn't connected, so it doesn't recall before it replies"
+        yield Finding("openclaw", Level.WARNING, message, "run `memsearch connect openclaw`")
+    else:
+        return
+    yield from openclaw_warnings(memory)
+
+
+def _claude_code(memory: Memory) -> Iterator[Finding]:
+    if claude_code.is_connected(memory.workspace.root, memory.env):
+        yield _wiring("claude-code", claude_code.plan(memory.workspace, memory.env, None)[1:])
+        if claude_code.hooks_disabled(memory.env):
+            remedy = "remove disableAllHooks from Claude Code's settings.json"
+            yield Finding("claude-code", Level.WARNING, "hooks are switched off, so nothing is recalled", remedy)
+
+
+def _codex(memory: Memory) -> Iterator[Finding]:
+    if codex.is_connected(memory.workspace.root, memory.env):
+        yield _wiring("codex", codex.plan(memory.workspace.root, memory.env))
+
+
+_CHECKS: dict[str, Callable[[Memory], Iterator[Finding]]] = {
+    "openclaw": _openclaw,
+    "claude-code": _claude_code,
+    "codex": _codex,
+}
+
+
+def host_findings(memory: Memory) -> list[Finding]:
+    """A finding or more for each host that uses this workspace."""
+    findings = []
+    for host, check in _CHECKS.items():
+        try:
+            findings += list(check(memory))
+        except MemsearchError as error:
+            findings.append(Finding.of_message(host, Level.WARNING, str(error)))
+    none = "no host is connected; `memsearch connect` wires up OpenClaw, Claude Code or Codex"
+    return findings or [Finding("hosts", Level.OK, none)]

@@ -1,0 +1,1 @@
+"""What the hooks of every host share."""

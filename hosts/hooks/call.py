@@ -1,0 +1,86 @@
+"""One call of a hook: its request, its workspace and the time that it has left."""
+
+from __future__ import annotations
+
+import time
+
+from ...api.daemon.client import quick_context
+from ...workspace.errors import BusyError, InputError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ...api.memory import Memory
+
+# Of a long paste, the user's own words are at one end or the other.
+_END_CHARS = 50_000
+_MARGIN_SECONDS = 0.5
+_RECALL_JOB = "recall hook"
+
+
+class HookCall:
+    def __init__(self) -> None:
+        self.workspace: str | None = None
+        self.deadline = time.monotonic()
+        self.request: object = None
+        self.job: str | None = None
+        """The name under which `status` shows how this went. None while there has been nothing to do."""
+        self._memory: Memory | None = None
+
+    def get(self, field: str) -> object:
+        return self.request.get(field) if isinstance(self.request, dict) else None
+
+    def text(self, field: str) -> str:
+        """A field that the request must have."""
+        value = self.get(field)
+        if not isinstance(value, str):
+            raise InputError(f"the hook's input has no text under {field!r}; run `memsearch connect` again")
+        return value
+
+    def seconds_left(self) -> float:
+        return max(0.0, self.deadline - time.monotonic())
+
+    @property
+    def memory(self) -> Memory:
+        from ...api.memory import Memory
+
+        self._memory = self._memory or Memory(self.workspace, daemon=True)
+        return self._memory
+
+    def covers(self, project: str) -> bool:
+        """Whether this folder is in the workspace, or in a project that is mapped to it."""
+        from pathlib import Path
+
+        root, mapped = self.memory.workspace.root, self.memory.workspace.settings.project_dirs
+        folders = ((root / Path(name).expanduser()).resolve() for name in (".", *mapped))
+        return any(map(Path(project).resolve().is_relative_to, folders))
+
+    def recall(self, text: str, session: str, conversation: str | None = None, project: str | None = None) -> str:
+        """The context block for a message. It is empty in a `project` that the workspace doesn't cover."""
+        if not text.strip():
+            return ""
+        if len(text) > 2 * _END_CHARS:
+            text = f"{text[:_END_CHARS]}\n{text[-_END_CHARS:]}"
+        quick = quick_context(
+            text,
+            session,
+            workspace=self.workspace,
+            conversation=conversation,
+            timeout=self.seconds_left() - _MARGIN_SECONDS,
+            job=_RECALL_JOB,
+            project=project,
+        )
+        if quick is None:
+            if project and not self.covers(project):
+                return ""
+            self.job = _RECALL_JOB
+            memory, seconds = self.memory, max(0.0, self.seconds_left() - _MARGIN_SECONDS)
+            quick = vars(memory.context(text, session=session, conversation=conversation, timeout=seconds))
+        if not quick["text"] and self.seconds_left() <= _MARGIN_SECONDS:
+            raise BusyError("memory did not answer in time; run `memsearch doctor`")
+        return quick["text"]
+
+    def record(self, failure: BaseException | None) -> None:
+        if self.job or failure:
+            from ...workspace.runs import record_run
+
+            record_run(self.memory.workspace, self.job or _RECALL_JOB, error=failure)

@@ -1,0 +1,1 @@
+"""Background jobs: running, scheduling and reporting them, for one agent or a fleet."""

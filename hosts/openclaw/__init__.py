@@ -1,0 +1,1 @@
+"""OpenClaw: its settings, our plugin, and what the plugin asks for."""

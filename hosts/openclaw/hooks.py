@@ -1,0 +1,88 @@
+"""What the OpenClaw plugin asks for. The plugin has judged the session; each answer is one JSON object.
+
+Imports are late, because `context` runs before every reply and needs almost none of them.
+"""
+
+import json
+import os
+
+from ...workspace.errors import InputError, MemsearchError
+from ..hooks.call import HookCall
+
+_IN_DOUBT = "unknown"
+
+
+def _session(call: HookCall) -> str:
+    return "group" if call.text("session") == _IN_DOUBT else call.text("session")
+
+
+def _owners(call: HookCall) -> dict[str, object]:
+    return {"owner_ids": call.memory.workspace.settings.owner_ids}
+
+
+def _context(call: HookCall) -> dict[str, object]:
+    if call.get("doubted"):
+        from .unproven_senders import note_doubt
+
+        note_doubt(call.memory.workspace, call.text("doubted"))
+    # No conversation is named: OpenClaw drops the block from its history, so the next turn needs it again.
+    return {"text": call.recall(call.text("text"), _session(call))}
+
+
+def _tool(call: HookCall) -> dict[str, object]:
+    from ..mcp.tools import Caller, call_tool
+
+    caller = Caller(call.memory, call.memory.session(_session(call)), call.text("session") == _IN_DOUBT)
+    try:
+        return vars(call_tool(caller, call.text("tool"), call.get("arguments") or {}))
+    except MemsearchError as error:
+        return {"error": str(error)}
+
+
+def _readable(call: HookCall) -> dict[str, object]:
+    """Whether OpenClaw's `read` may give the session this whole file."""
+    from pathlib import Path
+    from urllib.parse import unquote
+
+    from ...workspace.entries import shared_lines
+
+    workspace, session = call.memory.workspace, call.memory.session(_session(call))
+    # These are the spellings that `read` takes. In a sandbox, the workspace is /workspace.
+    named = call.text("path").strip().removeprefix("@")
+    named = unquote(named.removeprefix("file://")) if named.startswith("file://") else named
+    path = workspace.root / Path(named).expanduser()
+    if not path.exists() and path.is_relative_to("/workspace"):
+        path = workspace.root / path.relative_to("/workspace")
+    path = Path(os.path.realpath(os.path.normpath(path)))
+    if not path.is_relative_to(workspace.root):
+        return {"readable": True}
+    note = workspace.note(workspace.relative(path))
+    if note is None:
+        return {"readable": not path.is_relative_to(workspace.memory_dir) and path.name.casefold() != "dreams.md"}
+    if not workspace.sees(session, note, call.memory.today()):
+        return {"readable": False}
+    text = workspace.read(note.path) if path.is_file() else ""
+    visible = {number for number, _ in shared_lines(text)}
+    return {"readable": all(number in visible or not line.strip() for number, line in enumerate(text.split("\n"), 1))}
+
+
+def _flush(call: HookCall) -> dict[str, object]:
+    from ...adapters.agents import configured_agents
+    from ...adapters.openclaw_chats import STORE_NAME
+
+    call.job = "flush hook"
+    # The hook is rarely given the messages, so they come from the agent's store.
+    folders = (agent.agent_dir for agent in configured_agents(call.memory.env) if agent.id == call.text("agent"))
+    store = next((folder / STORE_NAME for folder in folders if folder and (folder / STORE_NAME).exists()), None)
+    session = None if call.text("session") == _IN_DOUBT else call.text("session")
+    return {"changes": len(call.memory.flush(store, session=session, session_id=call.text("session_id")).changes)}
+
+
+_EVENTS = {"owners": _owners, "context": _context, "tool": _tool, "readable": _readable, "flush": _flush}
+
+
+def answer(call: HookCall) -> str:
+    event = call.text("hook_event_name")
+    if event not in _EVENTS:
+        raise InputError(f"the plugin asked for {event!r}, which is unknown; run `memsearch connect openclaw` again")
+    return json.dumps(_EVENTS[event](call))

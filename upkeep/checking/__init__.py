@@ -1,0 +1,1 @@
+"""Reports on memory that write nothing: the audit and the heartbeat."""

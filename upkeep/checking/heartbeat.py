@@ -1,0 +1,135 @@
+"""The periodic look at what needs attention. It writes nothing and loads no model."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime, time, timedelta
+
+from ...workspace.errors import WorkspaceError
+from ...workspace.layers import Layer
+from ...workspace.layout import Workspace
+from ...workspace.runs import read_runs
+from ..distilling.checkpoints import last_consolidation
+from ..projects.project import Project, ProjectStatus
+from ..projects.project_file import ProjectFile
+from ..projects.tracking import current_projects, open_items, recent_notes
+
+OLD_DAYS = 30
+_SUNDAY = 6
+_SHOWN_CHARACTERS = 300
+
+
+@dataclass(frozen=True)
+class Alert:
+    """`kind` is `stale`, `blocked`, `unarchived`, `pending`, `unreadable`, `job` or `oversize`."""
+
+    kind: str
+    message: str
+    project: str | None = None
+    path: str | None = None
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Health:
+    """The size of memory. `old_files` are the daily files over 30 days old; the `memory_` fields are MEMORY.md's."""
+
+    daily_files: int
+    old_files: int
+    memory_lines: int
+    memory_max_lines: int
+    memory_chars: int
+    memory_max_chars: int
+    memory_bytes: int
+    last_consolidation: datetime | None
+
+    @property
+    def oversize(self) -> bool:
+        return self.memory_lines > self.memory_max_lines or self.memory_chars > self.memory_max_chars
+
+    def memory_size(self) -> str:
+        return (
+            f"{self.memory_lines:,} of {self.memory_max_lines:,} lines, "
+            f"{self.memory_chars:,} of {self.memory_max_chars:,} characters ({self.memory_bytes:,} bytes)"
+        )
+
+
+@dataclass(frozen=True)
+class Heartbeat:
+    """`active` is false outside the user's active hours, when there are no alerts."""
+
+    alerts: tuple[Alert, ...] = ()
+    health: Health | None = None
+    active: bool = True
+
+
+def is_active(hours: tuple[time, time] | None, now: time) -> bool:
+    """The hours may span midnight; equal ends mean all day."""
+    if hours is None:
+        return True
+    start, end = hours
+    return start <= now < end if start < end else not end <= now < start
+
+
+def measure_health(workspace: Workspace, now: datetime) -> Health:
+    days = [note.date for note in workspace.notes() if note.layer is Layer.DAILY and note.date]
+    path = workspace.long_term_path()
+    exists = (workspace.root / path).exists()
+    text = workspace.read(path) if exists else ""
+    return Health(
+        daily_files=len(days),
+        old_files=sum(now.date() - day > timedelta(OLD_DAYS) for day in days),
+        memory_lines=len(text.removesuffix("\n").split("\n")) if text else 0,
+        memory_max_lines=workspace.settings.memory_max_lines,
+        memory_chars=len(text),
+        memory_max_chars=workspace.settings.memory_max_chars,
+        memory_bytes=(workspace.root / path).stat().st_size if exists else 0,
+        last_consolidation=last_consolidation(workspace),
+    )
+
+
+def _project_alerts(project: Project, now: datetime, stale_hours: float) -> Iterator[Alert]:
+    def alert(kind: str, news: str) -> Alert:
+        return Alert(kind, f"{project.name} {news}", project.name, project.path, project.line)
+
+    if project.status is ProjectStatus.COMPLETE:
+        yield alert("unarchived", "is complete but not archived; see `memsearch project archive`")
+    if project.status in (ProjectStatus.COMPLETE, ProjectStatus.ARCHIVED, ProjectStatus.PAUSED):
+        return
+    if project.blockers or project.status is ProjectStatus.BLOCKED:
+        yield alert("blocked", f"is blocked: {'; '.join(project.blockers)[:_SHOWN_CHARACTERS] or 'no reason is given'}")
+    # In UTC, since a difference within one zone ignores a change of the clocks.
+    if project.touched and now.astimezone(UTC) - project.touched > timedelta(hours=stale_hours):
+        following = f"; next: {project.next[:_SHOWN_CHARACTERS]}" if project.next else ""
+        yield alert("stale", f"has been untouched since {project.touched.date()}{following}")
+
+
+def _alerts(workspace: Workspace, now: datetime) -> Iterator[Alert]:
+    settings = workspace.settings
+    notes, problems = recent_notes(workspace, now.date(), settings.project_days)
+    file = None
+    try:
+        file = ProjectFile(workspace)
+        problems += file.problems
+    except WorkspaceError as error:
+        problems.append(str(error))
+    for project in current_projects(workspace, file, notes):
+        yield from _project_alerts(project, now, settings.stale_hours)
+    for item in open_items(notes, now.date() - timedelta(settings.pending_days)):
+        yield Alert("pending", f"Open: {item.text[:_SHOWN_CHARACTERS]}", None, item.path, item.line)
+    yield from (Alert("unreadable", problem) for problem in problems)
+    yield from (Alert("job", runs.describe()) for runs in read_runs(workspace) if runs.failures)
+
+
+def heartbeat(workspace: Workspace, now: datetime, *, health: bool = False) -> Heartbeat:
+    """What needs attention at `now`, with the health of memory on Sundays or if asked for."""
+    active = is_active(workspace.settings.active_hours, now.time())
+    alerts = list(_alerts(workspace, now)) if active else []
+    measured = None
+    if health or (active and now.weekday() == _SUNDAY):
+        try:
+            measured = measure_health(workspace, now)
+        except WorkspaceError as error:
+            alerts.append(Alert("unreadable", str(error)))
+    if active and measured and measured.oversize:
+        alerts.append(Alert("oversize", f"MEMORY.md has {measured.memory_size()}; consolidate it, or trim it by hand"))
+    return Heartbeat(tuple(alerts), measured, active)

@@ -1,0 +1,1 @@
+"""What kind of statement a line is, and which section takes that kind."""

@@ -1,0 +1,1 @@
+"""The one judge of whether a line repeats or changes another. Every writer asks here."""

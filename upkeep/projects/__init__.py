@@ -1,0 +1,1 @@
+"""Projects and open items, as notes and active_projects.json state them."""
