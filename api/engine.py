@@ -7,6 +7,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
 from datetime import date
+from typing import Any
 
 from ..embeddings.encoder import Encoder, Reranker, load_reranker
 from ..embeddings.onnx_backend import load_seconds
@@ -18,14 +19,14 @@ from ..retrieval.about import arrange
 from ..retrieval.context import WORTH_ITS_TOKENS, context_block
 from ..retrieval.conversations import Conversation
 from ..retrieval.questions import is_pleasantry, subject
-from ..retrieval.results import About, Context, SearchResults
+from ..retrieval.results import Context, SearchResults
 from ..retrieval.search import Searcher
 from ..workspace.errors import BusyError
 from ..workspace.layers import Note
 from ..workspace.runs import read_runs
 from ..workspace.sessions import Audience, Session
 from ..workspace.writer import recover
-from .requests import Query, Status
+from .requests import Request, Status
 
 log = logging.getLogger("agent_memsearch")
 
@@ -63,16 +64,32 @@ class Engine:
         self._warn_of_skipped(report.skipped)
         return report
 
-    def _reranker(self, query: Query) -> Reranker | None:
+    def answer(self, request: Request, deadline: float | None) -> Any:
+        """Carry out any request. `deadline` is by `time.monotonic()`."""
+        match request.op:
+            case "search":
+                return self._search(request, deadline)
+            case "context":
+                return self._context(request, deadline)
+            case "about":
+                return arrange(subject(request.text), self._search(request, deadline))
+            case "status":
+                return self._status(request.session)
+            case "reset_conversation":
+                for session in {request.session, Session.GROUP}:
+                    self._conversation(str(request.conversation), session).reset()
+        return None
+
+    def _reranker(self, request: Request) -> Reranker | None:
         settings = self.workspace.settings
-        return load_reranker(settings.reranker, settings.backend) if query.deep else None
+        return load_reranker(settings.reranker, settings.backend) if request.deep else None
 
-    def _models(self, query: Query) -> list[Encoder | Reranker]:
-        return [model for model in (self.indexes.encoder, self._reranker(query)) if model]
+    def _models(self, request: Request) -> list[Encoder | Reranker]:
+        return [model for model in (self.indexes.encoder, self._reranker(request)) if model]
 
-    def prepare(self, query: Query) -> None:
-        """Download and export what the query needs, if that is still to do."""
-        for model in self._models(query):
+    def prepare(self, request: Request) -> None:
+        """Download and export what the request needs, if that is still to do."""
+        for model in self._models(request):
             self.indexes.prepare(model)
 
     def _has_time_to_load(self, deadline: float) -> bool:
@@ -87,6 +104,12 @@ class Engine:
             self.indexes.embed(audiences)
         else:  # Half of the time is kept for the search itself.
             self.indexes.embed(audiences, (time.monotonic() + deadline) / 2, _EMBED_BETWEEN_CLOCK_CHECKS)
+
+    def _is_ready(self, request: Request, audiences: tuple[Audience, ...]) -> bool:
+        """Whether no model is left to load, no text to embed, and no vector to store."""
+        indexes = self.indexes
+        loaded = all(model.loaded for model in self._models(request))
+        return loaded and not indexes.pending(audiences) and not indexes.chroma_lags(audiences)
 
     def _catch_up(self, audiences: tuple[Audience, ...], deadline: float | None) -> Encoder | None:
         """Embed what is pending, as far as time allows. Returns the encoder, loaded, or None to do without."""
@@ -103,97 +126,99 @@ class Engine:
             self.indexes.catch_up_chroma(audiences)
         return encoder
 
-    def _scope(self, corpus: Corpus, query: Query) -> Corpus:
+    def _scope(self, corpus: Corpus, request: Request) -> Corpus:
         def keep(note: Note) -> bool:
-            in_layer = not query.layers or note.layer in query.layers
-            return in_layer and self.workspace.sees(query.session, note, self.today)
+            in_layer = not request.layers or note.layer in request.layers
+            return in_layer and self.workspace.sees(request.session, note, self.today)
 
-        limited = query.session is Session.GROUP and self.workspace.settings.group_days is not None
-        by_note = query.layers or limited or query.session is Session.SUBAGENT
-        return corpus.narrowed(keep if by_note else None, query.since, query.until)
+        limited = request.session is Session.GROUP and self.workspace.settings.group_days is not None
+        by_note = request.layers or limited or request.session is Session.SUBAGENT
+        return corpus.narrowed(keep if by_note else None, request.since, request.until)
 
-    def _embed_the_likeliest(self, query: Query, patience: float) -> None:
+    def _embed_the_likeliest(self, request: Request, patience: float) -> None:
         """An entry with no vector seems to mean nothing like the question, so what keywords find gets one first."""
-        audiences = audiences_of(query.session)
+        audiences = audiences_of(request.session)
         with self.indexes.corpus(audiences, patience, sync=False) as corpus:
-            found = Searcher(self._scope(corpus, query), self.today, None).search(subject(query.text), _OUT_OF_TURN)
+            found = Searcher(self._scope(corpus, request), self.today, None).search(subject(request.text), _OUT_OF_TURN)
         self.indexes.embed_at(audiences, [(result.path, result.start_line) for result in found])
 
-    def search(self, query: Query, stop_reading: Callable[[], bool] = lambda: False) -> SearchResults:
-        self._recover(query.session)
-        text, audiences = subject(query.text), audiences_of(query.session)
-        deadline = None if query.timeout is None else time.monotonic() + query.timeout
+    def _search(
+        self, request: Request, deadline: float | None, stop_reading: Callable[[], bool] = lambda: False
+    ) -> SearchResults:
+        """One lock covers the look at the notes and the search. Only slow work is done outside it, between two."""
+        self._recover(request.session)
+        indexes, text, audiences = self.indexes, subject(request.text), audiences_of(request.session)
+        reranker = self._reranker(request)
 
         def patience() -> float:
             return LOCK_SECONDS if deadline is None else deadline - time.monotonic()
 
+        def ranked(corpus: Corpus, encoder: Encoder | None) -> SearchResults:
+            scope = self._scope(corpus, request)
+            found = Searcher(scope, self.today, encoder, reranker).search(text, request.count, explain=request.explain)
+            self._warn_of_skipped(indexes.skipped(audiences, request.session, self.today))
+            return replace(found, pending=indexes.pending(audiences) if encoder else scope.size)
+
         def run() -> SearchResults:
-            self.indexes.sync(audiences, patience(), stop_reading)
+            with indexes.corpus(audiences, patience(), stop=stop_reading) as corpus:
+                if self._is_ready(request, audiences):
+                    return ranked(corpus, indexes.encoder)
             encoder = self._catch_up(audiences, deadline)
-            if encoder and self.indexes.pending(audiences):
-                self._embed_the_likeliest(query, patience())
-            if reranker := self._reranker(query):
-                self.indexes.prepare(reranker)
+            if encoder and indexes.pending(audiences):
+                self._embed_the_likeliest(request, patience())
+            if reranker:
+                indexes.prepare(reranker)
                 reranker.load()
-            with self.indexes.corpus(audiences, patience(), sync=False) as corpus:
-                scope = self._scope(corpus, query)
-                found = Searcher(scope, self.today, encoder, reranker).search(text, query.k, explain=query.explain)
-                self._warn_of_skipped(self.indexes.skipped(audiences, query.session, self.today))
-                return replace(found, pending=self.indexes.pending(audiences) if encoder else scope.size)
+            with indexes.corpus(audiences, patience(), sync=False) as corpus:
+                return ranked(corpus, encoder)
 
         return mending(run)
 
     def _conversation(self, name: str, session: Session) -> Conversation:
         return Conversation(self.indexes.folder / audiences_of(session)[-1], name)
 
-    def context(self, query: Query, budget: int, conversation: str | None) -> Context:
-        if is_pleasantry(query.text):
+    def _context(self, request: Request, deadline: float | None) -> Context:
+        if is_pleasantry(request.text):
             return Context()
-        if query.timeout is None:
-            return self._block(self.search(query), query.session, budget, conversation)
-        subject(query.text)  # A bad text is an error, however little time there is.
-        deadline = time.monotonic() + query.timeout
+        if deadline is None:
+            return self._block(self._search(request, None), request)
+        subject(request.text)  # A bad text is an error, however little time there is.
+        now = time.monotonic()
         try:
-            found = self._search_by(deadline, replace(query, timeout=query.timeout * _SEARCHING_SHARE))
+            found = self._search_by(request, now + (deadline - now) * _SEARCHING_SHARE, deadline)
         except (BusyError, TimeoutError):
             return Context()
         # What a conversation never got must not count as given.
-        return self._block(found, query.session, budget, conversation) if time.monotonic() < deadline else Context()
+        return self._block(found, request) if time.monotonic() < deadline else Context()
 
-    def _search_by(self, deadline: float, query: Query) -> SearchResults:
+    def _search_by(self, request: Request, aim: float, deadline: float) -> SearchResults:
         """Search in a thread, which is left behind if it is late. It then keeps what it has read, and ends."""
         outcome: Future[SearchResults] = Future()
         stop_at = max(deadline, time.monotonic() + _LEAST_SYNC_SECONDS)
 
         def attempt() -> None:
             try:
-                outcome.set_result(self.search(query, lambda: time.monotonic() > stop_at))
+                outcome.set_result(self._search(request, aim, lambda: time.monotonic() > stop_at))
             except BaseException as error:
                 outcome.set_exception(error)
 
         threading.Thread(target=attempt, daemon=False).start()
         return outcome.result(max(deadline - time.monotonic(), 0))
 
-    def _block(self, found: SearchResults, session: Session, budget: int, conversation: str | None) -> Context:
+    def _block(self, found: SearchResults, request: Request) -> Context:
         if not found.relevant:
             return Context(pending=found.pending)
         results = [result for result in found if result.score >= found[0].score * WORTH_ITS_TOKENS]
-        if conversation is None:
+        budget = request.budget
+        if request.conversation is None:
             return context_block(results, budget, found.pending)
-        given = self._conversation(conversation, session)
+        given = self._conversation(request.conversation, request.session)
         # What the question would get in a new conversation, less what this one has: a repeat doesn't dig for dregs.
         block = context_block(given.unseen(context_block(results, budget).results), budget, found.pending)
         given.record(block.results)
         return block
 
-    def reset_conversation(self, conversation: str, ceiling: Session) -> None:
-        for session in {ceiling, Session.GROUP}:
-            self._conversation(conversation, session).reset()
-
-    def about(self, query: Query) -> About:
-        return arrange(subject(query.text), self.search(query))
-
-    def status(self, session: Session) -> Status:
+    def _status(self, session: Session) -> Status:
         indexes, audiences = self.indexes, audiences_of(session)
 
         def run() -> Status:

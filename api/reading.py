@@ -2,33 +2,23 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterable
 from datetime import date
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..indexer.index_report import IndexReport
 from ..retrieval.context import DEFAULT_BUDGET
 from ..retrieval.pages import Bundle, Excerpt, load_bundle, read_excerpt
 from ..retrieval.results import About, Context, SearchResults
 from ..workspace.dates import parse_date
-from ..workspace.errors import InputError
 from ..workspace.layers import Layer, parse_layer
 from ..workspace.sessions import Session
 from .base import MemoryBase, public
-from .requests import Query, Status
+from .requests import Request, Status, at_least
 
 if TYPE_CHECKING:
     from .daemon.remote_engine import RemoteEngine
     from .engine import Engine
-
-MAX_RESULTS = 10_000
-_LONGEST_TIMEOUT = 86_400.0
-
-
-def _at_least(value: float | None, lowest: float, name: str) -> None:
-    if value is not None and not value >= lowest:
-        raise InputError(f"{name} is {value}; give a number of {lowest} or more")
 
 
 class Reading(MemoryBase):
@@ -44,6 +34,10 @@ class Reading(MemoryBase):
         from .daemon.remote_engine import RemoteEngine
 
         return RemoteEngine(self.workspace, self.env, self.today(), self._warned, self._local_engine)
+
+    def _answer(self, request: Request) -> Any:
+        deadline = request.deadline()  # Before the engine, whose imports take a while the first time.
+        return self._engine.answer(request, deadline)
 
     @public
     def index(self, *, rebuild: bool = False, session: Session | str = Session.MAIN) -> IndexReport:
@@ -71,16 +65,12 @@ class Reading(MemoryBase):
         `since` and `until` include their days and leave out undated entries. `deep` reranks with a cross-encoder.
         After `timeout` seconds, entries that still lack a vector are searched by keywords alone.
         """
-        _at_least(k, 1, "k")
-        _at_least(timeout, 0, "the timeout")
         first, last = (
             None if day is None else parse_date(day, name) for day, name in ((since, "since"), (until, "until"))
         )
-        if first and last and first > last:
-            raise InputError(f"since ({first}) is after until ({last}); swap them")
         layers = tuple(map(parse_layer, [layer] if isinstance(layer, str) else layer or ()))
-        query = Query(text, self.session(session), min(k, MAX_RESULTS), layers, first, last, deep, explain, timeout)
-        return self._engine.search(query)
+        seen_by = self.session(session)
+        return self._answer(Request("search", seen_by, text, k, layers, first, last, deep, explain, timeout))
 
     @public
     def context(
@@ -98,34 +88,30 @@ class Reading(MemoryBase):
         What one `conversation` was given isn't given again until `reset_conversation`. After `timeout` seconds it
         gives what it has, which may be nothing.
         """
-        _at_least(budget, 1, "the budget")
-        _at_least(timeout, 0, "the timeout")
-        count = min(max(budget // 80, 10), 500)
-        started = time.monotonic()
-        seen_by, engine = self.session(session), self._engine  # The first time, its imports take a while.
-        left = None if timeout is None else max(min(timeout, _LONGEST_TIMEOUT) - (time.monotonic() - started), 0)
-        return engine.context(Query(text, seen_by, count, deep=deep, timeout=left), budget, conversation)
+        seen_by = self.session(session)
+        return self._answer(
+            Request("context", seen_by, text, deep=deep, timeout=timeout, budget=budget, conversation=conversation)
+        )
 
     @public
     def reset_conversation(self, conversation: str) -> None:
         """Forget what a conversation was given. Call it when the conversation is compacted."""
-        self._engine.reset_conversation(conversation, self.session(Session.MAIN))
+        self._answer(Request("reset_conversation", self.session(Session.MAIN), conversation=conversation))
 
     @public
     def about(self, topic: str, *, session: Session | str, k: int = 40) -> About:
         """What memory holds on a topic, from the best `k` passages."""
-        _at_least(k, 1, "k")
-        return self._engine.about(Query(topic, self.session(session), min(k, MAX_RESULTS)))
+        return self._answer(Request("about", self.session(session), topic, k))
 
     @public
     def status(self, *, session: Session | str) -> Status:
         """What is indexed for the session, and what isn't and why. It loads no model."""
-        return self._engine.status(self.session(session))
+        return self._answer(Request("status", self.session(session)))
 
     @public
     def load(self, *, session: Session | str, budget: int | None = None) -> Bundle:
         """What the session reads when it starts. Under a `budget` of characters, every file keeps a fair share."""
-        _at_least(budget, 1, "the budget")
+        at_least(budget, 1, "the budget")
         return load_bundle(self.workspace, self.session(session), self.today(), budget)
 
     @public

@@ -1,27 +1,61 @@
 """What the engine is asked, and what it says of the index. Light to import, like the daemon's other messages."""
 
+import time
 from dataclasses import dataclass
 from datetime import date
+from typing import Literal
 
 from ..indexer.index_report import LayerCount
+from ..retrieval.context import DEFAULT_BUDGET
+from ..workspace.errors import InputError
 from ..workspace.layers import Layer
 from ..workspace.runs import JobRuns
 from ..workspace.sessions import Session
 
+MAX_RESULTS = 10_000
+_LONGEST_TIMEOUT = 86_400.0
+
+
+def at_least(value: float | None, lowest: float, name: str) -> None:
+    if value is not None and not value >= lowest:
+        raise InputError(f"{name} is {value}; give a number of {lowest} or more")
+
 
 @dataclass(frozen=True)
-class Query:
-    """The arguments of `Memory.search`, checked. `session` is the one that the caller gets."""
+class Request:
+    """A read, in the one shape that it has in this process, on the socket and in the daemon.
 
-    text: str
+    `session` is the one that the caller gets. Making a request checks its numbers.
+    """
+
+    op: Literal["search", "context", "about", "status", "reset_conversation"]
     session: Session
-    k: int
+    text: str = ""
+    k: int = 10
     layers: tuple[Layer, ...] = ()
     since: date | None = None
     until: date | None = None
     deep: bool = False
     explain: bool = False
     timeout: float | None = None
+    budget: int = DEFAULT_BUDGET
+    conversation: str | None = None
+
+    def __post_init__(self) -> None:
+        at_least(self.k, 1, "k")
+        at_least(self.budget, 1, "the budget")
+        at_least(self.timeout, 0, "the timeout")
+        if self.since and self.until and self.since > self.until:
+            raise InputError(f"since ({self.since}) is after until ({self.until}); swap them")
+
+    @property
+    def count(self) -> int:
+        """How many results to rank."""
+        return min(max(self.budget // 80, 10), 500) if self.op == "context" else min(self.k, MAX_RESULTS)
+
+    def deadline(self) -> float | None:
+        """When the time is up by `time.monotonic()`, if it starts now."""
+        return None if self.timeout is None else time.monotonic() + min(self.timeout, _LONGEST_TIMEOUT)
 
 
 @dataclass(frozen=True)

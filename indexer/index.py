@@ -213,6 +213,7 @@ class Index:
                 Path(f"{self._old}-journal").unlink(missing_ok=True)
             self._unsettled = {path for path in changed if not store.files[path].stamp}
             self._synced_with, self.synced = notes, True
+            self._commit(store)  # A search follows under the same lock, and its failure must not undo this.
             return Synced(removed, freed)
 
     def _changed(self, store: Store, notes: Notes) -> list[str]:

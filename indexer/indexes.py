@@ -82,19 +82,10 @@ class Indexes:
     def scan(self) -> Scan:
         return self.workspace.scan()
 
-    def sync(
-        self, audiences: Sequence[Audience], timeout: float = LOCK_SECONDS, stop: Callable[[], bool] = lambda: False
-    ) -> int:
-        """Make the text and keywords equal to the notes. Returns how many chunks went.
-
-        `stop` is asked between notes. If it says so, `BusyError` is raised, and the next call goes on from there.
-        """
-        with self._locked(audiences, timeout) as indexes:
-            removed = self._sync(indexes, stop)
-            finished = all(index.synced for index in indexes)
-        if not finished:
-            raise BusyError("the notes are still being indexed; run `memsearch index`, which waits for them")
-        return removed
+    def sync(self, audiences: Sequence[Audience]) -> int:
+        """Make the text and keywords equal to the notes. Returns how many chunks went."""
+        with self._locked(audiences, LOCK_SECONDS) as indexes:
+            return self._sync(indexes)
 
     @contextmanager
     def _locked(self, audiences: Sequence[Audience], timeout: float) -> Iterator[list[Index]]:
@@ -171,6 +162,9 @@ class Indexes:
         with self._bar("storing", size) as bar:
             index.fill_chroma(bar.update)
 
+    def chroma_lags(self, audiences: Sequence[Audience]) -> bool:
+        return any(index.chroma_lags() for index in self.each(audiences))
+
     def catch_up_chroma(self, audiences: Sequence[Audience]) -> None:
         """Fill Chroma where reads want it and it has fallen behind. They can do without, so a failure only warns."""
         for index in self.each(audiences):
@@ -229,14 +223,25 @@ class Indexes:
 
     @contextmanager
     def corpus(
-        self, audiences: Sequence[Audience], timeout: float = LOCK_SECONDS, *, sync: bool = True
+        self,
+        audiences: Sequence[Audience],
+        timeout: float = LOCK_SECONDS,
+        *,
+        sync: bool = True,
+        stop: Callable[[], bool] = lambda: False,
     ) -> Iterator[Corpus]:
-        """What those audiences' indexes hold, level with the notes, and locked for as long as it is in use."""
+        """What those audiences' indexes hold, level with the notes, and locked for as long as it is in use.
+
+        `stop` is asked between notes. If it says so, `BusyError` is raised, and the next call goes on from there.
+        """
         with self._locked(audiences, timeout) as indexes, ExitStack() as stack:
             # A store that was found damaged just now is empty, whatever the caller did before.
             if sync or not all(index.synced for index in indexes):
-                self._sync(indexes)
-            yield Corpus([(stack.enter_context(index.opened()), index.nearest) for index in indexes])
+                self._sync(indexes, stop)
+            if all(index.synced for index in indexes):
+                yield Corpus([(stack.enter_context(index.opened()), index.nearest) for index in indexes])
+                return
+        raise BusyError("the notes are still being indexed; run `memsearch index`, which waits for them")
 
     def chunks(self, audiences: Sequence[Audience]) -> list[Chunk]:
         """Every chunk, by path and line."""

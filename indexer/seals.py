@@ -23,7 +23,7 @@ _BUSY = "the index is busy; try again, or stop the other memsearch process"
 class Lock:
     """Excludes other threads and other processes. The thread that holds it may take it again.
 
-    A search takes these a dozen times, which through `filelock` came to a tenth of its time.
+    A search enters these a dozen times, which through `filelock` would be a tenth of its time.
     """
 
     def __init__(self, path: Path) -> None:

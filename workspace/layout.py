@@ -171,6 +171,11 @@ class Workspace:
         limit = self.settings.group_days
         return note.shared and (limit is None or note.date is None or today - note.date <= timedelta(limit))
 
+    def covers(self, project: Path) -> bool:
+        """Whether this folder is in the workspace, or in a project that is mapped to it."""
+        folders = ((self.root / Path(name).expanduser()).resolve() for name in (".", *self.settings.project_dirs))
+        return any(map(project.resolve().is_relative_to, folders))
+
     def _existing(self, folder: Path, name: str) -> str | None:
         """The file of that name in the folder, in whatever letter case it was saved."""
         with suppress(OSError):

@@ -152,8 +152,13 @@ def call(
     raise NoDaemonError("it keeps stopping")
 
 
-def relevant_variables(env: Mapping[str, str]) -> dict[str, str]:
-    return {name: value for name, value in env.items() if name.startswith(("MEMSEARCH_", "OPENCLAW_", "HOME"))}
+def read_call(
+    request: Mapping[str, Any], env: Mapping[str, str], deadline: float | None, **caller: object
+) -> dict[str, Any]:
+    """A `Request`, as JSON, with all that the daemon needs to stand in for its caller. `calls.Call` names the rest."""
+    variables = {name: value for name, value in env.items() if name.startswith(("MEMSEARCH_", "OPENCLAW_", "HOME"))}
+    machine = {"env": variables, "cwd": os.getcwd(), "utc_offset": time.localtime().tm_gmtoff}
+    return {"op": "read", "request": request, "deadline": deadline, **machine, **caller}
 
 
 def daemon_status(env: Mapping[str, str]) -> dict[str, Any] | None:
@@ -186,12 +191,11 @@ def quick_context(
     if os.environ.get("MEMSEARCH_DAEMON", "").lower() in _OFF:
         return None
     deadline = None if timeout is None else time.monotonic() + timeout
-    arguments = {"text": text, "session": session, "conversation": conversation, "budget": budget, "deep": deep}
-    request = {"op": "quick", "workspace": workspace, "today": today, "job": job, "project": project}
+    request = {"op": "context", "text": text, "session": session, "conversation": conversation, "deep": deep}
+    request |= {} if budget is None else {"budget": budget}
     try:
-        caller = {"env": relevant_variables(os.environ), "cwd": os.getcwd(), "utc_offset": time.localtime().tm_gmtoff}
-        request = {**request, **caller, "arguments": arguments, "deadline": deadline}
-        reply = call(request, os.environ, start=False, deadline=deadline)
+        asked = read_call(request, os.environ, deadline, workspace=workspace, today=today, job=job, project=project)
+        reply = call(asked, os.environ, start=False, deadline=deadline)
     except LateError:
         return {"text": "", "results": [], "pending": 0}
     except (NoDaemonError, OSError):

@@ -1,4 +1,4 @@
-"""The twin of `Engine` that has the daemon do the work. Where no daemon can, it does it in this process."""
+"""Has the daemon answer a request. Where no daemon can, it is answered in this process."""
 
 from __future__ import annotations
 
@@ -7,10 +7,8 @@ import logging
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from datetime import date
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import TypeAdapter
@@ -21,17 +19,18 @@ from ...workspace import errors
 from ...workspace.layout import Workspace
 from ...workspace.sessions import Session
 from ..json_form import as_json
-from ..requests import Query, Status
-from .client import LateError, call, relevant_variables
+from ..requests import Request, Status
+from .client import LateError, call, read_call
 from .paths import NoDaemonError
 
 if TYPE_CHECKING:
     from ..engine import Engine
 
 log = logging.getLogger("agent_memsearch")
-R = TypeVar("R")
 
+R = TypeVar("R")
 _HANDING_OVER_SECONDS = 0.3
+_ANSWERS = {"search": SearchResults, "context": Context, "about": About, "status": Status}
 _adapter = cache(TypeAdapter)
 
 
@@ -50,32 +49,24 @@ class RemoteEngine:
         self._warned = warned
         self._local = local
 
-    def _request(self, op: str, arguments: Mapping[str, Any], deadline: float | None) -> dict[str, Any]:
+    def _call(self, request: Request, deadline: float | None) -> dict[str, Any]:
         settings = self._workspace.settings.model_dump(exclude_unset=True)
-        return {
-            "op": op,
-            "arguments": as_json(arguments),
-            "deadline": deadline,
-            "root": str(self._workspace.root),
-            "settings": json.dumps(settings, default=lambda clock: f"{clock:%H:%M}"),
-            "env": relevant_variables(self._env),
-            "cwd": str(Path.cwd()),
-            "today": self._today.isoformat(),
-            "warned": list(self._warned),
-        }
+        return read_call(
+            as_json(request),
+            self._env,
+            deadline,
+            workspace=str(self._workspace.root),
+            settings=json.dumps(settings, default=lambda clock: f"{clock:%H:%M}"),
+            today=self._today.isoformat(),
+            warned=list(self._warned),
+        )
 
-    def _ask(
-        self, op: str, arguments: Mapping[str, Any], deadline: float | None = None, *, give_up: bool = False
-    ) -> dict[str, Any]:
+    def _ask(self, request: Request, deadline: float | None) -> dict[str, Any]:
         """The reply, with its warnings logged and its error raised. It has no `result` if the daemon can't help."""
+        give_up = deadline if request.op == "context" else None
         try:
-            request = self._request(op, arguments, deadline)
-            reply = call(request, self._env, start=True, deadline=deadline if give_up else None)
-        except (
-            NoDaemonError,
-            FileNotFoundError,
-            TypeError,
-        ):  # Also a working folder that is gone, or a text that isn't.
+            reply = call(self._call(request, deadline), self._env, start=True, deadline=give_up)
+        except (NoDaemonError, FileNotFoundError, TypeError):  # Also a working folder that is gone, or no real text.
             return {}
         for warning in reply.get("warnings", ()):
             log.warning("%s", warning)
@@ -84,43 +75,22 @@ class RemoteEngine:
             raise getattr(errors, reply["error"])(reply["message"])
         return reply
 
-    def _read(self, op: str, kind: type[R], query: Query, **more: Any) -> R:
-        deadline = None if query.timeout is None else time.monotonic() + query.timeout
-        arguments = {"query": query, **more}
-        reply = self._ask(op, arguments, deadline, give_up=kind is Context)
-        if "unprepared" in reply:
-            self._local().prepare(query)
-            reply = self._ask(op, arguments)
-        if "result" in reply:
-            return from_json(kind, reply["result"])
-        local = self._local()
-        left = None if deadline is None else max(deadline - time.monotonic(), 0)
-        return getattr(local, op)(replace(query, timeout=left), **more)
-
-    def search(self, query: Query) -> SearchResults:
-        return self._read("search", SearchResults, query)
-
-    def about(self, query: Query) -> About:
-        return self._read("about", About, query)
-
-    def context(self, query: Query, budget: int, conversation: str | None) -> Context:
+    def answer(self, request: Request, deadline: float | None) -> Any:
         try:
-            return self._read("context", Context, query, budget=budget, conversation=conversation)
+            reply = self._ask(request, deadline)
         except LateError:
             return Context()
-
-    def reset_conversation(self, conversation: str, ceiling: Session) -> None:
-        if "result" not in self._ask("reset_conversation", {"conversation": conversation, "session": ceiling}):
-            self._local().reset_conversation(conversation, ceiling)
-
-    def status(self, session: Session) -> Status:
-        reply = self._ask("status", {"session": session})
-        return from_json(Status, reply["result"]) if "result" in reply else self._local().status(session)
+        if "unprepared" in reply:
+            self._local().prepare(request)
+            reply = self._ask(request, None)
+        if "result" not in reply:
+            return self._local().answer(request, deadline)
+        return reply["result"] and from_json(_ANSWERS[request.op], reply["result"])
 
     def index(self, session: Session, rebuild: bool) -> IndexReport:
         """Done here, where it can draw its bar, be interrupted, and slow nobody's queries. The daemon then warms up."""
         report = self._local().index(session, rebuild)
         with suppress(LateError, NoDaemonError, FileNotFoundError):
-            request = self._request("search", {"query": Query("warm up", session, 1)}, None)
-            call(request, self._env, start=True, deadline=time.monotonic() + _HANDING_OVER_SECONDS)
+            warm_up = self._call(Request("search", session, "warm up", k=1), None)
+            call(warm_up, self._env, start=True, deadline=time.monotonic() + _HANDING_OVER_SECONDS)
         return report

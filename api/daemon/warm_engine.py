@@ -11,7 +11,7 @@ from ...retrieval.results import SearchResults
 from ...workspace.layout import Scan, Workspace
 from ...workspace.sessions import Audience
 from ..engine import Engine
-from ..requests import Query
+from ..requests import Request
 from .activity import activity
 from .background import catch_up_later
 
@@ -46,14 +46,16 @@ class WarmEngine(Engine):
         self._behind = False
         activity.idle_seconds = workspace.settings.daemon_idle_minutes * 60
 
-    def search(self, query: Query, stop_reading: Callable[[], bool] = lambda: False) -> SearchResults:
-        if query.timeout is None and not all(model.prepared for model in self._models(query)):
+    def _search(
+        self, request: Request, deadline: float | None, stop_reading: Callable[[], bool] = lambda: False
+    ) -> SearchResults:
+        if deadline is None and not all(model.prepared for model in self._models(request)):
             raise UnpreparedError
         try:
-            return super().search(query, stop_reading)
+            return super()._search(request, deadline, stop_reading)
         finally:
             if self._behind:
-                catch_up_later(self.indexes, audiences_of(query.session))
+                catch_up_later(self.indexes, audiences_of(request.session))
 
     def _catch_up(self, audiences: tuple[Audience, ...], deadline: float | None) -> Encoder | None:
         indexes = self.indexes
@@ -65,8 +67,9 @@ class WarmEngine(Engine):
         if 0 < pending <= WAITED_FOR:
             self._embed(audiences, deadline)
             pending = indexes.pending(audiences)
-        self._behind = bool(pending) or any(index.chroma_lags() for index in indexes.each(audiences))
+        self._behind = bool(pending) or indexes.chroma_lags(audiences)
         return indexes.encoder
 
-    def _search_by(self, deadline: float, query: Query) -> SearchResults:
-        return self.search(query)  # The client keeps the time. What is done after it has left helps the next call.
+    def _search_by(self, request: Request, aim: float, deadline: float) -> SearchResults:
+        # The client keeps the time. What is done after it has left helps the next call.
+        return self._search(request, aim)

@@ -50,9 +50,7 @@ class HookCall:
         """Whether this folder is in the workspace, or in a project that is mapped to it."""
         from pathlib import Path
 
-        root, mapped = self.memory.workspace.root, self.memory.workspace.settings.project_dirs
-        folders = ((root / Path(name).expanduser()).resolve() for name in (".", *mapped))
-        return any(map(Path(project).resolve().is_relative_to, folders))
+        return self.memory.workspace.covers(Path(project))
 
     def recall(self, text: str, session: str, conversation: str | None = None, project: str | None = None) -> str:
         """The context block for a message. It is empty in a `project` that the workspace doesn't cover."""

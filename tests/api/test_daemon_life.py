@@ -148,7 +148,8 @@ def test_reading_the_notes_goes_on_from_where_time_ran_out(root):
     write(root, {f"memory/2020-01-{day:02}.md": bullets(3, f"day{day}") for day in range(1, 10)})
     memory = Memory(root)
     read = []
-    with pytest.raises(BusyError, match="still being indexed"):
-        memory._indexes.sync(BOTH, stop=lambda: read.append(1) or len(read) > 4)
+    hurried = memory._indexes.corpus(BOTH, stop=lambda: read.append(1) or len(read) > 4)
+    with pytest.raises(BusyError, match="still being indexed"), hurried:
+        pass
     assert memory._indexes.counts(BOTH)["daily"].files == 4
     assert memory.status(session="main").chunks == 28
