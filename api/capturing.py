@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..embeddings.comparisons import Comparison
 from ..upkeep.capturing.results import Captured, Flushed
+from ..upkeep.judging.comparisons import Comparison
 from ..workspace.errors import InputError
 from ..workspace.sessions import Session
 from .base import MemoryBase, public
@@ -25,7 +25,7 @@ class Capturing(MemoryBase):
     @public
     def compare_many(self, pairs: Iterable[tuple[str, str]]) -> list[Comparison]:
         """`compare` for each pair, and faster than one at a time."""
-        from ..embeddings.verdicts import Judge
+        from ..upkeep.judging.judge import Judge
 
         pairs = list(pairs)
         if not all(isinstance(text, str) and text.strip() for pair in pairs for text in pair):

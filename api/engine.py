@@ -15,10 +15,11 @@ from ..indexer.corpus import Corpus
 from ..indexer.index import LOCK_SECONDS
 from ..indexer.index_report import IndexReport
 from ..indexer.indexes import Indexes, audiences_of, mending
+from ..language.chats import is_pleasantry
 from ..retrieval.about import arrange
 from ..retrieval.context import WORTH_ITS_TOKENS, context_block
 from ..retrieval.conversations import Conversation
-from ..retrieval.questions import is_pleasantry, subject
+from ..retrieval.questions import subject
 from ..retrieval.results import Context, SearchResults
 from ..retrieval.search import Searcher
 from ..workspace.errors import BusyError

@@ -1,6 +1,5 @@
 """Every public name of `agent_memsearch.api`."""
 
-from ..embeddings.comparisons import Comparison, Verdict
 from ..indexer.index_report import IndexReport, LayerCount
 from ..retrieval.pages import Bundle, Excerpt
 from ..retrieval.results import About, Context, Place, Result, SearchResults
@@ -10,6 +9,7 @@ from ..upkeep.checking.heartbeat import Alert, Health, Heartbeat
 from ..upkeep.distilling.proposals import Proposal
 from ..upkeep.distilling.results import Distillation, Review
 from ..upkeep.editing.dedup_report import DedupReport, Duplicate
+from ..upkeep.judging.comparisons import Comparison, Verdict
 from ..upkeep.projects.project import Project, ProjectStatus
 from ..workspace.errors import (
     AccessError,

@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 from sklearn.linear_model import LogisticRegression
 
-from agent_memsearch.embeddings.alignment import Alignment
 from agent_memsearch.embeddings.calibration import measure_scales
 from agent_memsearch.embeddings.encoder import Encoder, load_encoder
-from agent_memsearch.embeddings.evidence import evidence, texts_to_embed
-from agent_memsearch.embeddings.statement import Statement
-from agent_memsearch.embeddings.verdicts import WEIGHTS, Verdict, Weights, decide, says_more
-from agent_memsearch.embeddings.wording import bare
+from agent_memsearch.language.alignment import Alignment
+from agent_memsearch.language.markup import bare
+from agent_memsearch.language.statement import Statement
+from agent_memsearch.upkeep.judging.evidence import evidence, texts_to_embed
+from agent_memsearch.upkeep.judging.judge import WEIGHTS, Verdict, Weights, decide, says_more
 from agent_memsearch.workspace.settings import DEFAULT_MODEL, Settings
 
 PAIRS = Path(__file__).parent / "sets" / "pairs.txt"

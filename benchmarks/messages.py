@@ -7,10 +7,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from agent_memsearch.embeddings.classifier import fit_classifier, read_examples
 from agent_memsearch.embeddings.encoder import load_encoder
-from agent_memsearch.upkeep.capturing.keywords import cues
-from agent_memsearch.upkeep.capturing.remarks import CONFIDENCE, EXAMPLES, NOISE
+from agent_memsearch.language.examples import read_examples
+from agent_memsearch.upkeep.capturing.remarks import CONFIDENCE, EXAMPLES, NOISE, cues
+from agent_memsearch.upkeep.classifying.classifier import fit_classifier
 from agent_memsearch.workspace.settings import DEFAULT_MODEL
 
 FOLDS = 4

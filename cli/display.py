@@ -25,7 +25,7 @@ class Painter:
     def matches(self, text: str, terms: Iterable[str]) -> str:
         if not self.colour:
             return self(text)
-        from ..indexer.terms import split_by_match
+        from ..language.keywords import split_by_match
 
         return "".join(self(piece, "match" if found else None) for piece, found in split_by_match(text, set(terms)))
 

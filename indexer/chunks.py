@@ -5,17 +5,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
-from functools import lru_cache
 
-from ..workspace.blocks import BULLET, FENCE, Kind
-from ..workspace.dates import find_dates
+from ..language.chats import speaker_of, without_envelopes
+from ..language.markup import is_unfilled, label_alone, plain, undated
+from ..language.sentences import Unit, cut
+from ..language.words import fold, parts_of_word, tokens
+from ..workspace.blocks import FENCE, Kind
 from ..workspace.entries import Entry
 from ..workspace.layers import Layer, Note
 from ..workspace.secrets import redact
 from ..workspace.sessions import Audience
 from ..workspace.text import printable
-from .noise import is_unfilled, label_of, without_noise
-from .terms import fold
 
 # In UTF-8 bytes, by which a Chinese character weighs what three letters do: about 130 tokens either way.
 MAX_BYTES = 520
@@ -23,11 +23,6 @@ _PIECE_BYTES = 360
 _MAX_HEADING = 200
 SERIES_BYTES = 6
 
-SPEAKER = re.compile(r"[-* ]*\**([^\W\d][\w .]{0,24}?)\**[:：]\** ?")
-_TURN = re.compile(r"\**(?:user|assistant|agent|用户|助手)\**[:：]", re.IGNORECASE)
-_SENTENCE = re.compile(r"(?<=[.!?;] )|(?<=[。！？；])")
-_CLOCK = re.compile(r"^\W{0,3}\d\d?:\d\d(?::\d\d)?(?: ?UTC)?[\]*)]*\s*[-–—:]?\s+")
-_EMPHASIS = re.compile(r"\*\*|`+|~~")
 _SAYS_SOMETHING = re.compile(r"(?:\S+ ){4}\S|[\u4e00-\u9fff]{8}|[A-Z]{2,}-\d")
 
 
@@ -55,7 +50,7 @@ def _size(text: str) -> int:
 
 def _split_line(line: str) -> Iterator[str]:
     piece = ""
-    for sentence in _SENTENCE.split(line):
+    for sentence in cut(line, Unit.CLAIM):
         # A sentence that is itself too long is cut between words, and a word that is, anywhere.
         for part in [sentence] if _size(sentence) <= MAX_BYTES else re.findall(r"[!-~]{1,160} *|.", sentence):
             if piece and _size(piece + part) > _PIECE_BYTES:
@@ -71,7 +66,7 @@ def _pieces(text: str, first_line: int) -> Iterator[tuple[int, int, str]]:
     run: list[str] = []
     start = first_line
     for number, line in enumerate([*text.split("\n"), None], first_line):
-        if run and (line is None or _TURN.match(line) or _size("\n".join([*run, line])) > limit):
+        if run and (line is None or speaker_of(line) or _size("\n".join([*run, line])) > limit):
             joined = "\n".join(run).rstrip()
             yield start, start + joined.count("\n"), joined
             run = []
@@ -90,9 +85,9 @@ def _worth_finding(entries: list[Entry]) -> Iterator[tuple[Entry, str]]:
         if entry.kind is Kind.HEADING:
             label = ""
             childless = following is None or (section_ends and len(following.headings) <= len(entry.headings))
-            if childless and _SAYS_SOMETHING.search(subject_of(entry.headings[-1])):
+            if childless and _SAYS_SOMETHING.search(undated(entry.headings[-1])):
                 yield entry, ""
-        elif (words := label_of(entry)) and not section_ends:
+        elif entry.kind is Kind.PARAGRAPH and (words := label_alone(entry.text)) and not section_ends:
             label, label_end = words, entry.end_line
         elif entry.kind is Kind.TABLE_HEADER:
             if following is None or following.kind is not Kind.ROW:
@@ -100,14 +95,14 @@ def _worth_finding(entries: list[Entry]) -> Iterator[tuple[Entry, str]]:
         else:
             if entry.kind is Kind.PARAGRAPH and entry.start_line > label_end + 2:
                 label = ""
-            if not is_unfilled(entry.text) or _SAYS_SOMETHING.search(label_of(entry) or ""):
+            if not is_unfilled(entry.text) or _SAYS_SOMETHING.search(label_alone(entry.text)):
                 yield entry, entry.table_header or label
 
 
 def chunks_of(note: Note, entries: list[Entry]) -> list[Chunk]:
     """The chunks of entries that share one audience, so that no private entry shapes a shared chunk."""
     chunks = []
-    for entry, lead in _worth_finding(list(without_noise(entries))):
+    for entry, lead in _worth_finding(list(without_envelopes(entries))):
         # A column called "Password" is what tells that a cell is one.
         lead, _, text = printable(redact(f"{lead}\n{entry.text}")).partition("\n")
         heading = printable(redact(" > ".join(title[:_MAX_HEADING] for title in entry.headings if title)))
@@ -125,34 +120,16 @@ def chunks_of(note: Note, entries: list[Entry]) -> list[Chunk]:
     return chunks
 
 
-def plain(text: str) -> str:
-    """The words of an entry, without its bullet, clock time and emphasis."""
-    if bullet := BULLET.match(text):
-        text = text[bullet.end() :]
-    return " ".join(_EMPHASIS.sub("", _CLOCK.sub("", text)).split())
-
-
-@lru_cache(maxsize=4096)
-def subject_of(heading: str) -> str:
-    """A heading path without its dates and clock times, which say when and not what."""
-    titles = []
-    for title in heading.split(" > "):
-        for found in reversed(find_dates(title)):
-            title = title[: found.start] + title[found.end :]
-        titles.append(plain(title.strip() + " ").strip(" -–—:：|()（）"))
-    return " > ".join(title for title in titles if any(char.isalpha() for char in title))
-
-
 def embedded_text(chunk: Chunk) -> str:
     """What the model reads. The path is no part of it, so that a moved note needs no new vectors."""
-    context = " > ".join(part for part in (subject_of(chunk.heading), plain(chunk.lead)) if part)
+    context = " > ".join(part for part in (undated(chunk.heading), plain(chunk.lead)) if part)
     return f"{context}\n{plain(chunk.text)}" if context and chunk.kind is not Kind.HEADING else plain(chunk.text)
 
 
 def context_words(chunk: Chunk) -> str:
     """The words around a chunk that a keyword may match: its headings, its lead, and its file's name."""
-    name = subject_of(chunk.path.rpartition("/")[2].rpartition(".")[0])
-    return f"{subject_of(chunk.heading)} {chunk.lead} {re.sub('[-_]', ' ', name)}"
+    name = undated(chunk.path.rpartition("/")[2].rpartition(".")[0])
+    return f"{undated(chunk.heading)} {chunk.lead} {re.sub('[-_]', ' ', name)}"
 
 
 def twin_key(chunk: Chunk) -> bytes:
@@ -160,8 +137,13 @@ def twin_key(chunk: Chunk) -> bytes:
 
     The first `SERIES_BYTES` are equal for chunks that differ only in their numbers, as periodic reports do.
     """
-    words = " ".join(re.findall(r"[\w✅❌<>+]+|-(?=\d)", fold(plain(chunk.text))))
+    said = (
+        run or "- " * (prefix == "-") + " ".join(parts_of_word(word.replace(",", ""))) + "++" * ("+" in word) or sign
+        for run, prefix, word, sign in tokens(fold(plain(chunk.text)))
+        if sign in "✅❌<>+"
+    )
+    words = " ".join(said)
     if _size(words) < 48:
-        words += f"\n{fold(subject_of(chunk.heading).rpartition(' > ')[2])}\n{fold(plain(chunk.lead))}"
+        words += f"\n{fold(undated(chunk.heading).rpartition(' > ')[2])}\n{fold(plain(chunk.lead))}"
     series = re.sub(r"(?:[-+] )?[a-f\d]*\d[a-f\d]*", "0", words)
     return b"".join(hashlib.blake2b(text.encode(), digest_size=SERIES_BYTES).digest() for text in (series, words))

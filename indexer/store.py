@@ -16,11 +16,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..embeddings.encoder import Vectors
+from ..language.keywords import terms_of
 from ..workspace.blocks import Kind
 from ..workspace.layers import Layer, Note
 from ..workspace.sessions import Audience
 from .chunks import Chunk, context_words, embedded_text, twin_key
-from .terms import terms_of
 
 Ids = NDArray[np.int64]
 

@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from ..indexer.terms import terms_of
+from ..language.keywords import terms_of
 from ..workspace.layers import Layer
 from .questions import read_question
 from .results import About, Result, SearchResults

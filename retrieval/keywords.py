@@ -1,6 +1,5 @@
 """A question's terms, looked up: which chunks hold each, how much each counts, and what a typo stood for."""
 
-import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -11,7 +10,8 @@ from rapidfuzz.distance import OSA
 
 from ..indexer.corpus import Corpus
 from ..indexer.store import PLACE_BITS, Ids
-from ..indexer.terms import TOKEN, fold, word_terms
+from ..language.keywords import word_terms
+from ..language.words import fold, parts_of_word, tokens
 from .questions import Question
 
 Floats = NDArray[np.float64]
@@ -106,7 +106,7 @@ class Keywords:
     def _spellings(self, term: Term) -> list[str]:
         rows = self._corpus.rows(np.concatenate([term.body[:3], term.context[:1]]))
         text = fold(" ".join(f"{row.text} {row.heading}" for row in rows))
-        words = {part for _, word in TOKEN.findall(text) for part in re.findall(r"[^\W_]+", word)}
+        words = {part for token in tokens(text) for part in parts_of_word(token.word)}
         return sorted(word for word in words if word_terms(word) == (term.text,))
 
     def best(self, count: int, within: Corpus | None = None) -> Ids:

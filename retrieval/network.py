@@ -22,8 +22,9 @@ class Network:
         self._output = np.array(weights["output"])
 
     def inputs(self, signals: Mapping[str, Floats]) -> Floats:
-        absent = np.zeros_like(next(iter(signals.values())))
-        return np.stack([signals.get(name, absent) for name in self.names], axis=1)
+        if missing := [name for name in self.names if name not in signals]:
+            raise KeyError(f"the network was fitted to signals that are gone ({', '.join(missing)}); fit it again")
+        return np.stack([signals[name] for name in self.names], axis=1)
 
     def logits(self, inputs: Floats) -> Floats:
         hidden = np.maximum(inputs @ self._hidden + self._hidden_bias, 0)

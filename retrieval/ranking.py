@@ -1,16 +1,18 @@
 """Candidates to hits: scored, with the copies of a line folded into one."""
 
-import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 
 import numpy as np
 
 from ..embeddings.encoder import Reranker
-from ..indexer.chunks import SERIES_BYTES, Chunk, embedded_text, plain
+from ..indexer.chunks import SERIES_BYTES, Chunk, embedded_text
 from ..indexer.store import Row
-from ..workspace.text import has_cjk
+from ..language.markup import plain
+from ..language.words import has_cjk
+from ..workspace.layers import looks_like_a_copy
 from .candidates import Candidates
 from .network import Network, network
 from .signals import Signals, signals_of
@@ -19,11 +21,6 @@ RERANKED = 30
 _IDENTIFIER_FIRST = 30.0
 _REPEAT = 0.5  # logits
 _REWORDED = 0.75  # a centred cosine
-_COPY_NAME = re.compile(
-    r"[-_. ](?:backup|bak|compressed|condensed|copy|old|副本)\b[^/]*$"
-    r"|/(?:backups?|imports|dreaming)/|/(?-i:MEMORY)[^/]*$",
-    re.IGNORECASE,
-)
 
 
 @dataclass
@@ -47,10 +44,6 @@ def order(hit: Hit) -> tuple[float, str, int, int]:
     return -round(hit.logit, 4), hit.chunk.path, hit.chunk.start_line, hit.row.id
 
 
-def looks_like_a_copy(path: str) -> bool:
-    return path.casefold() != "memory/memory.md" and _COPY_NAME.search(path) is not None
-
-
 class Ranking:
     """The candidates, scored. It needs the corpus only while it is made."""
 
@@ -69,6 +62,8 @@ class Ranking:
             best.setdefault(rows[place].twin, place)
         places = list(best.values())[:count]
         self.hits = [Hit(at, rows[at], candidates.corpus.chunk(rows[at]), float(self.logits[at])) for at in places]
+        self.twins = candidates.corpus.ids_by("twin", (hit.row.twin for hit in self.hits))
+        """The chunks that say what each hit says, itself included."""
         self._exact = exact
         self._hold_back_repeats()
         self._settle()
@@ -80,20 +75,22 @@ class Ranking:
             if repeats := issues[hit.row.twin[:SERIES_BYTES]]:
                 hit.boost("repeat", -_REPEAT * min(repeats, 6))
             issues[hit.row.twin[:SERIES_BYTES]] += 1
-        if meaning := self.candidates.meaning:
-            top = self.hits[:RERANKED]
-            vectors = meaning.scale.centred(meaning.vectors[self.candidates.places[[hit.place for hit in top]]])
-            copied = np.array([self._only_in_copies(hit) for hit in top])
-            echoes = ((vectors @ vectors.T)[:, ~copied] > _REWORDED).any(axis=1) & copied
-            for hit in compress(top, echoes):
+        top = self.hits[:RERANKED]
+        copied = np.array([self._only_in_copies(hit) for hit in top])
+        if copied.any():
+            for hit in compress(top, (self.likeness(top)[:, ~copied] > _REWORDED).any(axis=1) & copied):
                 hit.boost("repeat", -4 * _REPEAT)
 
+    def likeness(self, hits: Sequence[Hit]) -> np.ndarray:
+        """The centred cosine of each pair of hits; 0 where there are no vectors."""
+        if (meaning := self.candidates.meaning) is None:
+            return np.zeros((len(hits), len(hits)))
+        vectors = meaning.scale.centred(meaning.vectors[self.candidates.places[[hit.place for hit in hits]]])
+        return vectors @ vectors.T
+
     def _only_in_copies(self, hit: Hit) -> bool:
-        if not looks_like_a_copy(hit.chunk.path):
-            return False
-        corpus = self.candidates.corpus
-        places = corpus.ids_by("twin", [hit.row.twin])[hit.row.twin]
-        return all(looks_like_a_copy(corpus.file(chunk_id).note.path) for chunk_id in places)
+        file = self.candidates.corpus.file
+        return all(looks_like_a_copy(file(chunk_id).note.path) for chunk_id in self.twins[hit.row.twin])
 
     def _settle(self) -> None:
         others = max((hit.logit for hit in self.hits if not self._exact[hit.place]), default=-np.inf)

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from ..embeddings.array_cache import cached_arrays
-from ..embeddings.classifier import read_examples
 from ..embeddings.encoder import Encoder
+from ..language.examples import read_examples
 from .network import network
 from .ranking import Ranking
 from .signals import Signals

@@ -10,12 +10,12 @@ import numpy as np
 from ..embeddings.encoder import Encoder, Reranker
 from ..indexer.corpus import Corpus
 from ..indexer.store import Row
-from ..workspace.layers import Layer
+from ..language.periods import Period
+from ..workspace.layers import Layer, looks_like_a_copy
 from .candidates import gather
 from .keywords import Keywords
-from .periods import Period
 from .questions import Question, parts_of, read_question
-from .ranking import RERANKED, Hit, Ranking, looks_like_a_copy, order
+from .ranking import RERANKED, Hit, Ranking, order
 from .relevance import is_relevant
 from .results import Place, Result, SearchResults
 from .supersession import put_newest_first
@@ -105,7 +105,7 @@ class Searcher:
 
     def _cite(self, hits: Sequence[tuple[Hit, Ranking]]) -> dict[bytes, Result]:
         """For each hit, its original with the other places that say the same."""
-        twins = self.corpus.ids_by("twin", (hit.row.twin for hit, _ in hits))
+        twins = {hit.row.twin: ranking.twins[hit.row.twin] for hit, ranking in hits}
         places: dict[bytes, list[int]] = {}
         for hit, ranking in hits:
             period = ranking.candidates.question.period

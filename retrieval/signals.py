@@ -6,16 +6,27 @@ from itertools import pairwise
 import numpy as np
 
 from ..indexer.store import PLACE_BITS, Ids, Row
-from ..indexer.terms import fold, word_terms
+from ..language.keywords import word_terms
+from ..language.lexicon import pattern
+from ..language.values import respelled
+from ..language.words import fold
 from ..workspace.blocks import Kind
 from ..workspace.layers import Layer
 from .candidates import Candidates
 from .keywords import Floats
-from .traits import ASKS_AMOUNT, ASKS_NAME, ASKS_WHEN, ASKS_WHY, Manner, Traits, label_terms, manner_of, traits_of
+from .traits import Manner, Traits, label_terms, manner_of, traits_of
 
 Signals = dict[str, Floats]
 
 _PEERS = 12
+_OF_A_PERIOD = (
+    "time.inside",
+    "time.inside_short",
+    "time.soon_after",
+    "time.soon_before",
+    "time.mentioned",
+    "time.asked",
+)
 
 
 def _relative(values: Floats) -> Floats:
@@ -30,10 +41,12 @@ def _rank(values: Floats) -> Floats:
 
 def holds_identifier(row: Row, identifier: str) -> bool:
     """Whether the chunk has the identifier whole: `v2.14.1` is not in `v2.14.10`."""
-    if word_terms(identifier)[-1].rpartition("_")[2][:3] not in f"{row.body} {row.context}":
+    whole = word_terms(identifier)[-1]
+    if whole.rpartition("_")[2][:3] not in f"{row.body} {row.context}":
         return False
-    pattern = rf"(?<![a-z\d])v?{re.escape(identifier.removeprefix('v'))}(?![a-z\d]|\.\d)"
-    return re.search(pattern, fold(f"{row.text}\n{row.heading}")) is not None
+    text = fold(f"{row.text}\n{row.heading}")
+    form = rf"(?<![a-z\d])v?{re.escape(identifier.removeprefix('v'))}(?![a-z\d]|\.\d)"
+    return re.search(form, text) is not None or identifier in respelled(text)
 
 
 class _Extractor:
@@ -148,6 +161,7 @@ class _Extractor:
         question, days = self.candidates.question, self.days
         dated = days > 0
         signals = {"currency.recent": np.exp((days - days.max()) / 30) * dated, "text.dated": dated.astype(float)}
+        signals |= dict.fromkeys(_OF_A_PERIOD, self.flag(0))
         if question.period:
             first, last = (day.toordinal() for day in question.period)
             inside = (days >= first) & (days <= last)
@@ -170,10 +184,10 @@ class _Extractor:
         chatty = self.around_traits["labelled"] * np.maximum(self.around_traits["exclaims"], self.around_traits["asks"])
         before, present = self.sides["before"]
         return signals | {
-            "text.answers_when": traits["has_time"] * bool(ASKS_WHEN.search(asked)),
-            "text.answers_amount": traits["has_number"] * bool(ASKS_AMOUNT.search(asked)),
-            "text.answers_why": traits["has_reason"] * bool(ASKS_WHY.search(asked)),
-            "text.answers_name": traits["has_name"] * bool(ASKS_NAME.search(asked)),
+            "text.answers_when": traits["has_time"] * bool(pattern("asks.when").search(asked)),
+            "text.answers_amount": traits["has_number"] * bool(pattern("asks.amount").search(asked)),
+            "text.answers_why": traits["has_reason"] * bool(pattern("asks.why").search(asked)),
+            "text.answers_name": traits["has_name"] * bool(pattern("asks.name").search(asked)),
             "text.curated": np.array([note.layer in (Layer.LONG_TERM, Layer.PROFILE) for note in notes], float),
             "text.heading": np.array([row.kind == Kind.HEADING for row in self.rows], float),
             "text.length_in_chat": traits["length"] * traits["labelled"] * min(1, 3 * chatty.mean()),
@@ -185,7 +199,7 @@ class _Extractor:
 
 
 def signals_of(candidates: Candidates) -> Signals:
-    """A number for each candidate under each name. A signal that doesn't apply is absent, and counts as 0."""
+    """A number for each candidate under each name. Those that need vectors are absent without them."""
     extractor = _Extractor(candidates)
     keywords = extractor.keywords()
     return keywords | extractor.meaning(keywords["keywords.bm25"]) | extractor.time() | extractor.text()

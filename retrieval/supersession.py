@@ -6,12 +6,12 @@ from functools import lru_cache
 from itertools import permutations
 from typing import NamedTuple
 
-from ..indexer.chunks import SPEAKER, plain, subject_of
-from ..indexer.terms import terms_of
+from ..language.keywords import is_content_term, terms_of
+from ..language.lexicon import pattern
+from ..language.markup import plain, split_label, undated
 from ..workspace.dates import MONTH_NAME
-from .questions import is_content_term
 from .ranking import Hit, Ranking, order
-from .traits import ASKS_PAST, CHANGE, traits_of
+from .traits import traits_of
 
 _COMPARED = 8
 _FAR_BEHIND = 5.0  # logits
@@ -49,15 +49,19 @@ def _content_terms(text: str) -> frozenset[str]:
 def _statements(text: str) -> list[_Statement]:
     """A text's sentences, without questions, exclamations, and who speaks to whom."""
     traits = traits_of(text)
-    if (traits.speaks_of_self or traits.addresses or traits.exclaims) and (speaker := SPEAKER.match(text)):
-        text = text[speaker.end() :]
+    if traits.speaks_of_self or traits.addresses or traits.exclaims:
+        text = split_label(text)[1]
     statements = []
     for sentence in map(plain, _SENTENCE_END.split(text)):
         if sentence and not sentence.endswith(("!", "?", "！", "？")):
             said = _SPOKEN_TO.sub("", sentence)
             values = tuple(frozenset(value.casefold() for value in kind.findall(said)) for kind in _KINDS_OF_VALUE)
-            subject = _content_terms(_KINDS_OF_VALUE[1].sub(" ", _KINDS_OF_VALUE[0].sub(" ", CHANGE.sub(" ", said))))
-            statements.append(_Statement(subject, values, bool(CHANGE.search(said)), bool(_EVENT.search(said))))
+            subject = _content_terms(
+                _KINDS_OF_VALUE[1].sub(" ", _KINDS_OF_VALUE[0].sub(" ", pattern("change").sub(" ", said)))
+            )
+            statements.append(
+                _Statement(subject, values, bool(pattern("change").search(said)), bool(_EVENT.search(said)))
+            )
     return statements
 
 
@@ -88,7 +92,7 @@ def replaces(new: Hit, old: Hit, likeness: float) -> bool:
     if new.chunk.date is None or new.chunk.date <= (old.chunk.date or date.min):
         return False
     later, earlier = _statements(new.chunk.text), _statements(old.chunk.text)
-    heading = subject_of(new.chunk.heading)
+    heading = undated(new.chunk.heading)
     if any(
         said.announces and _overrules(said, before, heading, likeness >= _ALIKE) for said in later for before in earlier
     ):
@@ -96,25 +100,22 @@ def replaces(new: Hit, old: Hit, likeness: float) -> bool:
     # A line with no date may be the newer of the two, and "Port: 80" under another heading is another port.
     if len(later) != 1 or len(earlier) != 1 or not old.chunk.date:
         return False
-    same_place = heading == subject_of(old.chunk.heading) and new.chunk.lead == old.chunk.lead
+    same_place = heading == undated(old.chunk.heading) and new.chunk.lead == old.chunk.lead
     return (same_place or len(later[0].subject) >= 3) and _restates(later[0], earlier[0])
 
 
 def put_newest_first(ranking: Ranking) -> None:
     hits, candidates = ranking.hits, ranking.candidates
     compared = [hit for hit in hits[:_COMPARED] if hit.logit > hits[0].logit - _FAR_BEHIND]
-    likeness = None
-    if meaning := candidates.meaning:
-        vectors = meaning.scale.centred(meaning.vectors[candidates.places[[hit.place for hit in compared]]])
-        likeness = vectors @ vectors.T
+    likeness = ranking.likeness(compared)
     for (i, new), (j, old) in permutations(enumerate(compared), 2):
         latest = old.superseded_by is None or (new.row.day > old.superseded_by.row.day)
-        if latest and replaces(new, old, 0.0 if likeness is None else float(likeness[i, j])):
+        if latest and replaces(new, old, float(likeness[i, j])):
             old.superseded_by = new
     for old in compared:
         while old.superseded_by and old.superseded_by.superseded_by:
             old.superseded_by = old.superseded_by.superseded_by
-    if candidates.question.period or ASKS_PAST.search(candidates.question.text):
+    if candidates.question.period or pattern("asks.past").search(candidates.question.text):
         return
     for old in sorted(compared, key=lambda hit: hit.row.day):
         if (new := old.superseded_by) and new.logit <= old.logit:

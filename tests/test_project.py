@@ -16,7 +16,7 @@ import pytest
 from agent_memsearch.workspace.settings import Settings
 from support import MEMSEARCH, ROOT, run
 
-ROOMS = ["workspace", "embeddings", "indexer", "retrieval", "upkeep", "adapters", "api", "hosts", "cli"]
+ROOMS = ["workspace", "language", "embeddings", "indexer", "retrieval", "upkeep", "adapters", "api", "hosts", "cli"]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 

@@ -5,18 +5,27 @@ import unicodedata
 from collections.abc import Collection
 from functools import cached_property
 
+from .blocks import BULLET
 from .jsonfiles import read_state, write_state
 from .layout import Workspace
 from .patches import digest
 from .secrets import redact
 from .stamps import read_stamp
+from .text import regular, without_comments
 
 _NAME = "forgotten.json"
+_TIME = re.compile(r"\A(?:[01]\d|2[0-3]):[0-5]\d +(?=\S)")
 
 
 def wording(entry: str) -> str:
-    """An entry's statement with nothing that a retyping would change: case, spacing, emphasis, the final stop."""
-    text = unicodedata.normalize("NFKC", redact(read_stamp(entry).text)).casefold().replace("’", "'")
+    """An entry's statement with nothing that a retyping would change: case, spacing, emphasis, the final stop.
+
+    Hashes of this are stored, so what it gives for a text must never change.
+    """
+    text = read_stamp(entry).text
+    if BULLET.match(without_comments(regular(entry)).strip().partition("\n")[0].strip()):
+        text = _TIME.sub("", text)
+    text = unicodedata.normalize("NFKC", redact(text)).casefold().replace("’", "'")
     return " ".join(re.sub(r"\*\*|__|`", "", text).split()).rstrip(".!。 ")
 
 

@@ -19,6 +19,11 @@ _NEVER_SHARED = {"memory.md", "consolidation-log.md"}
 _DAILY_FOLDERS = {"daily", "processed", "archive", "archives"}
 # These hold copies of private memory under the names of daily notes, even inside an archive.
 _COPY_FOLDERS = {"dreaming", "imports", "backup", "backups"}
+_COPY_NAME = re.compile(
+    r"[-_. ](?:backup|bak|compressed|condensed|copy|old|副本)\b[^/]*$"
+    r"|/(?:backups?|imports|dreaming)/|/(?-i:MEMORY)[^/]*$",
+    re.IGNORECASE,
+)
 
 
 class Layer(StrEnum):
@@ -44,6 +49,11 @@ def parse_layer(name: str) -> Layer:
         return Layer(re.sub(r"^long[ _]?term$", "long-term", name.strip().lower()))
     except ValueError:
         raise InputError(f"there is no layer {name!r}; use {', '.join(Layer)}") from None
+
+
+@lru_cache(maxsize=4096)
+def looks_like_a_copy(path: str) -> bool:
+    return path.casefold() != "memory/memory.md" and _COPY_NAME.search(path) is not None
 
 
 def fold_path(path: str) -> str:

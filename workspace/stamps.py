@@ -31,7 +31,6 @@ _STRUCTURE = re.compile(
 )
 STAMP = re.compile(r"<!--\s*memsearch\s([^<>]*)-->")
 _DAY = re.compile(r" ?\((\d{4}-\d\d-\d\d)\)$")
-_TIME = re.compile(r"(?:[01]\d|2[0-3]):[0-5]\d +(?=\S)")
 
 
 @dataclass(frozen=True)
@@ -85,7 +84,7 @@ def _quoted(path: str) -> str:
 
 
 def read_stamp(entry: str) -> Stamp:
-    """Read any entry, ours or not. Its `text` has no list marker, time of day, date of ours or comment."""
+    """Read any entry, ours or not. Its `text` has no list marker, date of ours or comment."""
     stamp = STAMP.search(entry)
     fields = [field.partition("=")[::2] for field in stamp[1].split()] if stamp else []
     origin = next((Origin(value) for key, value in fields if key == "origin" and value in list(Origin)), None)
@@ -96,7 +95,6 @@ def read_stamp(entry: str) -> Stamp:
     first, day = first.strip(), None
     if marker := BULLET.match(first):
         first = first[marker.end() :]
-        first = first[time.end() :] if (time := _TIME.match(first)) else first
     if stamp and (dated := _DAY.search(first)):
         with suppress(ValueError):
             first, day = first[: dated.start()], date.fromisoformat(dated[1])

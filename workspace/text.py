@@ -7,8 +7,6 @@ from pathlib import Path
 from .errors import WorkspaceError
 
 MAX_FILE_BYTES = 8_000_000
-CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff"
-"""Ranges, for a character class, of the scripts that are searched by pairs of characters."""
 
 _INVISIBLE = re.compile("[\0\u200b\u2060\ufeff\u00ad]")
 _WIDE_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u3000]")
@@ -46,7 +44,3 @@ def printable(text: str) -> str:
 def without_comments(text: str) -> str:
     """The text without its HTML comments. Line numbers stay the same."""
     return _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text) if "<!--" in text else text
-
-
-def has_cjk(text: str) -> bool:
-    return re.search(f"[{CJK}]", text) is not None

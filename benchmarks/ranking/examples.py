@@ -1,26 +1,26 @@
 """Labelled questions as training examples: the signals of each candidate, and which candidates are evidence."""
 
-import json
 import pickle
 import random
 import re
-import shutil
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from peers.systems import copy_workspace
+from scoring import LabelledSet, read_set
 
 from agent_memsearch.api import Memory
 from agent_memsearch.embeddings.encoder import load_reranker
 from agent_memsearch.indexer.chunks import Chunk
 from agent_memsearch.indexer.indexes import BOTH, Indexes
+from agent_memsearch.language.words import has_cjk
 from agent_memsearch.retrieval.candidates import gather
 from agent_memsearch.retrieval.questions import read_question, subject
 from agent_memsearch.retrieval.ranking import RERANKED, Ranking
 from agent_memsearch.retrieval.relevance import relevance_signals
-from agent_memsearch.workspace.text import has_cjk
 
 KEYWORDS_ONLY = "keywords"
 _POOL = 100
@@ -101,11 +101,9 @@ def _reranked(example: Example, ranking: Ranking, memory: Memory) -> Example:
     return replace(example, signals=signals, **kept)
 
 
-def _questions(folder: Path) -> list[dict[str, Any]]:
-    questions = [json.loads(line) for line in (folder / "questions.jsonl").read_text().splitlines() if line]
-    idle = folder / "unanswerable.txt"
-    lines = idle.read_text().splitlines() if idle.exists() else []
-    return questions + [{"q": line, "kind": "unanswerable", "need": "any", "evidence": []} for line in lines if line]
+def _questions(labelled: LabelledSet) -> list[dict[str, Any]]:
+    idle = [{"q": line, "kind": "unanswerable", "need": "any", "evidence": []} for line in labelled.unanswerable]
+    return [*map(dict, labelled.questions), *idle]
 
 
 def examples_of(folder: Path, model: str, work: Path, *, deep: bool = False, fresh: bool = False) -> list[Example]:
@@ -114,25 +112,23 @@ def examples_of(folder: Path, model: str, work: Path, *, deep: bool = False, fre
     kept = place / ("deep.pickle" if deep else "examples.pickle")
     if kept.exists() and not fresh:
         return pickle.loads(kept.read_bytes())
+    labelled = read_set(folder)
     if not place.exists():
-        shutil.copytree(folder / "workspace", place / "workspace", copy_function=shutil.copyfile)
-        for path in (place / "workspace", *place.rglob("*")):
-            path.chmod(0o755)
+        copy_workspace(labelled.workspace, place / "workspace")
     memory = Memory(place / "workspace", env={} if model == KEYWORDS_ONLY else {"MEMSEARCH_MODEL": model})
     indexes = Indexes(memory.workspace, {})
     indexes.sync(BOTH)
     with_vectors = None if model == KEYWORDS_ONLY else indexes
     if with_vectors:
         indexes.embed(BOTH)
-    days = (day for path in folder.rglob("*.md") for day in re.findall(r"20\d\d-\d\d-\d\d", path.name))
-    today = date.fromisoformat(max(days))
+    today = date.fromisoformat(labelled.today)
     examples = []
     with indexes.corpus(BOTH) as corpus:
         chunks = {row.id: corpus.chunk(row) for row in corpus.rows()}
-        for question in _questions(folder):
+        for question in _questions(labelled):
             read = read_question(subject(question["q"]), today)
             scopes = {False: corpus}
-            if (folder / "unanswerable.txt").exists() and not deep:
+            if labelled.unanswerable and not deep:
                 scopes[True] = corpus.only(_a_few(chunks, question))
             for tiny, scope in scopes.items():
                 candidates = gather(read, scope, with_vectors and indexes.encoder, _POOL)

@@ -44,7 +44,7 @@ def _tensors(examples: Sequence[Example], names: list[str]) -> tuple[torch.Tenso
     for row, example in enumerate(examples):
         count = len(example.sizes)
         for column, name in enumerate(names):
-            inputs[row, :count, column] = example.signals.get(name, 0)
+            inputs[row, :count, column] = example.signals[name]
         found = example.evidence[example.evidence.any(axis=1)][:6]
         evidence[row, : len(found), :count] = found
         present[row, :count] = True

@@ -14,9 +14,9 @@ import numpy as np
 
 from agent_memsearch.api import Memory
 from agent_memsearch.embeddings.encoder import Vectors, load_encoder
-from agent_memsearch.indexer.chunks import plain
 from agent_memsearch.indexer.indexes import BOTH, Indexes
 from agent_memsearch.indexer.store import as_matrix
+from agent_memsearch.language.markup import plain
 
 from .notes import Entry, days
 

@@ -11,7 +11,7 @@ from datetime import date, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from agent_memsearch.workspace.text import has_cjk
+from agent_memsearch.language.words import has_cjk
 
 SETS = Path(__file__).parents[1] / "sets"
 TODAY = date(2026, 6, 30)

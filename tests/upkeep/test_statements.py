@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agent_memsearch.upkeep.distilling.hearsay import Voices
 from agent_memsearch.upkeep.distilling.statements import statements_of
-from agent_memsearch.upkeep.distilling.voices import Voices
 from agent_memsearch.workspace.entries import parse_entries
 from agent_memsearch.workspace.layers import Layer, Note
 

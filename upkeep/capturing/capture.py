@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
 
-from ...embeddings.verdicts import Verdict
 from ...workspace.conventions import day_note, private_note
 from ...workspace.errors import ServiceError
 from ...workspace.forgotten import Forgotten, wording
@@ -16,6 +15,7 @@ from ...workspace.plans import Add, Skipped
 from ...workspace.secrets import redact
 from ...workspace.sessions import Audience
 from ...workspace.writer import Writer
+from ..judging.judge import Verdict
 from ..judging.known import Known, Match
 from .checkpoint import Checkpoint
 from .remarks import Message, Remark, messages_of, remarks_of

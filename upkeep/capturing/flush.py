@@ -7,7 +7,7 @@ from datetime import timedelta
 
 import numpy as np
 
-from ...embeddings.verdicts import Verdict
+from ...language.words import has_cjk
 from ...workspace.conventions import day_note, private_note, title_key
 from ...workspace.errors import InputError
 from ...workspace.forgotten import Forgotten, wording
@@ -15,11 +15,11 @@ from ...workspace.marks import MARK
 from ...workspace.plans import Add, Change, Origin, Skipped
 from ...workspace.sessions import Audience, Session
 from ...workspace.stamps import read_stamp
-from ...workspace.text import has_cjk
 from ...workspace.writer import Writer
 from ..classifying import sections
 from ..classifying.kinds import Kind, read_kinds
 from ..editing.remember import replacement
+from ..judging.judge import Verdict
 from ..judging.known import CANDIDATES, Known, Match
 from .capture import item_line
 from .remarks import Remark, messages_of, remarks_of
@@ -30,12 +30,8 @@ log = logging.getLogger("agent_memsearch")
 
 FULL_FROM = 0.8
 CONTEXT = ("Context for Next Session",)
-_HEADINGS = {
-    Category.DECISION: sections.DECISIONS,
-    Category.PREFERENCE: sections.PREFERENCES,
-    Category.CONCLUSION: sections.PATTERNS,
-}
-_FACTS = {Kind.FACT: sections.CONTEXT, Kind.RULE: sections.DECISIONS, Kind.PERSONAL: sections.PREFERENCES}
+_KINDS = {Category.DECISION: Kind.DECISION, Category.PREFERENCE: Kind.PREFERENCE, Category.CONCLUSION: Kind.LESSON}
+_FACTS = (Kind.FACT, Kind.RULE, Kind.PERSONAL)
 _OPEN = (Category.TASK, Category.ISSUE)
 # MEMORY.md goes into every prompt, so it takes more to get there than into a day's note.
 _LASTING_CONFIDENCE = {False: 0.7, True: 0.9}
@@ -92,9 +88,9 @@ def _lasting(remarks: Sequence[Remark], known: Known) -> Iterator[_Lasting]:
         is_fact = chance >= _FACT_CONFIDENCE and remark.confidence >= 1 - _FACT_CONFIDENCE
         sure = remark.confidence >= _LASTING_CONFIDENCE[remark.turn.from_agent]
         if is_fact and remark.category not in (Category.DECISION, Category.PREFERENCE):
-            yield _Lasting(remark, _FACTS[kind])
-        elif remark.category and remark.category in _HEADINGS and (sure or is_fact):
-            yield _Lasting(remark, _HEADINGS[remark.category])
+            yield _Lasting(remark, sections.OF_KIND[kind].headings)
+        elif remark.category and remark.category in _KINDS and (sure or is_fact):
+            yield _Lasting(remark, sections.OF_KIND[_KINDS[remark.category]].headings)
 
 
 class _Flush:

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from math import log1p
 from pathlib import Path
 
 import numpy as np
 
-from ...embeddings.classifier import fit_classifier
 from ...embeddings.encoder import Encoder
+from ...language.lexicon import patterns_under
+from ...language.words import word_count
 from ...workspace.plans import Origin
 from ...workspace.settings import Settings
-from .keywords import cues
+from ..classifying.classifier import fit_classifier
 from .prose import is_host_prompt, sentences_of
 from .results import Category
 from .turns import Chat, Turn, with_origins
@@ -41,6 +43,12 @@ class Remark:
     text: str
     category: Category | None
     confidence: float
+
+
+def cues(text: str) -> list[float]:
+    """The turns of phrase that hint at what kind of message this is. The classifier learns how far to trust each."""
+    hints = (float(hint.search(text) is not None) for hint in patterns_under("message"))
+    return [*hints, log1p(min(word_count(text), 12))]
 
 
 def messages_of(turns: Iterable[Turn], settings: Settings, unlabelled: Chat = Chat.DIRECT) -> Iterator[Message]:

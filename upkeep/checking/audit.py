@@ -88,7 +88,7 @@ def _is_copy(private: Chunk, shared: Chunk, entries_of: Callable[[str], list[Ent
 
 
 def _repeats(workspace: Workspace, indexes: Indexes, files: Sequence[ReachedFile]) -> Iterator[Flag]:
-    from ...embeddings.verdicts import Judge, Verdict
+    from ..judging.judge import Judge, Verdict
 
     @cache
     def entries_of(path: str) -> list[Entry]:

@@ -1,34 +1,64 @@
-"""The section of MEMORY.md that a lasting fact belongs in."""
+"""The one map of which section of MEMORY.md or USER.md takes which kind of statement."""
 
-import re
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from ...embeddings.encoder import Encoder
+from ...language.chats import is_generated
+from ...language.lexicon import pattern
+from ...workspace import blocks
+from ...workspace.dates import find_dates
+from ...workspace.entries import Entry
 from .kinds import Kind, read_kinds
 
-PREFERENCES = ("User Preferences",)
-CONTEXT = ("Project Context",)
-DECISIONS = ("Important Decisions",)
-PATTERNS = ("Learned Patterns",)
-SKILLS = ("Learned Patterns", "Skills Acquired")
+
+class Section(NamedTuple):
+    """`headings` is the path that `init` makes. `titled` names the ways in which people title it, best first."""
+
+    headings: tuple[str, ...]
+    titled: tuple[str, ...]
+
+    def among(self, titles: Sequence[str]) -> tuple[str, ...]:
+        """A file's own section for this, else ours."""
+        own = ((title,) for name in self.titled for title in titles if pattern(f"section.{name}").search(title))
+        return next(own, self.headings)
+
+
+PREFERENCES = Section(("User Preferences",), ("preferences",))
+CONTEXT = Section(("Project Context",), ("architecture", "projects"))
+DECISIONS = Section(("Important Decisions",), ("decisions",))
+RULES = DECISIONS._replace(titled=("rules", "decisions"))
+LESSONS = Section(("Learned Patterns",), ("lessons", "patterns"))
+PATTERNS = LESSONS._replace(titled=("patterns", "lessons"))
+SKILLS = Section(("Learned Patterns", "Skills Acquired"), ())
 
 NAMED = {"preference": PREFERENCES, "project": CONTEXT, "decision": DECISIONS, "pattern": PATTERNS, "skill": SKILLS}
-
-_KINDS = {
-    PREFERENCES: (Kind.PREFERENCE, Kind.PERSONAL, Kind.BEHAVIOUR, Kind.IDENTITY),
-    CONTEXT: (Kind.FACT, Kind.PASSING),
-    DECISIONS: (Kind.DECISION, Kind.CHANGE, Kind.RULE),
-    PATTERNS: (Kind.LESSON, Kind.PATTERN),
+OF_KIND = {
+    Kind.PREFERENCE: PREFERENCES,
+    Kind.PERSONAL: PREFERENCES,
+    Kind.IDENTITY: PREFERENCES,
+    Kind.FACT: CONTEXT,
+    Kind.PASSING: CONTEXT,
+    Kind.CHANGE: CONTEXT,
+    Kind.DECISION: DECISIONS,
+    Kind.RULE: RULES,
+    Kind.BEHAVIOUR: RULES,
+    Kind.LESSON: LESSONS,
+    Kind.PATTERN: PATTERNS,
 }
-_SKILL = re.compile(
-    r"\b(?:learn(?:ed|t) (?:how )?to|(?:figured|worked) out how|(?:now )?knows? how to|new skill)\b|^skill:"
-    r"|学会|掌握了|新技能",
-    re.IGNORECASE,
-)
 
 
-def category_of(text: str, encoder: Encoder) -> tuple[str, ...]:
-    """The path of headings, in English."""
-    if _SKILL.search(text):
+def section_for(text: str, encoder: Encoder) -> Section:
+    """The section whose kinds, taken together, the text is likeliest to be of."""
+    if pattern("skill").search(text):
         return SKILLS
     (reading,) = read_kinds(encoder, [text])
-    return max(_KINDS, key=lambda headings: reading.among(_KINDS[headings])[1])
+    together = [[kind for kind in OF_KIND if OF_KIND[kind].headings == ours.headings] for ours in OF_KIND.values()]
+    likeliest, _ = max(map(reading.among, together), key=lambda found: found[1])
+    return OF_KIND[likeliest]
+
+
+def section_titles(entries: list[Entry]) -> list[str]:
+    """The titles of the sections that an entry may be added to."""
+    headings = [entry for entry in entries if entry.kind is blocks.Kind.HEADING and not is_generated(entry)]
+    return [entry.headings[-1] for entry in headings if not find_dates(entry.headings[-1])]

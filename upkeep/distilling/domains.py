@@ -1,20 +1,15 @@
 """How near a statement lies to what the agent works on."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 
-from ...embeddings.classifier import read_examples
 from ...embeddings.encoder import Encoder
+from ...language.examples import read_examples
+from ...language.lexicon import captured, pattern
 from ..classifying.kinds import EXAMPLES
 from .material import Material
 
-_ROLE = re.compile(
-    r"(?:domain|role|focus|special\w+|expertise|purpose|job|mission|领域|角色|职责|定位|专长|身份)\s*[:：]\s*([^?？(（].*)"
-    r"|(?:(?:I am|I['’]m|You are) |我是|你是)(.+)",
-    re.IGNORECASE,
-)
 _SAMPLE_STEP = 7
 
 
@@ -22,8 +17,8 @@ def domain_of(material: Material) -> str:
     """The `domain` setting, else what IDENTITY.md tells groups of the agent's role. May be empty."""
     if stated := material.workspace.settings.domain:
         return stated
-    roles = (_ROLE.match(line.text) for line in material.lines(material.identity, shared_only=True))
-    return " ".join(found[1] or found[2] for found in roles if found)[:300]
+    roles = (pattern("agent_role").match(line.text) for line in material.lines(material.identity, shared_only=True))
+    return " ".join(captured(found) for found in roles if found)[:300]
 
 
 def nearness(encoder: Encoder, domain: str, texts: Sequence[str]) -> np.ndarray:

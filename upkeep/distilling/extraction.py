@@ -1,20 +1,20 @@
 """The built-in distiller. It picks statements and copies them word for word, so it can't invent a fact."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from rapidfuzz import fuzz
 
 from ...embeddings.encoder import Encoder
+from ...language.lexicon import pattern
+from ...language.words import has_cjk
 from ...workspace.dates import find_dates
-from ...workspace.text import has_cjk
 from ..classifying.kinds import Kind, Reading, heading_shift, read_kinds
+from ..classifying.sections import OF_KIND, section_titles
 from .domains import domain_of, nearness
 from .kept_lines import entries_of
 from .material import Candidate, Job, Material
 from .statements import Statement
-from .topics import section_titles, topic_for
 
 SURE = 0.6
 """The chance from which a statement is kept. Above a half, since junk costs more than a miss."""
@@ -24,13 +24,6 @@ _OF_THE_TRADE = frozenset({Kind.LESSON, Kind.PATTERN, Kind.FACT})
 _INFORMATIVE = frozenset(Kind) - {Kind.PASSING, Kind.NOISE}
 _IN_DOMAIN = 1.5
 _RECURRING_DAYS = 3
-_TROUBLE = re.compile(
-    r"\b(?:fail(?:ed|s)|tim(?:ed|es) out|crash(?:ed|es)|hung|hangs|went down|ran out of|broke|got stuck)\b"
-    r"|失败|超时|崩溃|挂了|卡住|掉线",
-    re.IGNORECASE,
-)
-_NO_TROUBLE = re.compile(r"\b(?:no|none|nothing|never) |[没无]|(?<![\d.:])0(?![\d.:])", re.IGNORECASE)
-_ENDS = re.compile(r"\b(?:until|till|through)\s+$|(?:有效期至|直到)\s*$", re.IGNORECASE)
 
 
 def shift_of(statement: Statement) -> float:
@@ -50,7 +43,9 @@ class _Picker:
 
     def candidate(self, statement: Statement, kind: Kind) -> Candidate:
         path = self._target(statement, kind)
-        heading, in_memory = (topic_for(kind, self.titles.get(file, [])) for file in (path, self.material.memory))
+        heading, in_memory = (
+            OF_KIND[kind].among(self.titles.get(file, []))[0] for file in (path, self.material.memory)
+        )
         return Candidate(path, statement.text, (statement,), statement.private, heading, memory_heading=in_memory)
 
     def _target(self, statement: Statement, kind: Kind) -> str:
@@ -79,7 +74,7 @@ class _Picker:
         """The same trouble on several days is a pattern, though each report of it is a one-off."""
         groups: list[list[Statement]] = []
         for statement in statements:
-            if _TROUBLE.search(statement.text) and not _NO_TROUBLE.search(statement.text):
+            if pattern("trouble").search(statement.text) and not pattern("no_trouble").search(statement.text):
                 alike = (group for group in groups if fuzz.token_sort_ratio(group[0].text, statement.text) >= 75)
                 if (group := next(alike, None)) is None:
                     groups.append(group := [])
@@ -95,7 +90,7 @@ class _Picker:
 def _expired(material: Material) -> Iterator[Candidate]:
     """Our own entries that held only until a day that has passed."""
     for line in material.lines(material.memory):
-        ends = [found.day for found in find_dates(line.text) if _ENDS.search(line.text[: found.start])]
+        ends = [found.day for found in find_dates(line.text) if pattern("holds_until").search(line.text[: found.start])]
         if ends and line.day and line.day <= max(ends) < material.today and material.is_ours(line):
             yield Candidate(material.memory, "", (), private=True, replaces=line)
 

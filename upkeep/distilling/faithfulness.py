@@ -1,32 +1,28 @@
 """Whether cited lines bear a change out. Words are compared, so no model's opinion lets an invention through."""
 
-import re
 from collections.abc import Iterable, Sequence
+from functools import cache
 
-from ...embeddings.wording import Role, Term, terms
+from ...language.lexicon import pattern, words
+from ...language.sentences import Unit, split
+from ...language.terms import CONTENT, Role, Term, terms
 from .statements import Statement
 
-_CONTENT = (Role.WORD, Role.NAME, Role.VALUE)
-_FREE = {
-    term.key for term in terms("user owner agent assistant decided decision lesson rule prefers 用户 决定 教训 偏好")
-}
 _NEW_WORDS_SHARE = 0.2
 _MOST_NEW_WORDS = 2
-_CLAUSE_END = re.compile(r"[,;:.!] |[，；：。！]| (?:but|because|since|so) ")
-_RETIRES = re.compile(
-    r"\b(?:no longer|no more|any ?more|not|never|instead|obsolete|outdated|stopped|dropped|retired|removed|cancell?ed"
-    r"|replaced|ended|closed|shut down|decommissioned|deprecated|gone|abandoned|left)\b|n['’]t\b"
-    r"|不再|不用|取消|停用|下线|废弃|作废|放弃|移除|过时|关闭|离职",
-    re.IGNORECASE,
-)
+
+
+@cache
+def _framing() -> set[str]:
+    return {term.key for term in terms(" ".join(words("framing")))}
 
 
 def _content(text: str) -> list[Term]:
-    return [term for term in terms(text) if term.role in _CONTENT]
+    return [term for term in terms(text) if term.role in CONTENT]
 
 
 def _keys(text: str) -> set[str]:
-    return {term.key for term in _content(text)} - _FREE
+    return {term.key for term in _content(text)} - _framing()
 
 
 def _negates(text: str) -> bool:
@@ -39,7 +35,7 @@ def _whole(statements: Iterable[Statement]) -> str:
 
 def new_terms(text: str, known: str) -> list[Term]:
     """The words, names and values of the text that `known` has no form of."""
-    keys = {term.key for term in terms(known)} | _FREE
+    keys = {term.key for term in terms(known)} | _framing()
     # Chinese can be cut into words in more than one way.
     return [term for term in _content(text) if term.key not in keys and not (term.chinese and term.text in known)]
 
@@ -51,8 +47,8 @@ def is_verbatim(text: str, statements: Sequence[Statement]) -> bool:
 
 def _flips(text: str, statements: Sequence[Statement]) -> bool:
     """Whether a clause denies what the closest clause of the sources affirms, or the other way round."""
-    clauses = [(_keys(part), _negates(part)) for found in statements for part in _CLAUSE_END.split(found.text)]
-    for clause in _CLAUSE_END.split(text):
+    clauses = [(_keys(part), _negates(part)) for found in statements for part in split(found.text, Unit.CLAUSE)]
+    for clause in split(text, Unit.CLAUSE):
         keys = _keys(clause)
         closest = max(len(keys & theirs) for theirs, _ in clauses)
         signs = {negated for theirs, negated in clauses if len(keys & theirs) == closest}
@@ -78,4 +74,8 @@ def doubt_about_removal(old: str, statements: Sequence[Statement], replaced: boo
     keys, said = _keys(old), " ".join(statement.text for statement in statements)
     if len(keys & _keys(said)) < max(len(keys) / 3, min(len(keys), 2)):
         return "its sources are about something other than the entry"
-    return None if replaced or _RETIRES.search(said) else "its sources don't say that the entry has ceased to hold"
+    return (
+        None
+        if replaced or pattern("retires").search(said)
+        else "its sources don't say that the entry has ceased to hold"
+    )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
+from ...language.chats import is_generated
 from ...workspace.blocks import Kind
 from ...workspace.entries import Entry
 from ...workspace.errors import WorkspaceError
@@ -11,7 +12,7 @@ from ...workspace.layout import Workspace
 from ...workspace.marks import MARK
 from ...workspace.secrets import redact
 from ...workspace.stamps import read_stamp
-from .statements import is_generated, items_of
+from .statements import items_of
 
 
 @dataclass(frozen=True)

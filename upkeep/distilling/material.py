@@ -12,9 +12,9 @@ from ...workspace.layers import Note
 from ...workspace.layout import Workspace
 from ...workspace.plans import Source
 from .checkpoints import Ledger
+from .hearsay import Voices
 from .kept_lines import Line, lines_of
 from .statements import Statement, statements_of
-from .voices import Voices
 
 
 class Job(StrEnum):

@@ -11,12 +11,12 @@ import numpy as np
 
 from ...embeddings.calibration import Scale, measure_scales
 from ...embeddings.encoder import Encoder
-from ...embeddings.verdicts import Judge, Verdict
-from ...embeddings.wording import bare
+from ...language.markup import bare
+from ...language.sentences import split
 from ...workspace.forgotten import wording
+from ..judging.judge import Judge, Verdict
 from .kept_lines import Line
 from .material import Candidate, Job, Material
-from .statements import SENTENCE_END
 
 _NEIGHBOURS = 3
 _SLACK = 0.15
@@ -105,7 +105,7 @@ class Shelf:
         self._removals: list[Candidate] = []
         for line in lines:
             self._held.append(_Held(line.text, line.day, line))
-            if len(sentences := list(filter(None, SENTENCE_END.split(line.text)))) > 1:
+            if len(sentences := split(line.text)) > 1:
                 self._held += [_Held(sentence, line.day, replace(line, editable=False)) for sentence in sentences]
 
     @property
@@ -186,5 +186,5 @@ class Shelf:
             return Outcome.OUTDATED
         # A much longer line says other things too, which would go with it.
         whole = self._is_editable(held.line) and len(_claim(held.text)) <= 2 * len(candidate.text)
-        alone = len(list(filter(None, SENTENCE_END.split(held.text)))) == 1
+        alone = len(split(held.text)) == 1
         return self._put(candidate, held.line if whole and alone else None)

@@ -14,18 +14,17 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 
 from ...embeddings.encoder import Encoder
-from ...embeddings.verdicts import Judge, Verdict
 from ...workspace.errors import InputError
 from ...workspace.forgotten import fingerprint, wording
 from ...workspace.plans import Skipped, Source
 from ...workspace.stamps import clean_lines
-from ..classifying.sections import category_of
+from ..classifying.sections import PREFERENCES, section_for, section_titles
+from ..judging.judge import Judge, Verdict
 from .briefs import Brief
 from .faithfulness import doubt_about_removal, doubt_about_text, is_verbatim
 from .kept_lines import Line, entries_of
 from .material import Candidate, Material
 from .statements import LONGEST, Statement
-from .topics import PREFERENCES, section_titles
 
 _THINKING = re.compile(r"\A.*</think>", re.DOTALL)
 _PLAN_START = re.compile(r"""\{\s*"changes"\s*:""")
@@ -186,7 +185,7 @@ class PlanChecker:
         asked = (change.heading or "").strip("# ").casefold()
         if known := next((title for title in titles if title.casefold() == asked), None):
             return known
-        return (category_of(text, self.encoder) if path == self.material.memory and text else PREFERENCES)[0]
+        return (section_for(text, self.encoder) if path == self.material.memory and text else PREFERENCES).headings[0]
 
     def _check_share(self) -> None:
         share = self.material.workspace.settings.max_removed_share

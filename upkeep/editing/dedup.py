@@ -7,10 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
-from ...embeddings.verdicts import Verdict
-from ...indexer.chunks import subject_of
 from ...indexer.indexes import BOTH
-from ...indexer.noise import is_unfilled, label_of
+from ...language.markup import is_unfilled, label_alone, undated
+from ...language.words import CJK
 from ...workspace.blocks import Kind
 from ...workspace.entries import Entry
 from ...workspace.errors import WorkspaceError
@@ -20,8 +19,8 @@ from ...workspace.layout import Workspace
 from ...workspace.plans import Origin, Remove, Skipped, Source
 from ...workspace.sessions import Audience, Session
 from ...workspace.stamps import read_stamp
-from ...workspace.text import CJK
 from ...workspace.writer import Writer
+from ..judging.judge import Verdict
 from ..judging.known import Known, statement
 from .dedup_report import DedupReport, Duplicate
 
@@ -66,7 +65,7 @@ class _Copy:
     @property
     def subject(self) -> str:
         """What the nearest label or heading says that the entry is about, if the entry doesn't say so itself."""
-        title = (self.label or subject_of(self.entry.headings[-1] if self.entry.headings else "")).casefold()
+        title = (self.label or undated(self.entry.headings[-1] if self.entry.headings else "")).casefold()
         own = self.text.casefold()
         return "" if _GENERAL.search(title) or all(word in own for word in _WORD.findall(title)) else title
 
@@ -76,7 +75,7 @@ def _copies(workspace: Workspace) -> Iterator[_Copy]:
         with suppress(WorkspaceError):  # `index` and `doctor` report the notes that can't be read.
             labels = {True: "", False: ""}
             for entry in workspace.entries(note):
-                label, text = label_of(entry), statement(entry.text)
+                label, text = label_alone(entry.text) if entry.kind is Kind.PARAGRAPH else "", statement(entry.text)
                 if entry.kind is not Kind.BULLET:
                     labels[entry.private] = label or ""
                 if entry.kind in (Kind.BULLET, Kind.PARAGRAPH) and not (entry.managed or label or is_unfilled(text)):

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from ...indexer.indexes import BOTH
+from ...language.words import CJK
 from ...workspace.blocks import BULLET, FENCE, Kind, indent_of
 from ...workspace.entries import Entry, parse_entries
 from ...workspace.errors import InputError, ModelError, WorkspaceError
@@ -17,7 +18,7 @@ from ...workspace.layers import Note
 from ...workspace.plans import Remove, Report, Skipped, Source
 from ...workspace.secrets import redact
 from ...workspace.stamps import MAX_CHARACTERS, STAMP, read_stamp
-from ...workspace.text import CJK, regular, without_comments
+from ...workspace.text import regular, without_comments
 from ...workspace.writer import Writer
 from ..distilling.checkpoints import state_path
 from ..distilling.proposals import Proposal, Proposals

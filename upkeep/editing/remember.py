@@ -3,7 +3,6 @@
 import re
 from enum import StrEnum
 
-from ...embeddings.verdicts import Verdict
 from ...workspace.blocks import Kind
 from ...workspace.conventions import day_note, private_note
 from ...workspace.errors import InputError
@@ -14,6 +13,7 @@ from ...workspace.sessions import Audience, Session
 from ...workspace.stamps import given_text
 from ...workspace.writer import Writer
 from ..classifying import sections
+from ..judging.judge import Verdict
 from ..judging.known import Known, Match, statement
 
 _ITEMS = ("Today's Items",)
@@ -79,11 +79,12 @@ def remember(
 
 def _headings(known: Known, text: str, place: Destination, category: str | None) -> tuple[str, ...]:
     if category and category.strip():
-        return sections.NAMED.get(category.strip().lower().removesuffix("s"), (category,))
-    headings = sections.CONTEXT if known.modelless else sections.category_of(text, known.indexes.encoder)
+        named = sections.NAMED.get(category.strip().lower().removesuffix("s"))
+        return named.headings if named else (category,)
+    section = sections.CONTEXT if known.modelless else sections.section_for(text, known.indexes.encoder)
     if place is Destination.USER:
-        return ("Preferences",) if headings == sections.PREFERENCES else _USER_NOTES
-    return headings
+        return ("Preferences",) if section is sections.PREFERENCES else _USER_NOTES
+    return section.headings
 
 
 def replacement(writer: Writer, match: Match, change: Add) -> Update | None:

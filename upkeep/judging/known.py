@@ -7,9 +7,9 @@ from datetime import date
 
 import numpy as np
 
-from ...embeddings.verdicts import Comparison, Judge, Verdict
 from ...indexer.chunks import Chunk
 from ...indexer.indexes import BOTH, Indexes
+from ...language.markup import bare
 from ...workspace.blocks import Kind
 from ...workspace.errors import ModelError
 from ...workspace.forgotten import wording
@@ -17,7 +17,7 @@ from ...workspace.layers import Layer, Note
 from ...workspace.plans import Source
 from ...workspace.secrets import redact
 from ...workspace.sessions import Audience, Session
-from ...workspace.stamps import read_stamp
+from .judge import Comparison, Judge, Verdict
 
 log = logging.getLogger("agent_memsearch")
 
@@ -40,7 +40,7 @@ class Match:
 
 
 def statement(text: str) -> str:
-    return read_stamp(redact(text)).text
+    return bare(redact(text))
 
 
 def _age(chunk: Chunk) -> tuple[date, int]:

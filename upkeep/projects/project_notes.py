@@ -5,15 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, time, tzinfo
 
+from ...language.lexicon import source
 from ...workspace.blocks import BULLET, Kind
 from ...workspace.conventions import title_key
 from ...workspace.dates import find_dates
 from ...workspace.entries import Entry
 from .project import Project, ProjectStatus, field_of, is_nothing, parse_status, plain
 
-_SECTION = re.compile(
-    r"\d*(?:(?:active|current|ongoing)projects?|projectstatus|(?:活跃|活动|当前|进行中的?)项目|项目状态)"
-)
 _LABEL = re.compile(r"([^:：]{1,30})[:：]\s*(.*)")
 _NAME_END = re.compile(r"\s[-–—|]+\s|—+|:\s|[：(（\[【]")
 _NEXT_FIELD = re.compile(r"\s*[|;；]\s*|(?<=[.,，。])\s*(?=[\w ]{2,12}[:：])")
@@ -35,7 +33,7 @@ class _Mention:
         """From `Name`, `Name: status`, `Name (status)` and the like."""
         box = _BOX.match(title)
         title = title[box.end() :] if box else title
-        title = re.sub(r"^(?:\d+[.)] |(?:project|项目) ?[:：] ?)", "", title, flags=re.IGNORECASE)
+        title = re.sub(rf"^(?:\d+[.)] |{source('project.label')} ?[:：] ?)", "", title, flags=re.IGNORECASE)
         title = re.sub(r"^\[\[(.+?)\]\]|^\[(.+?)\]\(.*?\)", r"\1\2", title)
         mention = cls(title, entry)
         for end in _NAME_END.finditer(title, 1):
@@ -74,7 +72,7 @@ class _Mention:
         """None for a template's blank, and for a line that only says that there are no projects."""
         stated = " ".join(self.fields.get("status", ()))
         choices = {parse_status(choice) for choice in (*self.fields.get("status", ()), *stated.split("/"))}
-        empty = is_nothing(self.name) or re.match(r"\W*(?:no active|暂无)", self.name, re.IGNORECASE)
+        empty = is_nothing(self.name) or re.match(rf"\W*{source('project.none')}", self.name, re.IGNORECASE)
         if empty or len(choices - {None}) > 3 or self.entry.date is None:
             return None
         last_action = "; ".join(self.values("last_action"))
@@ -114,7 +112,11 @@ def _mentions(entries: Iterable[Entry]) -> Iterator[_Mention]:
     """Each is yielded when it opens, and goes on gathering fields."""
     current: _Mention | None = None
     for entry in entries:
-        places = [place for place, title in enumerate(entry.headings) if _SECTION.match(title_key(title))]
+        places = [
+            place
+            for place, title in enumerate(entry.headings)
+            if re.match(rf"\d*{source('project.section')}", title_key(title))
+        ]
         if not places or entry.kind in (Kind.CODE, Kind.TABLE_HEADER):
             continue
         depth = len(entry.headings) - 1 - places[-1]

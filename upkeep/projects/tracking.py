@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Any
 
+from ...language.lexicon import pattern, source
+from ...language.markup import split_time
 from ...workspace.blocks import BULLET, Kind
 from ...workspace.conventions import title_key
 from ...workspace.entries import Entry, parse_entries
@@ -21,12 +23,11 @@ from .project_notes import projects_in
 
 DailyNotes = dict[str, list[Entry]]
 
-_OPEN_WORDS = r"(?:pending|follow[- ]?ups?|to-?dos?|待办|待跟进|待处理|跟进|后续)(?: ?(?:items?|tasks?|事项|任务))?"
-_OPEN_HEADING = re.compile(rf"(?:{_OPEN_WORDS}(?:and)?)+")
-_OPEN_LABEL = re.compile(rf"\W*{_OPEN_WORDS}\s*[:：]\s*(.*)", re.IGNORECASE)
-_NEXT_SESSION = re.compile("nextsession|下次会话")
+_OPEN_HEADING = re.compile(f"{source('project.open')}+")
+_OPEN_LABEL = re.compile(rf"\W*{source('project.open')}\s*[:：]\s*(.*)", re.IGNORECASE)
+_DONE = source("project.done")
+_CLOSED = re.compile(rf"^~~|[✅✔✓]|^{_DONE}\s*[:：]|[(（\[—-] ?{_DONE}\W*$", re.IGNORECASE)
 _BOX = re.compile(r"\[([ xX-])\]\s*")
-_CLOSED = re.compile(r"^~~|[✅✔✓]|^(?:done|已完成)\s*[:：]|[(（\[—-] ?(?:done|已完成)\W*$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ def _items(entry: Entry) -> Iterator[tuple[int, str, bool]]:
     title = title_key(entry.headings[-1]) if entry.headings else ""
     label_depth = None
     for number, line in enumerate(entry.text.split("\n"), entry.start_line):
-        text, depth = plain(read_stamp(line).text), len(line) - len(line.lstrip())
+        text, depth = plain(split_time(read_stamp(line).text)[1]), len(line) - len(line.lstrip())
         box = _BOX.match(text)
         if label := _OPEN_LABEL.match(text[box.end() :] if box else text):
             label_depth = None if label[1] else depth - (entry.kind is Kind.PARAGRAPH)
@@ -105,7 +106,11 @@ def _items(entry: Entry) -> Iterator[tuple[int, str, bool]]:
         elif BULLET.match(line):
             label_depth = label_depth if label_depth is not None and depth > label_depth else None
             listed = _OPEN_HEADING.fullmatch(title) and (box or number == entry.start_line)
-            yield number, text, bool(listed or label_depth is not None or (box and _NEXT_SESSION.search(title)))
+            yield (
+                number,
+                text,
+                bool(listed or label_depth is not None or (box and pattern("project.next_session").search(title))),
+            )
 
 
 def _with_lead_ins(entries: Sequence[Entry]) -> Iterator[Entry]:

@@ -12,16 +12,17 @@ from pathlib import Path
 
 import numpy as np
 
-from ..workspace.text import has_cjk
-from .alignment import Alignment
-from .calibration import measure_scales
+from ...embeddings.calibration import measure_scales
+from ...embeddings.encoder import Encoder
+from ...language.alignment import Alignment
+from ...language.markup import bare
+from ...language.statement import Statement
+from ...language.terms import Role
+from ...language.words import has_cjk
 from .comparisons import Comparison, Verdict
-from .encoder import Encoder
 from .evidence import evidence, texts_to_embed
-from .statement import Statement
-from .wording import Role, bare
 
-WEIGHTS = Path(__file__).parent / "data" / "verdicts.json"
+WEIGHTS = Path(__file__).parents[1] / "data" / "verdicts.json"
 # A wrong "duplicate" loses a fact and a wrong "update" retires one, while a wrong "distinct" costs a line.
 DUPLICATE_CONFIDENCE = 0.8
 UPDATE_CONFIDENCE = 0.7
@@ -37,7 +38,7 @@ def says_more(pair: Alignment) -> bool:
     """Whether the wording alone shows that the new line holds something that the old one doesn't."""
     new_names = [term for term in pair.added_as(Role.NAME) if not pair.translated]
     changed = pair.negated or pair.opposites or pair.traded_places or pair.changes_tense or pair.replaces_name
-    announced = (pair.gains("change") and len(pair.added) > 1) or (pair.gains("already") and pair.added)
+    announced = (pair.announces and len(pair.added) > 1) or (pair.gains("already") and pair.added)
     added = new_names or pair.added_as(Role.VALUE) or pair.gains("qualifier") or pair.gains_state
     # "Waiting to be merged" holds every word of "merged", and "might move" every word of "move".
     bolder = pair.loses("hedge") or (pair.loses_state and len(pair.dropped) <= len(pair.added) + 1)

@@ -10,35 +10,30 @@ from pathlib import Path
 
 import numpy as np
 
-from ..workspace.text import CJK
-from .array_cache import cached_arrays
-from .encoder import Encoder
+from ...embeddings.array_cache import cached_arrays
+from ...embeddings.encoder import Encoder
+from ...language.examples import read_examples
+from ...language.lexicon import languages
+from ...language.words import parts_of_word, tokens
 
 Cues = Callable[[str], Sequence[float]]
 """Further evidence about a text: always the same number of values, each about 0 to 1."""
 
 _BUCKETS = 4096
-_PIECE = re.compile(rf"[{CJK}]|[^\W\d{CJK}]+|\d+|[?？!！:：]")
 _WORDS_WEIGHT = 1.0
 _CUES_WEIGHT = 0.4
 _INVERSE_PENALTY = 12.0
-
-
-def read_examples(path: Path) -> list[tuple[str, str]]:
-    """The (label, text) pairs of a file in which `[label]` opens a class, and each further line is an example."""
-    examples: list[tuple[str, str]] = []
-    label = ""
-    for line in map(str.strip, path.read_text(encoding="utf-8").split("\n")):
-        if heading := re.fullmatch(r"\[([\w -]+)\]", line):
-            label = heading[1]
-        elif line and not line.startswith("#"):
-            examples.append((label, line))
-    return examples
+_SAMPLE_STEP = 25
 
 
 def _hashed_words(text: str) -> np.ndarray:
     """Words and pairs of words, for what embeddings blur: tense, negation, question marks."""
-    pieces = ["^", *("0" if piece.isdigit() else piece for piece in _PIECE.findall(text.casefold())), "$"]
+    said = (
+        piece
+        for run, _, word, sign in tokens(re.sub(r"\d+", r" \g<0> ", text.casefold()))
+        for piece in (*run, *parts_of_word(word), *(sign if sign in "?？!！:：" else ""))
+    )
+    pieces = ["^", *("0" if piece.isdigit() else piece for piece in said), "$"]
     grams = {*pieces, *map(" ".join, pairwise(pieces))}
     row = np.zeros(_BUCKETS, np.float32)
     row[[zlib.crc32(gram.encode()) % _BUCKETS for gram in grams]] = len(grams) ** -0.5
@@ -87,17 +82,13 @@ def _fit(vectors: np.ndarray, surface: np.ndarray, labels: Sequence[str]) -> dic
 def fit_classifier(encoder: Encoder, examples: Path, cues: Cues | None = None) -> Classifier:
     """A classifier that has learned the file of examples (see `read_examples`).
 
-    The first call for a model embeds every example. The result is kept on disk until the model, the examples or
-    what `cues` says of them changes.
+    The first call for a model embeds every example. The result is kept on disk until the model, the examples, the
+    word lists or what `cues` says of a sample changes.
     """
     labels, texts = zip(*read_examples(examples), strict=True)
-    surface = _surface(texts, cues)
-    inputs = (
-        encoder.fingerprint,
-        *labels,
-        *texts,
-        hashlib.sha256(surface.tobytes()).hexdigest(),
-        str(_INVERSE_PENALTY),
+    sample = hashlib.sha256(_surface(texts[::_SAMPLE_STEP], cues).tobytes()).hexdigest()
+    inputs = (encoder.fingerprint, *labels, *texts, *(each.text for each in languages()), sample, str(_INVERSE_PENALTY))
+    head = cached_arrays(
+        examples.stem, inputs, lambda: _fit(encoder.encode(list(texts)), _surface(texts, cues), labels)
     )
-    head = cached_arrays(examples.stem, inputs, lambda: _fit(encoder.encode(list(texts)), surface, labels))
     return Classifier(encoder, cues, tuple(head["labels"].tolist()), head["weights"], head["bias"])

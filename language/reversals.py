@@ -4,14 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
 
-from .statement import CONTENT, Statement
-from .wording import Role, Term
+from .lexicon import word_pairs, words
+from .statement import Statement
+from .terms import CONTENT, Role, Term
 
-_PASSIVE = {"by", "被", "由", "把"}
-# Around these, order says nothing: "tea and milk", "the lead is Ana".
-_SYMMETRIC = {"and", "or", "is", "are", "和", "与", "或", "及", "是", "的"}
-_ONE_WAY = {"from", "over", "than", "into", "从", "比"}
-_COUNTERPARTS = ({"from", "to"}, {"from", "into"}, {"by", "to"}, {"从", "到"}, {"从", "向"}, {"从", "往"})
 _LONGEST_SWAP = 80
 
 
@@ -20,7 +16,8 @@ def _relation_turned(old: Statement, new: Statement) -> bool:
     shared = old.keys & new.keys
     before, after = ({(word, term.key) for word, term in side.objects if term.key in shared} for side in (old, new))
     return any(
-        (word == other and word in _ONE_WAY) or (key == other_key and {word, other} in _COUNTERPARTS)
+        (word == other and word in words("one_way"))
+        or (key == other_key and {word, other} in map(set, word_pairs("counterparts")))
         for word, key in before - after
         for other, other_key in after - before
     )
@@ -36,7 +33,7 @@ def _mirrored(old: str, new: str) -> bool:
         return False
     old, new = (text[differing[0] : differing[-1] + 1] for text in (old, new))
     return any(
-        old[j:] + old[i:j] + old[:i] == new and old[i:j] not in _SYMMETRIC | {"，", "、", "；", ","}
+        old[j:] + old[i:j] + old[:i] == new and old[i:j] not in words("symmetric") | {"，", "、", "；", ","}
         for i, j in combinations(range(1, len(old)), 2)
     )
 
@@ -64,8 +61,8 @@ def _crossed(old: Statement, new: Statement) -> bool:
             return False
         values = first.role is second.role is Role.VALUE and first.shape == second.shape
         alike = values or (_named(first) and _named(second) and Role.NAME in (first.role, second.role))
-        if pivot.key in _SYMMETRIC:
-            return alike and pivot.key in ("is", "是") and bool(old.keys & {"s", "的"})
+        if pivot.key in words("symmetric"):
+            return alike and pivot.key in words("copula") and bool(old.keys & words("possessive"))
         same_form = pivot.word.removesuffix("s") == after[pivot.key].word.removesuffix("s")
         # A day or an amount can stand anywhere: "rent is 900 a month", "monthly rent: 900".
         movable = any(term.role is Role.VALUE and term.shape != "code" for term in (first, pivot, second))
@@ -88,7 +85,7 @@ def _paired_anew(old: Statement, new: Statement) -> bool:
 
 def _voice_turned(passive: Statement, active: Statement) -> bool:
     """Whether "A is led by B" has become "A leads B": the voice has changed, and the order has not."""
-    marker = next((place for place, term in enumerate(passive.terms) if term.key in _PASSIVE - {"把"}), None)
+    marker = next((place for place, term in enumerate(passive.terms) if term.key in words("passive")), None)
     if marker is None:
         return False
     before, after = (
@@ -104,9 +101,9 @@ def _voice_turned(passive: Statement, active: Statement) -> bool:
 def traded_places(old: Statement, new: Statement) -> bool:
     if _relation_turned(old, new) or _paired_anew(old, new):
         return True
-    if (old.keys ^ new.keys) & _PASSIVE:
+    if (old.keys ^ new.keys) & (words("passive") | words("object_first")):
         return _voice_turned(old, new) or _voice_turned(new, old)
-    if _clause_texts(old) == _clause_texts(new) and "with" not in old.keys:
+    if _clause_texts(old) == _clause_texts(new) and not old.keys & words("accompanying"):
         return False
     return _crossed(old, new) or (old.chinese and _mirrored(old.text.rstrip("。."), new.text.rstrip("。.")))
 

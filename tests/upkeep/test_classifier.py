@@ -1,7 +1,7 @@
 import numpy as np
 
-from agent_memsearch.embeddings.classifier import fit_classifier
 from agent_memsearch.embeddings.encoder import load_encoder
+from agent_memsearch.upkeep.classifying.classifier import fit_classifier
 from support import MODEL
 
 EXAMPLES = "# Invented\n[food]\nbread and cheese\na bowl of soup\n\n[tool]\na steel hammer\nthe cordless drill\n"

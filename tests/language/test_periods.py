@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent_memsearch.retrieval.periods import find_period
+from agent_memsearch.language.periods import find_period
 
 WEDNESDAY = date(2026, 3, 11)
 

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from agent_memsearch.api import InputError, Memory
 from agent_memsearch.embeddings.encoder import load_encoder
-from agent_memsearch.embeddings.values import spell_values
-from agent_memsearch.embeddings.verdicts import Judge
-from agent_memsearch.embeddings.wording import bare
+from agent_memsearch.language.markup import bare
+from agent_memsearch.language.values import spell_values
+from agent_memsearch.upkeep.judging.judge import Judge
 from support import MODEL, run, run_json
 
 

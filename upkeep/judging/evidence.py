@@ -7,10 +7,11 @@ from math import log1p
 import numpy as np
 from rapidfuzz.distance import Indel
 
-from .alignment import Alignment
-from .calibration import Scale
-from .statement import Statement
-from .wording import Role, Term, lexicon
+from ...embeddings.calibration import Scale
+from ...language.alignment import Alignment
+from ...language.lexicon import pattern, words
+from ...language.statement import Statement
+from ...language.terms import Role, Term
 
 # The lexicon's groups whose members are different things, rather than different states of one thing.
 _THINGS = {"kin", "pet", "stage", "age", "way"}
@@ -24,8 +25,8 @@ def texts_to_embed(pair: Alignment) -> list[str]:
     """Beside the two lines, the texts whose vectors `evidence` reads."""
     if not pair.added:
         return []
-    words = [term.word for term in (*pair.old.content, *pair.new.content) if term.role is not Role.VALUE]
-    return [*words, _phrase(pair.added), _phrase(pair.dropped)]
+    said = [term.word for term in (*pair.old.content, *pair.new.content) if term.role is not Role.VALUE]
+    return [*said, _phrase(pair.added), _phrase(pair.dropped)]
 
 
 def _frame(statement: Statement, missing: Sequence[Term]) -> list[str]:
@@ -36,11 +37,11 @@ def _frame(statement: Statement, missing: Sequence[Term]) -> list[str]:
 
 def _wording(pair: Alignment) -> dict[str, float]:
     """The evidence that needs no model."""
-    old, new, words = pair.old, pair.new, lexicon()
+    old, new = pair.old, pair.new
     old_frame, new_frame = _frame(old, pair.dropped), _frame(new, pair.added)
     # Plain words that neither announce a change nor contradict anything.
     added, dropped = (
-        [term for term in side(Role.WORD) if term not in pair.opposites and term.word not in words.cues["change"]]
+        [term for term in side(Role.WORD) if term not in pair.opposites and not pattern("change").fullmatch(term.word)]
         for side in (pair.added_as, pair.dropped_as)
     )
     other_thing = not _THINGS.isdisjoint(pair.opposites.values())
@@ -58,7 +59,7 @@ def _wording(pair: Alignment) -> dict[str, float]:
         "any_change": any(changes),
         "change_alone": any(changes) and not added and not other_subject,
         "change_amid_other_words": any(changes) and bool(added and dropped),
-        "announces_change": pair.gains("change"),
+        "announces_change": pair.announces,
         "new_status": pair.gains_state,
         "old_status": pair.loses_state,
         "other_thing": other_thing,
@@ -83,7 +84,7 @@ def _wording(pair: Alignment) -> dict[str, float]:
 
 def _holds_role(pair: Alignment) -> bool:
     """Whether the first term alone differs, in a line such as "Ana leads the team"."""
-    names_role = any(term.word in lexicon().cues["role"] for term in pair.old.sequence[1:5])
+    names_role = any(term.word in words("role") for term in pair.old.sequence[1:5])
     return names_role and len(pair.dropped) <= 2 and pair.old.content[-1] not in pair.dropped
 
 
@@ -91,13 +92,13 @@ def _novelty(
     term: Term, known: Sequence[Term], vectors: Mapping[str, np.ndarray], scales: Mapping[str, Scale]
 ) -> float:
     """From 0, if a known term means the same, to 1."""
-    words = [other.word for other in known if other.role is not Role.VALUE]
-    if not words or term.role is Role.VALUE:
+    said = [other.word for other in known if other.role is not Role.VALUE]
+    if not said or term.role is Role.VALUE:
         return 1.0
-    cosines = np.array([vectors[word] for word in words]) @ vectors[term.word]
+    cosines = np.array([vectors[word] for word in said]) @ vectors[term.word]
     likeness = float(scales["chinese" if term.chinese else "english"].words(cosines).max())
     if term.chinese:  # Chinese words that share characters mostly share their meaning.
-        likeness = max(likeness, sum(char in "".join(words) for char in term.word) / len(term.word))
+        likeness = max(likeness, sum(char in "".join(said) for char in term.word) / len(term.word))
     return 1 - likeness
 
 

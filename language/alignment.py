@@ -5,9 +5,10 @@ from collections import Counter
 from functools import cached_property
 from itertools import pairwise
 
+from .lexicon import pattern, word_pairs, words
 from .reversals import traded_places
 from .statement import Statement
-from .wording import Role, Term, lexicon
+from .terms import Role, Term
 
 
 def contrasts(first: Term, second: Term) -> dict[str, bool]:
@@ -23,7 +24,7 @@ def _opposite_forms(first: Term, second: Term) -> bool:
         return word.replace(part, other) if part else None
 
     pairs = ((first.key, second.key), (second.key, first.key))
-    return any(turned(word, *parts) == wanted for parts in lexicon().opposite_parts for word, wanted in pairs)
+    return any(turned(word, *parts) == wanted for parts in word_pairs("opposite_parts") for word, wanted in pairs)
 
 
 def _is_state(term: Term) -> bool:
@@ -37,8 +38,8 @@ def _same(first: Term, second: Term) -> bool:
         return not all(groups.values())
     # The stemmer misses "allergic, allergy" and "config, configuration".
     short, long = sorted((first.key, second.key), key=len)
-    words = first.role is second.role is Role.WORD
-    return words and len(short) >= 5 and long.startswith(short[:-1] if len(short) > 6 else short)
+    plain = first.role is second.role is Role.WORD
+    return plain and len(short) >= 5 and long.startswith(short[:-1] if len(short) > 6 else short)
 
 
 def _spelled_otherwise(mine: Statement, other: Statement) -> set[Term]:
@@ -85,12 +86,19 @@ class Alignment:
 
     def gains(self, cue: str) -> bool:
         """Whether only the new statement has one of the lexicon's words of that kind."""
-        return bool((self.new.words - self.old.words) & lexicon().cues[cue])
+        return bool((self.new.words - self.old.words) & words(cue))
 
     def loses(self, cue: str) -> bool:
         """Whether only the old statement has words of that kind."""
-        words = lexicon().cues[cue]
-        return bool(self.old.words & words) and not self.new.words & words
+        return bool(self.old.words & words(cue)) and not self.new.words & words(cue)
+
+    @property
+    def announces(self) -> bool:
+        """Whether only the new statement says that something has changed."""
+        said, known = (
+            {cue.casefold() for cue in pattern("change").findall(side.text)} for side in (self.new, self.old)
+        )
+        return bool(said - known)
 
     @property
     def gains_state(self) -> bool:
@@ -104,7 +112,7 @@ class Alignment:
     def exchanges_small_word(self) -> bool:
         """Whether a word such as "and" or "is" has given way to its counterpart, and nothing else is new."""
         lost, gained = self.old.words - self.new.words, self.new.words - self.old.words
-        exchanged = (lost & set(words) and gained & set(words) for words in lexicon().exchanged)
+        exchanged = (lost & set(pair) and gained & set(pair) for pair in word_pairs("exchanged"))
         return not self.added and any(exchanged)
 
     @cached_property

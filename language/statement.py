@@ -4,16 +4,13 @@ from functools import cached_property
 from itertools import pairwise, takewhile
 from typing import Literal
 
-from ..workspace.text import has_cjk
-from .wording import Role, Term, lexicon, terms
-
-CONTENT = (Role.WORD, Role.NAME, Role.VALUE)
-_PRESENT_BE = {"is", "are", "am", "be", "being", "s", "re", "m"}
-_ARTICLES = {"a", "an", "the"}
+from .lexicon import pattern, table, words
+from .terms import CONTENT, Role, Term, terms
+from .words import has_cjk
 
 
 def _is_past(word: str) -> bool:
-    return word in lexicon().past or (len(word) > 4 and word.endswith("ed") and not word.endswith("eed"))
+    return word in table("past") or pattern("finished").fullmatch(word) is not None
 
 
 class Statement:
@@ -28,14 +25,14 @@ class Statement:
     @cached_property
     def sequence(self) -> list[Term]:
         """The terms without articles and pauses."""
-        return [term for term in self.terms if term.role is not Role.PAUSE and term.key not in _ARTICLES]
+        return [term for term in self.terms if term.role is not Role.PAUSE and term.key not in words("article")]
 
     @cached_property
     def clauses(self) -> list[list[Term]]:
         """The terms of content between one pause, "and" or "but" and the next."""
         clauses: list[list[Term]] = [[]]
         for term in self.terms:
-            if term.key in (",", "and", "but", "with", "so", "并", "并且", "但", "和"):
+            if term.role is Role.PAUSE or term.key in words("conjunction"):
                 clauses.append([])
             elif term.role in CONTENT:
                 clauses[-1].append(term)
@@ -44,7 +41,7 @@ class Statement:
     @cached_property
     def subject(self) -> list[Term]:
         """The terms of content before the verb. Where no known verb comes, the first."""
-        verbs = lexicon().cues["verb"]
+        verbs = words("verb")
         lead = list(takewhile(lambda term: term.word not in verbs and term.text != ":", self.terms))
         return self.content[:1] if len(lead) == len(self.terms) else [term for term in lead if term.role in CONTENT]
 
@@ -55,7 +52,7 @@ class Statement:
         for place, negation in enumerate(self.terms):
             if negation.role is Role.NEGATION:
                 reach = self.terms[place : place + 2] if negation.text == "un" else self.terms[place:]
-                clause = takewhile(lambda term: term.key not in (",", "but"), reach)
+                clause = takewhile(lambda term: term.key not in {",", *words("contrary")}, reach)
                 denials.append({term.key for term in clause if term.role in CONTENT})
         return denials
 
@@ -69,15 +66,14 @@ class Statement:
     @cached_property
     def tense(self) -> Literal["ahead", "over"] | None:
         """Whether the matter is still to be finished or is over. None for a standing fact."""
-        cues = lexicon().cues
-        if self.words & cues["deciding"] - cues["ahead"]:
+        if self.words & words("deciding") - words("ahead"):
             return None
-        words = ["", *(term.word for term in self.sequence)]
+        said = ["", *(term.word for term in self.sequence)]
         # A verb's form tells its tense when it opens the line or follows an auxiliary.
-        if self.words & cues["ahead"] or any(
-            word.endswith("ing") and before in ("", *_PRESENT_BE) and after not in cues["verb"]
-            for before, word, after in zip(words, words[1:], [*words[2:], ""], strict=False)
+        if self.words & words("ahead") or any(
+            pattern("ongoing").fullmatch(word) and before in {"", *words("present_be")} and after not in words("verb")
+            for before, word, after in zip(said, said[1:], [*said[2:], ""], strict=False)
         ):
             return "ahead"
-        finished = any(_is_past(word) and before in ("", "has", "have", "we", "i") for before, word in pairwise(words))
-        return "over" if finished or self.words & cues["over"] else None
+        finished = any(_is_past(word) and before in {"", *words("perfect")} for before, word in pairwise(said))
+        return "over" if finished or self.words & words("over") else None

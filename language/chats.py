@@ -1,0 +1,124 @@
+"""Chat turns: who speaks in a saved chat, and what hosts and tools put around a person's words."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cache
+
+from ..workspace.blocks import Kind
+from ..workspace.entries import Entry
+from ..workspace.text import without_comments
+from .lexicon import pattern, source
+from .words import fold
+
+_ENVELOPE = r"^.{0,120}(?:\(untrusted[^)\n]*\):|⟦openclaw:ctx⟧)"
+_HOST_PROMPT = r"A new session was started via /|Read HEARTBEAT\.md|Pre-compaction memory flush"
+_HOST_LINE = r"\[media attached|To send an image back,|Current time: "
+_SILENCE = "(?:HEARTBEAT_OK|NO_REPLY)"
+_REPLY_TAG = r"\[\[[^\]\n]{0,80}reply_to[^\]\n]{0,80}\]\] ?"
+
+_ENVELOPE_LABEL = re.compile(rf"{_ENVELOPE}[ \t]*\Z", re.MULTILINE)
+_INJECTED = re.compile(
+    rf"^(?:user: *)?(?:{_HOST_PROMPT}|{_HOST_LINE}).*|^(?:assistant: *)?{_SILENCE} *$|{_REPLY_TAG}", re.MULTILINE
+)
+_TAGS = (
+    r"recalled-notes|relevant-memories|system-reminder|(?:local-)?command-\w+|bash-\w+|task-notification|ide_\w+"
+    r"|environment_context|user_instructions|user-prompt-submit-hook|think(?:ing)?|tool_\w+|function_\w+"
+)
+# A block that is never closed runs to the end, if it opens a line.
+TAGGED = re.compile(
+    rf"^[ \t]*<({_TAGS})(?:\s[^<>]*)?>.*?(?:</\1>|\Z)|<({_TAGS})(?:\s[^<>]*)?>(?:(?!<\2).)*?</\2>", re.S | re.M
+)
+HOST_PROMPT = re.compile(
+    rf"{_HOST_PROMPT}|\[OpenClaw heartbeat|\[cron:|This session is being continued from a previous"
+    r"|Caveat: The messages below|# AGENTS\.md instructions|\[Request interrupted|/[a-z][\w:-]*(?: |$)"
+)
+SILENT_REPLY = re.compile(rf"^\W*{_SILENCE}\b|\b{_SILENCE}\W*$")
+WRAPPING = re.compile(
+    rf"{_ENVELOPE}.{{0,20}}$|^(?:System: \[|{_HOST_LINE}|\[message_id:|MEDIA:).*"
+    rf"|^\[[^\]\n]{{0,120}}\d{{4}}-\d\d-\d\d[ T]\d\d:\d\d[^\]\n]{{0,30}}\] ?|{_REPLY_TAG}|</?final>|\*\*",
+    re.MULTILINE,
+)
+OUTPUT = re.compile(
+    r"[$%❯] |[{}]|\[\s*[{\"]|\"[\w-]+\":|</?[a-z_-]+[ >]|(?:npm|yarn|pnpm) (?:WARN|ERR|warn|error)|at \S+ ?\(.*:\d"
+    r"|File \"|Traceback \(|@@ |\+\+\+ |--- |diff --git|[d-][rwx-]{9}|\[?\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d"
+    r"|\[?(?:\d[\d:T .,Z-]{7,}\]? +\[?)?(?:DEBUG|INFO|WARN(?:ING)?|TRACE|ERROR|FATAL)\b"
+    r"|(?:warning|error|fatal|hint): [a-z]"
+)
+"""The start of a line that a program printed: a shell session, data, a log or a stack trace."""
+_GENERATED_HEADING = re.compile(
+    r"(?:light|rem|deep) sleep|dream diary|promoted from short-term|consolidated memory|possible lasting truths",
+    re.IGNORECASE,
+)
+_GENERATED = re.compile(r"\[score=|\bconfidence[=:] ?0\.\d|^Candidate:|\bSource: \S+#L\d|openclaw-memory-")
+_LONGEST_PLEASANTRY = 400
+
+
+@cache
+def _speaker() -> re.Pattern[str]:
+    roles = "|".join(f"(?P<{role}>{source(role)})" for role in ("person", "machine", "tool"))
+    aside = r"(?:\s*[(\[（][^\n]{0,40}[)\]）])?"
+    return re.compile(rf"\W{{0,6}}(?:\d\d?:\d\d(?::\d\d)?\W{{0,4}})?(?:{roles}){aside}[*_\]]*\s*[:：]", re.IGNORECASE)
+
+
+def speaker_of(line: str) -> str | None:
+    """`person`, `machine` or `tool`, if the line opens a turn."""
+    found = _speaker().match(line)
+    return found.lastgroup if found else None
+
+
+def speakers(entries: list[Entry]) -> list[str | None]:
+    """For each entry of a saved chat, who speaks as it opens: as `speaker_of`, or empty. None outside a chat.
+
+    A reply has bullets of its own, which read like notes, so a chat runs from its first turn to the next heading
+    that follows its last. A lone `User: ...` line is a label, not a chat.
+    """
+    opened = [
+        [] if entry.kind is Kind.CODE else list(filter(None, map(speaker_of, entry.text.split("\n"))))
+        for entry in entries
+    ]
+    found = ["" if any(map(pattern("chat_heading").search, entry.headings)) else None for entry in entries]
+    if all(role == "person" for roles in opened for role in roles):
+        return found
+    saved_session = any("session key" in entry.text.casefold() for entry in entries[:6])
+    talking = "" if saved_session else None
+    for place, (entry, roles) in enumerate(zip(entries, opened, strict=True)):
+        if roles:
+            found[place] = speaker_of(entry.text) or talking or ""
+            talking = roles[-1] if talking is not None or entry.kind is not Kind.BULLET else None
+            continue
+        if entry.kind is Kind.HEADING and not saved_session:
+            talking = None
+        found[place] = found[place] if talking is None else talking
+    return found
+
+
+def is_generated(entry: Entry) -> bool:
+    """Whether another tool wrote the entry, and manages it."""
+    return entry.managed or any(map(_GENERATED_HEADING.search, entry.headings)) or bool(_GENERATED.search(entry.text))
+
+
+def without_envelopes(entries: Iterable[Entry]) -> Iterator[Entry]:
+    """The entries without comments, envelopes and the host's own prompts. Line numbers stay true."""
+    envelope_follows = False
+    for entry in entries:
+        if entry.kind is Kind.CODE:
+            if not envelope_follows:
+                yield entry
+            envelope_follows = False
+            continue
+        text, labels = _ENVELOPE_LABEL.subn("", entry.text)
+        envelope_follows = bool(labels)
+        text = _INJECTED.sub("", without_comments(text))
+        if text.strip():
+            yield entry if text == entry.text else replace(entry, text=text)
+
+
+@cache
+def _pleasantries() -> re.Pattern[str]:
+    return re.compile(rf"(?:{source('pleasantry')}|[\W_]){{0,40}}+")
+
+
+def is_pleasantry(text: str) -> bool:
+    """Whether a message is only a greeting, thanks or a nod."""
+    return not any(map(str.isalnum, text)) or _pleasantries().fullmatch(fold(text[:_LONGEST_PLEASANTRY])) is not None
