@@ -56,13 +56,13 @@ _LONGEST_PLEASANTRY = 400
 
 @cache
 def _speaker() -> re.Pattern[str]:
-    roles = "|".join(f"(?P<{role}>{source(role)})" for role in ("person", "machine", "tool"))
+    roles = "|".join(f"(?P<{role}>{source(role)})" for role in ("person", "machine", "agent", "tool"))
     aside = r"(?:\s*[(\[（][^\n]{0,40}[)\]）])?"
     return re.compile(rf"\W{{0,6}}(?:\d\d?:\d\d(?::\d\d)?\W{{0,4}})?(?:{roles}){aside}[*_\]]*\s*[:：]", re.IGNORECASE)
 
 
 def speaker_of(line: str) -> str | None:
-    """`person`, `machine` or `tool`, if the line opens a turn."""
+    """`person`, `machine`, `agent` or `tool`, if the line opens a turn."""
     found = _speaker().match(line)
     return found.lastgroup if found else None
 
@@ -71,14 +71,14 @@ def speakers(entries: list[Entry]) -> list[str | None]:
     """For each entry of a saved chat, who speaks as it opens: as `speaker_of`, or empty. None outside a chat.
 
     A reply has bullets of its own, which read like notes, so a chat runs from its first turn to the next heading
-    that follows its last. A lone `User: ...` line is a label, not a chat.
+    that follows its last. `User: ...` and `Agent: ...` alone are labels, not a chat.
     """
     opened = [
         [] if entry.kind is Kind.CODE else list(filter(None, map(speaker_of, entry.text.split("\n"))))
         for entry in entries
     ]
     found = ["" if any(map(pattern("chat_heading").search, entry.headings)) else None for entry in entries]
-    if all(role == "person" for roles in opened for role in roles):
+    if all(role in ("person", "agent") for roles in opened for role in roles):
         return found
     saved_session = any("session key" in entry.text.casefold() for entry in entries[:6])
     talking = "" if saved_session else None
