@@ -18,6 +18,7 @@ from ..workspace.settings import load_settings
 
 if TYPE_CHECKING:
     from ..indexer.indexes import Indexes
+    from ..upkeep.judging.readers import Readers
     from ..workspace.writer import Writer
 
 P = ParamSpec("P")
@@ -85,6 +86,11 @@ class MemoryBase:
         from ..workspace.writer import Writer
 
         return Writer(self.workspace, command, self.now(), self.session(session), dry_run)
+
+    def _readers(self, session: Session = Session.MAIN) -> Readers:
+        from ..upkeep.judging.readers import Readers
+
+        return Readers(self._indexes, session, self.today())
 
     @property
     def _indexes(self) -> Indexes:

@@ -25,14 +25,14 @@ class Capturing(MemoryBase):
     @public
     def compare_many(self, pairs: Iterable[tuple[str, str]]) -> list[Comparison]:
         """`compare` for each pair, and faster than one at a time."""
-        from ..upkeep.judging.judge import Judge
+        from ..language.records import Record
 
         pairs = list(pairs)
         if not all(isinstance(text, str) and text.strip() for pair in pairs for text in pair):
             raise InputError("a text to compare is empty or is no string; give two texts")
-        indexes = self._indexes
-        indexes.prepare(indexes.encoder)
-        return Judge(indexes.encoder, self.workspace.settings.dedup_threshold).compare_many(pairs)
+        readers = self._readers()
+        readers.indexes.prepare(readers.indexes.encoder)
+        return readers.judge.compare_many([(Record().read(old), Record().read(new)) for old, new in pairs])
 
     def _turns(
         self,
@@ -65,15 +65,14 @@ class Capturing(MemoryBase):
         """
         from ..adapters.transcripts import read_sessions
         from ..upkeep.capturing.capture import capture_sessions, capture_turns
-        from ..upkeep.judging.known import Known
 
         self.require_main("capture chats")
-        writer, known = self._writer("capture", dry_run=dry_run), Known(self._indexes, today=self.today())
+        writer, readers = self._writer("capture", dry_run=dry_run), self._readers()
         if source is None and messages is None:
             return capture_sessions(
-                writer, known, lambda start: read_sessions(self.workspace, self.env, writer.now, start)
+                writer, readers, lambda start: read_sessions(self.workspace, self.env, writer.now, start)
             )
-        return capture_turns(writer, known, self._turns(source, messages))
+        return capture_turns(writer, readers, self._turns(source, messages))
 
     @public
     def flush(
@@ -94,11 +93,9 @@ class Capturing(MemoryBase):
         None is one in doubt, which writes to the private note alone.
         """
         from ..upkeep.capturing.flush import flush, is_filling
-        from ..upkeep.judging.known import Known
 
         actual = self.session(Session.GROUP if session is None else session)
         if not is_filling(used, limit):
             return Flushed(dry_run=dry_run, acted=False)
         turns = self._turns(source, messages, session_id)
-        known = Known(self._indexes, actual, self.today())
-        return flush(self._writer("flush", actual, dry_run), known, turns, in_doubt=session is None)
+        return flush(self._writer("flush", actual, dry_run), self._readers(actual), turns, in_doubt=session is None)

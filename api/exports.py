@@ -23,7 +23,7 @@ from ..workspace.errors import (
     WorkspaceError,
 )
 from ..workspace.layers import Layer
-from ..workspace.plans import Event, Op, Report, Skipped, Source, Written
+from ..workspace.plans import Conflict, Event, Op, Quoted, Report, Skipped, Source, Written
 from ..workspace.sessions import Session
 from .memory import Memory
 from .requests import Status
@@ -38,6 +38,7 @@ __all__ = [
     "Captured",
     "Category",
     "Comparison",
+    "Conflict",
     "Context",
     "DedupReport",
     "Distillation",
@@ -62,6 +63,7 @@ __all__ = [
     "ProjectStatus",
     "Proposal",
     "QueryError",
+    "Quoted",
     "Report",
     "Result",
     "Review",

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from ..upkeep.editing.dedup_report import DedupReport
 from ..workspace.errors import InputError
-from ..workspace.plans import Event, Report, Source
+from ..workspace.plans import Conflict, Event, Report, Source, Written
 from ..workspace.sessions import Session, narrowest
 from .base import MemoryBase, public
 
 if TYPE_CHECKING:
-    from ..upkeep.judging.known import Known
+    pass
 
 
 def _source(place: Source | str) -> Source:
@@ -26,11 +26,6 @@ def _source(place: Source | str) -> Source:
 
 
 class Writing(MemoryBase):
-    def _known(self, session: Session = Session.MAIN) -> Known:
-        from ..upkeep.judging.known import Known
-
-        return Known(self._indexes, session, self.today())
-
     def _adding_as(self, session: Session | str, in_doubt: bool) -> Session:
         return narrowest(self.session(session), Session.GROUP if in_doubt else Session.MAIN)
 
@@ -50,6 +45,7 @@ class Writing(MemoryBase):
         session: Session | str,
         to: str = "memory",
         category: str | None = None,
+        replaces: Source | str | None = None,
         in_doubt: bool = False,
         dry_run: bool = False,
     ) -> Report:
@@ -59,12 +55,19 @@ class Writing(MemoryBase):
         `category` is `preference`, `project`, `decision`, `pattern`, `skill`, or any heading. A group or subagent
         always writes to the daily note. With `in_doubt`, for a session whose kind can't be proved, the fact goes to
         the private note with no duplicate check.
+
+        `replaces`, as `PATH:LINE`, names the line that the fact takes the place of, whatever the judge would say.
         """
-        from ..upkeep.editing.remember import parse_destination, remember
+        from ..upkeep.editing.remember import parse_destination, remember, replace_line
 
         actual = self._adding_as(session, in_doubt)
         writer = self._writer("remember", actual, dry_run)
-        return remember(writer, self._known(actual), text, parse_destination(to), category, in_doubt)
+        if replaces is not None:
+            self.require_main("replace a line", actual)
+            if category or parse_destination(to) in ("daily", "private"):
+                raise InputError("a fact that replaces a line goes where that line is; leave out --to and --category")
+            return replace_line(writer, text, _source(replaces))
+        return remember(writer, self._readers(actual), text, parse_destination(to), category, in_doubt)
 
     @public
     def log(
@@ -91,20 +94,22 @@ class Writing(MemoryBase):
         text: str,
         *,
         session: Session | str,
-        only: Iterable[Source | str] | None = None,
+        only: Iterable[Written | Source | str] | None = None,
         purge: bool = False,
         dry_run: bool = False,
     ) -> Report:
         """Remove the lines that hold every word of `text`, or repeat it in other words.
 
-        A dry run lists them, each with its place as its source. Pass such places as `only` to remove just those.
+        A dry run lists them, each with its place as its source. Pass some of its changes, or their places, as
+        `only` to remove just those. `skipped` names what matches and has to be edited by hand.
         `purge` also scrubs them from the undo history and from the bytes of the index, and can't be undone.
         """
         from ..upkeep.editing.forget import forget
 
         self.require_main("forget", session)
-        places = None if only is None else set(map(_source, [only] if isinstance(only, str) else only))
-        return forget(self._writer("forget", dry_run=dry_run), self._known(), text, places, purge)
+        given = [only] if isinstance(only, str) else only or ()
+        places = None if only is None else {each if isinstance(each, Written) else _source(each) for each in given}
+        return forget(self._writer("forget", dry_run=dry_run), self._readers(), text, places, purge)
 
     @public
     def dedup(self, *, session: Session | str, remove: bool = False, dry_run: bool = False) -> DedupReport:
@@ -112,7 +117,24 @@ class Writing(MemoryBase):
         from ..upkeep.editing.dedup import dedup
 
         self.require_main("look for duplicates", session)
-        return dedup(self._writer("dedup", dry_run=dry_run or not remove), self._known())
+        readers = self._readers()
+        readers.prepare(self.workspace.long_term_path())
+        return dedup(self._writer("dedup", dry_run=dry_run or not remove), readers.judge)
+
+    @public
+    def conflicts(
+        self, *, session: Session | str, keep_both: Iterable[str] = (), dry_run: bool = False
+    ) -> list[Conflict]:
+        """The pairs of lines in MEMORY.md and USER.md that may disagree. It loads no model.
+
+        `remember` with `replaces` settles one. Those whose ids are in `keep_both` are true, and aren't listed again.
+        """
+        from ..upkeep.judging import conflicts
+
+        self.require_main("list conflicts", session)
+        if ids := [keep_both] if isinstance(keep_both, str) else list(keep_both):
+            return list(conflicts.keep_both(self._writer("conflicts", dry_run=dry_run), ids))
+        return list(conflicts.conflicts(self.workspace))
 
     @public
     def history(self, change: int | None = None, *, session: Session | str, limit: int = 10) -> list[Event]:

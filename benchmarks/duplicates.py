@@ -1,23 +1,22 @@
-"""Cross-validate the duplicate judge on sets/pairs.txt. With --fit, write its weights too.
+"""Cross-validate the duplicate judge on sets/pairs.txt. With --fit, write the weights of its model of rewordings too.
 
 usage: python benchmarks/duplicates.py [--fit]
 """
 
 import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from sklearn.linear_model import LogisticRegression
 
-from agent_memsearch.embeddings.calibration import measure_scales
-from agent_memsearch.embeddings.encoder import Encoder, load_encoder
-from agent_memsearch.language.alignment import Alignment
-from agent_memsearch.language.markup import bare
-from agent_memsearch.language.statement import Statement
-from agent_memsearch.upkeep.judging.evidence import evidence, texts_to_embed
-from agent_memsearch.upkeep.judging.judge import WEIGHTS, Verdict, Weights, decide, says_more
+from agent_memsearch.embeddings.encoder import load_encoder
+from agent_memsearch.language.records import Record
+from agent_memsearch.language.repeats import only_leaves_off
+from agent_memsearch.language.words import has_cjk
+from agent_memsearch.upkeep.judging.comparisons import Verdict
+from agent_memsearch.upkeep.judging.judge import WEIGHTS, Judge, aligned
 from agent_memsearch.workspace.settings import DEFAULT_MODEL, Settings
 
 PAIRS = Path(__file__).parent / "sets" / "pairs.txt"
@@ -27,11 +26,9 @@ FOLDS = 5
 
 
 class Case(NamedTuple):
-    pair: Alignment
-    label: Verdict
-    fold: int
     found: dict[str, float]
-    similar: bool
+    duplicate: bool
+    fold: int
 
 
 def read_pairs() -> Iterator[tuple[str, str, Verdict, int]]:
@@ -44,35 +41,21 @@ def read_pairs() -> Iterator[tuple[str, str, Verdict, int]]:
             known, facts = line, facts + 1
 
 
-def measure(encoder: Encoder, rows: Sequence[tuple[str, str, Verdict, int]]) -> list[Case]:
-    pairs = [Alignment(Statement(bare(old)), Statement(bare(new))) for old, new, _, _ in rows]
-    texts = list({text for pair in pairs for text in (pair.old.text, pair.new.text, *texts_to_embed(pair))})
-    vectors, scales = dict(zip(texts, encoder.encode(texts), strict=True)), measure_scales(encoder)
-    cases = []
-    for pair, (_, _, label, fold) in zip(pairs, rows, strict=True):
-        scale = scales["chinese" if pair.old.chinese or pair.new.chinese else "english"]
-        similar = scale.line(float(vectors[pair.old.text] @ vectors[pair.new.text])) >= Settings().dedup_threshold
-        cases.append(Case(pair, label, fold, evidence(pair, vectors, scales), similar))
-    return cases
+def open_cases(model: str) -> Iterator[Case]:
+    """The pairs that the rules leave to the model. An English model gets the English ones."""
+    judge = Judge(load_encoder(model))
+    for old, new, label, fold in read_pairs():
+        texts = Record().read(old).text, Record().read(new).text
+        pair = None if model == ENGLISH_MODEL and has_cjk(old + new) else aligned(*texts)
+        if pair and not only_leaves_off(pair) and judge.similarity(*texts) >= Settings().dedup_threshold:
+            yield Case(judge.evidence(pair), label is Verdict.DUPLICATE, fold)
 
 
-def fit_one(cases: list[Case], wanted: Verdict) -> dict[str, float]:
+def fit(cases: list[Case]) -> dict[str, float]:
     rows = [list(case.found.values()) for case in cases]
-    model = LogisticRegression(C=1.5, max_iter=1000).fit(rows, [case.label is wanted for case in cases])
+    model = LogisticRegression(C=1.5, max_iter=1000).fit(rows, [case.duplicate for case in cases])
     weights = {"bias": model.intercept_[0], **dict(zip(cases[0].found, model.coef_[0], strict=True))}
     return {name: round(float(weight), 3) for name, weight in weights.items() if weight}
-
-
-def fit(cases: list[Case]) -> Weights:
-    """Each model learns from the pairs that `decide` would leave to it."""
-    cases = [case for case in cases if case.similar]
-    open_cases = [case for case in cases if case.pair.added and not says_more(case.pair)]
-    changed = [case for case in cases if case.label is not Verdict.DUPLICATE or says_more(case.pair)]
-    return {"duplicate": fit_one(open_cases, Verdict.DUPLICATE), "update": fit_one(changed, Verdict.UPDATE)}
-
-
-def verdict(case: Case, weights: Weights) -> Verdict:
-    return decide(case.pair, case.found, weights) if case.similar else Verdict.DISTINCT
 
 
 def report(results: list[tuple[Verdict, Verdict]]) -> str:
@@ -89,14 +72,17 @@ def report(results: list[tuple[Verdict, Verdict]]) -> str:
 
 
 def main() -> None:
-    rows = list(read_pairs())
-    measured = {model: measure(load_encoder(model), rows) for model in (DEFAULT_MODEL, ENGLISH_MODEL)}
-    english = [case for case in measured[ENGLISH_MODEL] if not case.pair.old.chinese and not case.pair.new.chinese]
-    training = measured[DEFAULT_MODEL] + english
-    held_out = [fit([case for case in training if case.fold != fold]) for fold in range(FOLDS)]
+    rows, models = list(read_pairs()), (DEFAULT_MODEL, ENGLISH_MODEL)
+    training = [case for model in models for case in open_cases(model)]
     print(f"{len(rows)} pairs")
-    for model, cases in measured.items():
-        print(model, report([(case.label, verdict(case, held_out[case.fold])) for case in cases]), sep="\n  ")
+    for model in models:
+        results = []
+        for fold in range(FOLDS):
+            judge = Judge(load_encoder(model), weights=fit([case for case in training if case.fold != fold]))
+            held_out = [row for row in rows if row[3] == fold]
+            found = judge.compare_many([(Record().read(old), Record().read(new)) for old, new, _, _ in held_out])
+            results += [(row[2], comparison.verdict) for row, comparison in zip(held_out, found, strict=True)]
+        print(model, report(results), sep="\n  ")
     if "--fit" in sys.argv:
         WEIGHTS.write_text(json.dumps(fit(training), indent=1) + "\n")
 

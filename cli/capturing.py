@@ -50,7 +50,10 @@ def compare(
         raise InputError("give two texts, each in quotes, or --batch alone")
     else:
         found = memory.compare(a, b)
-        out.emit(found, f"{found.verdict} (similarity {found.similarity:.2f})")
+        out.emit(
+            found,
+            f"{found.verdict} (similarity {found.similarity:.2f})" + ", and they may disagree" * found.may_disagree,
+        )
 
 
 def _transcript(source: str | None) -> dict[str, Any]:

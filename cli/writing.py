@@ -14,7 +14,7 @@ from ..api.memory import Memory
 from ..upkeep.editing.dedup_report import DedupReport
 from ..workspace.errors import InputError
 from ..workspace.plans import Event, Op, Report
-from ..workspace.report_text import change_line, report_text
+from ..workspace.report_text import change_line, conflict_text, report_text
 from ..workspace.sessions import ceiling, require_main
 from ..workspace.text import printable
 from .common import DryRun, Output, SessionName, command, notify, open_memory, print_report, stdin_lines
@@ -107,16 +107,19 @@ def remember(
         str | None,
         typer.Option(help="preference, project, decision, pattern, skill, or any heading. Default: guessed."),
     ] = None,
+    replaces: Annotated[str | None, typer.Option(metavar="PATH:LINE", help="The line that the fact outdates.")] = None,
     session: SessionName = "main",
     dry_run: DryRun = False,
 ) -> None:
     """File a dated fact in MEMORY.md, unless it is known. It replaces the line that it updates.
 
+    Where it only may disagree with a line, both stay and you are told.
     From a group or a subagent it goes to the daily note.
 
     Example: memsearch remember "Deploys go out on Tuesday mornings"
     """
-    print_report(out, memory.remember(_text(text), session=session, to=to, category=category, dry_run=dry_run))
+    report = memory.remember(_text(text), session=session, to=to, category=category, replaces=replaces, dry_run=dry_run)
+    print_report(out, report)
 
 
 @command()
@@ -177,7 +180,7 @@ def forget(
                 notify("nothing was removed; pass --yes to confirm")
                 out.emit(found, "")
                 return
-            places = [change.sources[0] for change in found.changes] if found.changes else places
+            places = found.changes
     report = memory.forget(words, session=session, only=places, purge=purge, dry_run=dry_run)
     print_report(out, report)
     if purge and not dry_run:
@@ -208,6 +211,21 @@ def dedup(
     """
     report = memory.dedup(session=session, remove=remove, dry_run=dry_run)
     out.emit(report, lambda: report_text(report) if remove else _duplicates_text(report))
+
+
+@command()
+def conflicts(
+    memory: Memory,
+    out: Output,
+    keep_both: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Both lines of this pair are true. Repeatable.")
+    ] = None,
+    session: SessionName = "main",
+    dry_run: DryRun = False,
+) -> None:
+    """List the lines in MEMORY.md and USER.md that may disagree, each pair with the commands that settle it."""
+    found = memory.conflicts(session=session, keep_both=keep_both or (), dry_run=dry_run)
+    out.emit({"conflicts": found}, "\n\n".join(map(conflict_text, found)) or "No lines disagree.")
 
 
 def _event_text(event: Event, brief: bool) -> str:

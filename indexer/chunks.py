@@ -8,13 +8,16 @@ from datetime import date
 
 from ..language.chats import speaker_of, without_envelopes
 from ..language.markup import is_unfilled, label_alone, plain, undated
+from ..language.records import Record, State
 from ..language.sentences import Unit, cut
+from ..language.surroundings import settings_of, under
 from ..language.words import fold, parts_of_word, tokens
 from ..workspace.blocks import FENCE, Kind
 from ..workspace.entries import Entry
 from ..workspace.layers import Layer, Note
 from ..workspace.secrets import redact
 from ..workspace.sessions import Audience
+from ..workspace.stamps import read_stamp
 from ..workspace.text import printable
 
 # In UTF-8 bytes, by which a Chinese character weighs what three letters do: about 130 tokens either way.
@@ -40,6 +43,7 @@ class Chunk:
     audience: Audience
     kind: Kind
     whole: bool
+    record: Record
     lead: str = ""
     """What the text can't be read without: a row's table header, a list's label, a long bullet's first line."""
 
@@ -101,6 +105,7 @@ def _worth_finding(entries: list[Entry]) -> Iterator[tuple[Entry, str]]:
 
 def chunks_of(note: Note, entries: list[Entry]) -> list[Chunk]:
     """The chunks of entries that share one audience, so that no private entry shapes a shared chunk."""
+    settings = {setting.entry.start_line: setting for setting in settings_of(note, entries)}
     chunks = []
     for entry, lead in _worth_finding(list(without_envelopes(entries))):
         # A column called "Password" is what tells that a cell is one.
@@ -112,11 +117,17 @@ def chunks_of(note: Note, entries: list[Entry]) -> list[Chunk]:
             for piece in _pieces(text, entry.start_line)
             if any(char.isalnum() for char in piece[2]) and not (FENCE.fullmatch(piece[2]) and entry.kind is Kind.CODE)
         ]
+        setting = settings[entry.start_line]
+        around, first_line = setting.around.stamped(setting.entry.text), text.partition("\n")[0]
+        own_date = f" ({read_stamp(setting.entry.text).day})" if "<!--" in setting.entry.text else None
         for start, end, piece in pieces:
             continues = entry.kind is Kind.BULLET and start > entry.start_line
-            above = plain(text.partition("\n")[0]) if continues else lead.strip()
+            above = (plain(first_line) if continues else lead.strip())[:_MAX_HEADING]
+            record = (under(around, above) if continues else around).read(
+                piece.replace(own_date, "") if own_date else piece
+            )
             place = (note.path, start, end, piece, heading, note.layer, entry.date, audience, entry.kind)
-            chunks.append(Chunk(*place, whole=len(pieces) == 1, lead=above[:_MAX_HEADING]))
+            chunks.append(Chunk(*place, whole=len(pieces) == 1, record=record, lead=above))
     return chunks
 
 
@@ -133,7 +144,7 @@ def context_words(chunk: Chunk) -> str:
 
 
 def twin_key(chunk: Chunk) -> bytes:
-    """Equal for chunks that say the same words. A short one means something else under another heading.
+    """Equal for chunks that say the same words. A short one means something else under another title.
 
     The first `SERIES_BYTES` are equal for chunks that differ only in their numbers, as periodic reports do.
     """
@@ -144,6 +155,8 @@ def twin_key(chunk: Chunk) -> bytes:
     )
     words = " ".join(said)
     if _size(words) < 48:
-        words += f"\n{fold(undated(chunk.heading).rpartition(' > ')[2])}\n{fold(plain(chunk.lead))}"
+        titles = (undated(chunk.heading).rpartition(" > ")[2], plain(chunk.lead), *chunk.record.subject[-1:])
+        words += fold("\n".join(["", *titles]))
+    words += "" if chunk.record.state is State.LIVE else f"\n{chunk.record.state}"
     series = re.sub(r"(?:[-+] )?[a-f\d]*\d[a-f\d]*", "0", words)
     return b"".join(hashlib.blake2b(text.encode(), digest_size=SERIES_BYTES).digest() for text in (series, words))

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from ..embeddings.encoder import Vectors
 from ..language.keywords import terms_of
+from ..language.records import Record
 from ..workspace.blocks import Kind
 from ..workspace.layers import Layer, Note
 from ..workspace.sessions import Audience
@@ -34,7 +35,8 @@ CREATE TABLE facts (generation TEXT);
 CREATE TABLE files (path TEXT PRIMARY KEY, id INTEGER UNIQUE, layer TEXT, day INTEGER, shared INTEGER,
     plain INTEGER, stamp TEXT, digest BLOB, chunks INTEGER, problem TEXT);
 CREATE TABLE chunks (id INTEGER PRIMARY KEY, start_line INTEGER, end_line INTEGER, text TEXT, heading TEXT,
-    lead TEXT, kind TEXT, whole INTEGER, day INTEGER, body TEXT, context TEXT, twin BLOB, key BLOB);
+    lead TEXT, kind TEXT, whole INTEGER, day INTEGER, record TEXT, body TEXT, context TEXT, twin BLOB,
+    key BLOB);
 CREATE INDEX chunks_by_key ON chunks (key);
 CREATE INDEX chunks_by_twin ON chunks (twin);
 CREATE INDEX chunks_by_day ON chunks (day);
@@ -73,6 +75,7 @@ class Row(NamedTuple):
     kind: str
     whole: int
     day: int
+    record: str
     body: str
     context: str
     twin: bytes
@@ -163,7 +166,7 @@ class Store:
         new: list[Row] = []
         for chunk_id, chunk in enumerate(chunks, first):
             fields = (chunk_id, chunk.start_line, chunk.end_line, chunk.text, chunk.heading, chunk.lead, chunk.kind)
-            fields += (chunk.whole, _ordinal(chunk.date))
+            fields += (chunk.whole, _ordinal(chunk.date), chunk.record.dumped())
             if chunk_id in old and old[chunk_id][: len(fields)] == fields:
                 del old[chunk_id]
                 continue
@@ -185,7 +188,7 @@ class Store:
             "INSERT INTO words (words, rowid, body, context) VALUES ('delete', ?, ?, ?)",
             [(row.id, row.body, row.context) for row in old],
         )
-        run("INSERT INTO chunks VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?)", new)
+        run("INSERT INTO chunks VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)", new)
         run("INSERT INTO words (rowid, body, context) VALUES (?,?,?)", [(row.id, row.body, row.context) for row in new])
         self._unsure.update(row.key for row in old)
         for row in (*old, *new) if self._postings else ():
@@ -287,7 +290,7 @@ class Store:
     def chunk(self, row: Row) -> Chunk:
         note = self.files_by_id[row.id >> PLACE_BITS].note
         place = (note.path, row.start_line, row.end_line, row.text, row.heading, note.layer, _day(row.day))
-        return Chunk(*place, self.audience, Kind(row.kind), bool(row.whole), row.lead)
+        return Chunk(*place, self.audience, Kind(row.kind), bool(row.whole), Record.loaded(row.record), row.lead)
 
 
 def sound_vectors(path: Path) -> Iterator[tuple[bytes, bytes]]:

@@ -113,7 +113,8 @@ class Alignment:
         """Whether a word such as "and" or "is" has given way to its counterpart, and nothing else is new."""
         lost, gained = self.old.words - self.new.words, self.new.words - self.old.words
         exchanged = (lost & set(pair) and gained & set(pair) for pair in word_pairs("exchanged"))
-        return not self.added and any(exchanged)
+        # "On May 12 in room 4" and "on May 12" exchange nothing: the small word went with what it governed.
+        return not self.added and any(exchanged) and len(lost) <= len(gained) + 1
 
     @cached_property
     def opposites(self) -> dict[Term, str]:
@@ -157,6 +158,16 @@ class Alignment:
         return not self.translated and (
             (added and (dropped or opens_old)) or (dropped and opens_new and len(self.added) == 1)
         )
+
+    @property
+    def other_thing(self) -> bool:
+        return any(term.is_thing for term in self.opposites)
+
+    @property
+    def holds_role(self) -> bool:
+        """Whether the first term alone differs, in a line such as "Ana leads the team"."""
+        names_role = any(term.word in words("role") for term in self.old.sequence[1:5])
+        return names_role and len(self.dropped) <= 2 and self.old.content[-1] not in self.dropped
 
     @property
     def changes_tense(self) -> bool:

@@ -56,11 +56,16 @@ def _wrapping() -> tuple[re.Pattern[str], re.Pattern[str]]:
     return re.compile(category, re.IGNORECASE), re.compile(cited, re.IGNORECASE)
 
 
+def cells(row: str) -> str:
+    """A table's row as a line of text."""
+    return " — ".join(filter(None, map(str.strip, row.split("|"))))
+
+
 def bare(entry: str) -> str:
     """The statement alone: `plain`, and with no comment, date of writing, category or cited source."""
     category, cited = _wrapping()
     text = read_stamp(entry).text
-    text = plain(_OPENING.sub("", text, count=1))
+    text = plain(cells(text) if text.startswith("|") else _OPENING.sub("", text, count=1))
     if (found := category.match(text)) and found.end() < len(text):
         text = text[found.end() :]
     while (".md" in text or "score=" in text) and (found := cited.search(text, max(len(text) - 700, 1))):

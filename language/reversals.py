@@ -47,6 +47,13 @@ def _named(term: Term) -> bool:
     return term.role is Role.NAME or term.text.istitle()
 
 
+def _small_words_around(side: Statement, key: str) -> list[str]:
+    """They stay where they are when two things trade places, and change when the sentence is only built anew."""
+    place = next(place for place, term in enumerate(side.sequence) if term.key == key)
+    around = side.sequence[max(place - 1, 0) : place + 2]
+    return [term.key for term in around if term.role not in CONTENT]
+
+
 def _crossed(old: Statement, new: Statement) -> bool:
     """Whether two terms stand on each other's side of a third that has stayed as it was."""
     before, after = _single(old.sequence), _single(new.sequence)
@@ -66,7 +73,8 @@ def _crossed(old: Statement, new: Statement) -> bool:
         same_form = pivot.word.removesuffix("s") == after[pivot.key].word.removesuffix("s")
         # A day or an amount can stand anywhere: "rent is 900 a month", "monthly rent: 900".
         movable = any(term.role is Role.VALUE and term.shape != "code" for term in (first, pivot, second))
-        return same_form and (alike or not (rebuilt or movable))
+        in_place = _small_words_around(old, pivot.key) == _small_words_around(new, pivot.key)
+        return same_form and (alike or (in_place and not (rebuilt or movable)))
 
     return any(
         crosses(pivot, first, second)
@@ -77,7 +85,7 @@ def _crossed(old: Statement, new: Statement) -> bool:
 
 def _paired_anew(old: Statement, new: Statement) -> bool:
     """Whether clauses keep their terms but pair them differently: "A is 3, B is 5" against "B is 3, A is 5"."""
-    before, after = ([frozenset(term.key for term in clause) for clause in side.clauses] for side in (old, new))
+    before, after = (list(map(frozenset, _clause_keys(side))) for side in (old, new))
     same_terms = frozenset().union(*before) == frozenset().union(*after)
     same_shape = sorted(map(len, before)) == sorted(map(len, after))
     return same_terms and same_shape and min(map(len, before), default=0) > 1 and set(before) != set(after)
@@ -109,4 +117,8 @@ def traded_places(old: Statement, new: Statement) -> bool:
 
 
 def _clause_texts(statement: Statement) -> list[str]:
-    return sorted("".join(term.key for term in clause) for clause in statement.clauses)
+    return sorted(map("".join, _clause_keys(statement)))
+
+
+def _clause_keys(statement: Statement) -> list[list[str]]:
+    return [[term.key for term in clause if term.word not in words("light")] for clause in statement.clauses]

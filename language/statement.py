@@ -1,12 +1,15 @@
 """What one line says, as far as its wording shows: its subject, its tense, and what it denies."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise, takewhile
 from typing import Literal
 
 from .lexicon import pattern, table, words
 from .terms import CONTENT, Role, Term, terms
 from .words import has_cjk
+
+LONGEST = 1500
+"""Longer texts are too slow to align. They repeat each other only in the same words, and change nothing."""
 
 
 def _is_past(word: str) -> bool:
@@ -41,9 +44,12 @@ class Statement:
     @cached_property
     def subject(self) -> list[Term]:
         """The terms of content before the verb. Where no known verb comes, the first."""
-        verbs = words("verb")
-        lead = list(takewhile(lambda term: term.word not in verbs and term.text != ":", self.terms))
-        return self.content[:1] if len(lead) == len(self.terms) else [term for term in lead if term.role in CONTENT]
+        lead = takewhile(lambda term: not term.ends_subject, self.terms)
+        return [term for term in lead if term.role in CONTENT] if self.has_verb else self.content[:1]
+
+    @property
+    def has_verb(self) -> bool:
+        return any(term.ends_subject for term in self.terms)
 
     @cached_property
     def denials(self) -> list[set[str]]:
@@ -64,6 +70,11 @@ class Statement:
         return {(first.key, second) for first, second in governed if first.role is Role.RELATION}
 
     @cached_property
+    def former(self) -> set[str]:
+        """The keys of what the line leaves behind or rules out: the A of "from A to B" and of "B instead of A"."""
+        return {term.key for word, term in self.objects if word in words("former")}
+
+    @cached_property
     def tense(self) -> Literal["ahead", "over"] | None:
         """Whether the matter is still to be finished or is over. None for a standing fact."""
         if self.words & words("deciding") - words("ahead"):
@@ -77,3 +88,6 @@ class Statement:
             return "ahead"
         finished = any(_is_past(word) and before in {"", *words("perfect")} for before, word in pairwise(said))
         return "over" if finished or self.words & words("over") else None
+
+
+statement = lru_cache(maxsize=4096)(Statement)

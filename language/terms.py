@@ -12,6 +12,7 @@ from .values import WEEKDAYS, spell_values
 from .words import Token, chinese_words, has_cjk, stem, tokens
 
 _PAUSES = frozenset(".!?。,;:、(—")
+_THINGS = {"kin", "pet", "stage", "age", "way"}
 _CODE = re.compile(r"\d|\w[./:@_+#]|[@_/]\w|^-\S")
 
 
@@ -68,6 +69,16 @@ class Term:
     def sides(self) -> dict[str, str]:
         """The side that the term takes in each group of contrasts that holds it."""
         return _contrasts().get(self.key, {}) | _contrasts().get(self.word, {})
+
+    @property
+    def is_thing(self) -> bool:
+        """Whether its opposite is another thing, as a son's is a daughter, and not another state of this one."""
+        return not _THINGS.isdisjoint(self.sides)
+
+    @property
+    def ends_subject(self) -> bool:
+        """Whether it is a verb that we know, or the colon of a label."""
+        return self.word in words("verb") or self.text == ":"
 
     @property
     def chinese(self) -> bool:

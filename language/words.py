@@ -128,3 +128,10 @@ def word_edges(text: str) -> tuple[set[int], set[int]]:
 def joined(pieces: list[str]) -> str:
     """Words as a text again, with spaces only where their script has them."""
     return " ".join(("" if cjk else " ").join(group) for cjk, group in groupby(pieces, has_cjk))
+
+
+@lru_cache(maxsize=50_000)
+def wording(text: str) -> str:
+    """Equal for texts with the same words and signs, whatever their case, spacing and closing punctuation."""
+    said = tokens(unicodedata.normalize("NFKC", text).casefold().replace("’", "'"))
+    return " ".join(map("".join, said)).rstrip(".!。,; ")

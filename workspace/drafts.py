@@ -164,7 +164,9 @@ class Draft:
         if change.path not in self._chinese:
             self._chinese[change.path] = writes_chinese(self.workspace, change.path)
         headings = [title for title in map(as_text, change.headings) if title]
-        placer = Placer(file.text.plain(), as_text(title_for(note)), self._chinese[change.path], note.shared)
+        placer = Placer(
+            file.text.plain(), as_text(title_for(note)), self._chinese[change.path], note.shared, change.outside
+        )
         place = placer.place(bullet, headings, append_only=note.date is not None)
         if place is None:
             raise AccessError(f"adding to {change.path} would show private lines to groups; check its last lines")
@@ -214,6 +216,12 @@ class Draft:
         added = [line for tag, _, _, start, end in edits if tag != "equal" for line in masked[start:end]]
         if lines != wanted:
             self._note_down(Op.UPDATE if exists else Op.ADD, change, "\n".join(added))
+
+    def delete_if_empty(self, path: str) -> None:
+        file = self.file(path)
+        if file.path == path and not any(map(str.strip, file.text.lines)):
+            file.splice(0, len(file.text.lines), [])
+            file.deleted = True
 
     def move(self, path: str, to: str) -> None:
         self.steps()

@@ -7,6 +7,7 @@ from datetime import date
 
 from .blocks import Block, Kind, heading_of, split_blocks
 from .dates import find_dates, is_version
+from .front_matter import page_names
 from .marks import private_lines
 from .text import regular, without_comments
 
@@ -22,7 +23,8 @@ class Entry:
 
     Lines count from 1 and include both ends. `text` is those lines made regular, marker and comments included.
     `headings` is the path of titles above the entry, a heading's own included. `managed` means inside a block
-    that a tool keeps between `<!-- tool:name:start -->` and `<!-- tool:name:end -->`.
+    that a tool keeps between `<!-- tool:name:start -->` and `<!-- tool:name:end -->`. `page` is the tags and
+    the title in the front matter.
     """
 
     kind: Kind
@@ -34,6 +36,7 @@ class Entry:
     private: bool
     managed: bool = False
     table_header: str = ""
+    page: tuple[str, ...] = ()
 
 
 def _heading_date(title: str) -> date | None:
@@ -56,6 +59,7 @@ def _walk(lines: list[str], blocks: list[Block], day: date | None, hidden: set[i
     outline: list[tuple[int, str, date | None]] = []
     header = ""
     managed = False
+    page: tuple[str, ...] = ()
     for kind, start, end in blocks:
         if hidden and start in hidden:
             continue
@@ -63,6 +67,7 @@ def _walk(lines: list[str], blocks: list[Block], day: date | None, hidden: set[i
         if kind is Kind.FRONT_MATTER:
             if day is None and (stated := _FRONT_MATTER_DATE.search(text)):
                 day = _heading_date(stated[1])
+            page = page_names(text)
             continue
         if kind is Kind.HEADING:
             level, title = heading_of(without_comments(text))
@@ -81,6 +86,7 @@ def _walk(lines: list[str], blocks: list[Block], day: date | None, hidden: set[i
             private=hidden is None,
             managed=managed or bool(markers),
             table_header=header if kind is Kind.ROW else "",
+            page=page,
         )
         managed = markers[-1] == "start" if markers else managed
 

@@ -1,7 +1,9 @@
 """Past plans: listing them, taking one back, and scrubbing text out of them."""
 
-from collections.abc import Callable, Iterable
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from .blocks import HEADING, heading_of
 from .drafts import Draft, FileDraft
@@ -88,7 +90,8 @@ class _Reversal:
         file = self.draft.file(path)
         data, first = file.data(), len(file.hunks)
         file.whole = step.whole
-        if (None if data is None else digest(data)) == step.after and self._rewinds(file, step):
+        untouched = (None if data is None else digest(data)) == step.after
+        if untouched and (step.action is Action.DELETE or self._rewinds(file, step)):
             for hunk in reversed(step.hunks):
                 file.splice(hunk.at, len(hunk.added), hunk.removed, hunk.hidden)
         elif data is None or step.whole:
@@ -116,13 +119,17 @@ class _Reversal:
 
     def _take_back(self, file: FileDraft, hunk: Hunk) -> None:
         shared, scaffold = self.draft.is_shared(file.path), _is_scaffold(hunk.added) and not hunk.removed
+        if hunk.removed and file.text.has_again(hunk):
+            self.skipped += [] if _is_scaffold(hunk.removed) else [Skipped(_text(hunk.removed), "back already")]
+            return
         at = file.text.locate(hunk.inverse())
         # With fewer copies than there were, one that has neither of our line's neighbours is someone else's.
         if at is not None and hunk.added and len(file.text.places(hunk.added)) <= hunk.twins:
             at = at if file.text.fit(hunk.inverse(), at) else None
         if at is None and hunk.removed:
+            did = "updated it" if hunk.added else "removed a line"
             raise InputError(
-                f"{file.path} was edited where change {self.number} updated it; "
+                f"{file.path} was edited where change {self.number} {did}; "
                 f"`memsearch history {self.number}` shows the old text, to put back by hand"
             )
         if at is None:
@@ -147,24 +154,33 @@ class _Reversal:
                 ) from None
 
 
-def scrub(journal: Journal, doomed: Callable[[str], bool]) -> None:
-    """Rewrite the journal without the lines that `doomed` picks. The caller holds the writers' lock."""
+def scrub(journal: Journal, doomed: Callable[[Sequence[str]], Collection[int]]) -> None:
+    """Rewrite the journal without the lines whose places `doomed` gives. The caller holds the writers' lock."""
 
-    def spared(lines: Iterable[str]) -> tuple[str, ...]:
-        return tuple(line for line in lines if not doomed(line))
+    def spared(lines: Sequence[str]) -> tuple[str, ...]:
+        gone = doomed(lines)
+        return tuple(line for place, line in enumerate(lines) if place not in gone)
+
+    def tells(*texts: str | None) -> bool:
+        return any(doomed(text.split("\n")) for text in texts if text)
+
+    def names(path: str) -> bool:
+        return tells(re.sub("[-_]", " ", PurePosixPath(path).stem)) and not (journal.root / path).exists()
 
     def cleaned(step: Step) -> Step:
         hunks = (replace(hunk, removed=spared(hunk.removed), added=spared(hunk.added)) for hunk in step.hunks)
         return replace(step, hunks=tuple(hunk for hunk in hunks if hunk.removed or hunk.added))
 
-    for record in journal.records():
-        steps = [cleaned(step) for step in record.steps]
-        changes = tuple(
-            replace(change, text="", heading="", old=None)
-            if any(map(doomed, f"{change.text}\n{change.heading}\n{change.old or ''}".split("\n")))
-            else change
-            for change in record.changes
+    def blanked(change: Written) -> Written:
+        if names(change.path):
+            return Written(change.op, "", "")
+        return (
+            replace(change, text="", heading="", old=None) if tells(change.text, change.heading, change.old) else change
         )
+
+    for record in journal.records():
+        steps = [cleaned(step) for step in record.steps if not names(step.path)]
+        changes = tuple(map(blanked, record.changes))
         if (steps, changes) != (record.steps, record.changes):
             journal.save(replace(record, steps=steps, changes=changes, purged=True), journal.path(record))
     # A damaged record can't be edited, or trusted not to hold the text.

@@ -105,6 +105,7 @@ class Journal:
     """The folder of records. Whoever changes it holds the writers' lock."""
 
     def __init__(self, workspace: Workspace) -> None:
+        self.root = workspace.root
         self.folder = workspace.memory_dir / ".history"
 
     def _names(self) -> list[str]:

@@ -4,9 +4,11 @@ import hashlib
 import re
 from dataclasses import dataclass, field, replace
 
+from .blocks import HEADING, heading_of, indent_of
 from .text import regular
 
 _BOM = "\ufeff"
+_BELOW_HEADINGS = 7
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 
 
@@ -26,13 +28,23 @@ def bare(line: str) -> str:
     return regular(line).rstrip()
 
 
+def _first(lines: tuple[str, ...]) -> str:
+    return next((bare(line) for line in lines if line.strip()), "")
+
+
+def _depth(line: str) -> int:
+    """A heading's level; deeper for any other line, the further it is indented."""
+    return heading_of(line)[0] if HEADING.match(line) else _BELOW_HEADINGS + indent_of(line)
+
+
 @dataclass(frozen=True)
 class Hunk:
     """At line `at`, counted from 0, `removed` gave way to `added`. Both keep their line ends.
 
     `above` and `below` are hashes of the nearest lines with text, so the journal holds nothing that wasn't
     changed. `twins` counts the other places that read as `added` does, and `hidden` says that a private mark hid
-    what was removed.
+    what was removed. `section` is a hash of the headings and bullets that what was removed stood under, and `copies`
+    counts the places under them that still read the same. An older journal has neither.
     """
 
     at: int
@@ -42,6 +54,8 @@ class Hunk:
     below: str = ""
     twins: int = 0
     hidden: bool = False
+    section: str = ""
+    copies: int = 0
 
     def inverse(self) -> "Hunk":
         return replace(self, removed=self.added, added=self.removed)
@@ -80,10 +94,12 @@ class Lines:
         ended = tuple(line if line.endswith(("\n", "\r")) else line + self.end for line in added)
         removed = tuple(self.lines[at : at + count])
         above, below = self._neighbours(at, count)
+        section = self._sections(removed)[at] if removed else ""
         self.unterminated = self.unterminated and at + count < len(self.lines)
         self.lines[at : at + count] = ended
         twins = len(self.places(ended)) - 1 if ended else 0
-        return Hunk(at, removed, ended, above, below, twins, hidden)
+        copies = len(self._copies(removed, section)) if removed else 0
+        return Hunk(at, removed, ended, above, below, twins, hidden, section, copies)
 
     def places(self, wanted: tuple[str, ...] | list[str]) -> list[int]:
         """Where these lines stand, in a row."""
@@ -97,6 +113,47 @@ class Lines:
 
         return nearest(range(at - 1, -1, -1)), nearest(range(at + count, len(self.lines)))
 
+    def _sections(self, lines: tuple[str, ...]) -> list[str]:
+        """For each place, a hash of the headings and bullets that these lines would stand under there."""
+        depth, outline = _depth(_first(lines)), list[tuple[int, str]]()
+        found = [name := digest(b"")[:8]]
+        for line in self.plain():
+            if line.strip() and (own := _depth(line)) < depth:
+                outline = [*(above for above in outline if above[0] < own), (own, line.strip())]
+                name = digest("\n".join(text for _, text in outline).encode())[:8]
+            found.append(name)
+        return found
+
+    def _copies(self, lines: tuple[str, ...], section: str) -> list[int]:
+        places = self.places(lines)
+        sections = self._sections(lines) if places else []
+        return [at for at in places if sections[at] == section]
+
+    def has_again(self, hunk: Hunk) -> bool:
+        """Whether someone has put back what the hunk removed."""
+        if not any(map(str.strip, hunk.removed)):
+            return False
+        if hunk.section:
+            return len(self._copies(hunk.removed, hunk.section)) > hunk.copies
+        return any(self.fit(hunk, at) == 3 for at in self.places(hunk.removed))
+
+    def _openings(self, hunk: Hunk) -> list[int]:
+        """Where lines can go in: under what they stood under, and without taking over what follows."""
+        places = range(len(self.lines) + 1)
+        if not hunk.section or not any(map(str.strip, hunk.added)):
+            return list(places)
+        lines, sections, depth = self.plain(), self._sections(hunk.added), _depth(_first(hunk.added))
+        following = [0] * len(places)
+        for at in reversed(places[:-1]):
+            following[at] = _depth(lines[at]) if lines[at].strip() else following[at + 1]
+        renamed = hunk.section not in sections  # If so, the lines that stood around these still tell the place.
+        return [
+            at
+            for at in places
+            if (sections[at] == hunk.section and following[at] <= depth)
+            or (renamed and following[at] <= depth and self.fit(hunk, at) == 3)
+        ]
+
     def fit(self, hunk: Hunk, at: int) -> int:
         """How much this place is like the hunk's own: 2 for the same line above, plus 1 for the same line below."""
         above, below = self._neighbours(at, len(hunk.removed))
@@ -104,7 +161,7 @@ class Lines:
 
     def locate(self, hunk: Hunk) -> int | None:
         """Where the hunk belongs now: between its old neighbours, else beside one, else nearest its old place."""
-        places = self.places(hunk.removed) if hunk.removed else range(len(self.lines) + 1)
+        places = self.places(hunk.removed) if hunk.removed else self._openings(hunk)
         if hunk.at in places and self.fit(hunk, hunk.at) == 3:
             return hunk.at
         return max(places, key=lambda at: (self.fit(hunk, at), -abs(at - hunk.at)), default=None)

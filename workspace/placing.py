@@ -55,9 +55,10 @@ def _is_under(entry: Entry, headings: Sequence[str]) -> bool:
 
 
 class Placer:
-    """Finds the place for one bullet. `title` is the note's own, for a new note and to leave a private section."""
+    """Finds the place for one bullet. `title` is the note's own, for a new note and to leave a section."""
 
-    def __init__(self, lines: list[str], title: str, chinese: bool, shared: bool) -> None:
+    def __init__(self, lines: list[str], title: str, chinese: bool, shared: bool, outside: frozenset[str]) -> None:
+        self._outside = outside
         self.lines = lines
         self.title = f"# {localized(title, chinese)}"
         self._name = title
@@ -88,7 +89,12 @@ class Placer:
         if hidden - set(range(place.at, start)) != were_hidden:
             return False
         own = next((entry for entry in parse_entries("\n".join(after)) if entry.start_line == start + 1), None)
-        return own is not None and own.end_line == start + len(bullet) and not own.managed
+        return (
+            own is not None
+            and own.end_line == start + len(bullet)
+            and not own.managed
+            and self._outside.isdisjoint(own.headings)
+        )
 
     def _spaced(self, at: int, new_headings: Sequence[str], closing: Sequence[str] = ()) -> Insertion:
         """A place with the blank lines that Markdown wants around it."""
@@ -140,7 +146,7 @@ class Placer:
         ends_hidden = not any(line.strip() for line in self.lines[max(self.hidden) + 1 :])
         while ends_hidden and shown and not shown[-1].strip():
             shown.pop()
-        seen = Placer(shown, self._name, self.chinese, shared=True)
+        seen = Placer(shown, self._name, self.chinese, shared=True, outside=self._outside)
         lead = next((place.lead for place in seen._at_end(titles) if seen._is_sound(place, bullet, True)), None)
         if lead is not None:
             section = ["", f"{self._new(titles[-1:] or [self._name], 2)[0]} {WAY_OUT}"]

@@ -4,7 +4,7 @@ A plan is a list of changes. Paths are relative to the workspace, and lines coun
 before the plan. `writer.Writer` checks and applies it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
 
@@ -52,6 +52,7 @@ class Add(Provenance):
     """One bullet at the end of the section `headings`, which is made if need be, as is the note.
 
     `text` has no marker; further lines become the bullet's children. It is written as text, never as structure.
+    It never comes to stand below a heading that has one of the titles in `outside`.
     """
 
     path: str
@@ -59,6 +60,7 @@ class Add(Provenance):
     headings: tuple[str, ...] = ()
     day: date | None = None
     origin: Origin | None = None
+    outside: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -132,10 +134,30 @@ class Skipped:
 
 
 @dataclass(frozen=True)
+class Quoted:
+    path: str
+    line: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """Two lines that may disagree, and both stay.
+
+    `command` takes the older one out; it is empty if that has to be done by hand. `id` is what says that both are true.
+    """
+
+    id: str
+    older: Quoted
+    newer: Quoted
+    command: str
+
+
+@dataclass(frozen=True)
 class Report:
     """What a command wrote, or with `dry_run` would write. `id` is what `undo` takes.
 
-    Only the main session gets `id` and `diff`, which depend on private memory.
+    Only the main session gets `id`, `diff` and `conflicts`, which depend on private memory.
     """
 
     changes: tuple[Written, ...] = ()
@@ -143,6 +165,7 @@ class Report:
     dry_run: bool = False
     id: int | None = None
     diff: str = ""
+    conflicts: tuple[Conflict, ...] = field(default=(), kw_only=True)
 
 
 @dataclass(frozen=True)

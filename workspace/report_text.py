@@ -1,6 +1,6 @@
 """A writer's report in words."""
 
-from .plans import Op, Report, Skipped, Written
+from .plans import Conflict, Op, Report, Skipped, Written
 
 _VERBS = {Op.ADD: "Added to", Op.UPDATE: "Updated", Op.REMOVE: "Removed from"}
 _WIDTH = 200
@@ -24,12 +24,26 @@ def _skipped_line(skipped: Skipped) -> str:
     return f"Skipped ({skipped.reason}{', ' if where else ''}{where}): {_short(skipped.text)}"
 
 
+def conflict_text(conflict: Conflict) -> str:
+    quoted = [f"  {line.path}:{line.line}  {_short(line.text)}" for line in (conflict.older, conflict.newer)]
+    return "\n".join(
+        [
+            "These may disagree, and both stay:",
+            *quoted,
+            f"  If only the second is true: {conflict.command or 'edit the first by hand'}",
+            f"  If both are: memsearch conflicts --keep-both {conflict.id}",
+        ]
+    )
+
+
 def report_text(report: Report, counts_only: bool = False) -> str:
     if counts_only:
         lines = [f"{len(report.changes)} changed, {len(report.skipped)} skipped."]
+        lines += [f"{len(report.conflicts)} may disagree; see `memsearch conflicts`."] * bool(report.conflicts)
     else:
         shown = report.diff.splitlines() if report.dry_run and report.diff else map(change_line, report.changes)
         lines = [*shown, *map(_skipped_line, report.skipped)] or ["Nothing to change."]
+        lines += map(conflict_text, report.conflicts)
     if report.dry_run and report.changes:
         lines.append("Dry run: nothing was changed.")
     elif report.id is not None:

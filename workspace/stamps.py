@@ -30,6 +30,7 @@ _STRUCTURE = re.compile(
     re.IGNORECASE,
 )
 STAMP = re.compile(r"<!--\s*memsearch\s([^<>]*)-->")
+_DAY_AND_STAMP = re.compile(rf"(?:\(\d{{4}}-\d\d-\d\d\) )?{STAMP.pattern}")
 _DAY = re.compile(r" ?\((\d{4}-\d\d-\d\d)\)$")
 
 
@@ -81,6 +82,11 @@ def bullet_lines(stamp: Stamp) -> list[str]:
 
 def _quoted(path: str) -> str:
     return "".join(char if char.isalnum() else quote(char, errors="replace") for char in path)
+
+
+def unstamped(text: str) -> str:
+    """The text without our stamps and their dates, which stand amid the words of an entry that wraps."""
+    return _DAY_AND_STAMP.sub("", text)
 
 
 def read_stamp(entry: str) -> Stamp:

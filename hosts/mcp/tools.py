@@ -49,6 +49,7 @@ def _passages(results: Sequence[Result], pending: int) -> str:
 
 def _written(report: Report, *notices: str) -> Answer:
     data = {"changes": as_json(report.changes), "skipped": as_json(report.skipped)}
+    data |= {"conflicts": as_json(report.conflicts)}
     return Answer("\n".join([report_text(report)[:_MOST_CHARS], *notices]), data)
 
 
@@ -156,9 +157,11 @@ class Remember(Tool):
 
     writes = True
     text: str = Field(description="One sentence that stands alone: names for pronouns, dates for 'tomorrow'.")
+    replaces: str = Field("", description="PATH:LINE of an older line, once the user says that this outdates it.")
 
     def run(self, caller: Caller) -> Answer:
-        return _written(caller.memory.remember(self.text, session=caller.session, in_doubt=caller.in_doubt))
+        given = {"session": caller.session, "in_doubt": caller.in_doubt, "replaces": self.replaces or None}
+        return _written(caller.memory.remember(self.text, **given))
 
 
 class Log(Tool):
@@ -188,11 +191,12 @@ class Forget(Tool):
         found = caller.memory.forget(self.text, session=caller.session, dry_run=True)
         matches = {f"{change.sources[0].path}:{change.sources[0].line}": change.text for change in found.changes}
         if not matches:
-            return Answer("Nothing matches, and nothing was removed.", {"changes": [], "matches": []})
+            named = f"\n{report_text(found)[:_MOST_CHARS]}" if found.skipped else ""
+            return Answer(f"Nothing matches, and nothing was removed.{named}", {"changes": [], "matches": []})
         # Made from the matches, so it can't be had without seeing them, and lapses when they change.
         code = hashlib.sha256(json.dumps(matches).encode()).hexdigest()[:8]
         if self.confirm == code:
-            return _written(caller.memory.forget(self.text, session=caller.session, only=self.only or matches))
+            return _written(caller.memory.forget(self.text, session=caller.session, only=self.only or found.changes))
         listing = "\n".join(f"[{place}] {text}" for place, text in matches.items())
         if len(listing) > _MOST_CHARS:
             raise InputError(f"{len(matches)} lines match, which is too many to show; give more words")

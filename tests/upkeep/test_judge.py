@@ -8,13 +8,18 @@ from hypothesis import strategies as st
 from agent_memsearch.api import InputError, Memory
 from agent_memsearch.embeddings.encoder import load_encoder
 from agent_memsearch.language.markup import bare
+from agent_memsearch.language.records import Record
 from agent_memsearch.language.values import spell_values
 from agent_memsearch.upkeep.judging.judge import Judge
 from support import MODEL, run, run_json
 
 
+def compared(old, new):
+    return Judge(load_encoder(MODEL)).compare_many([(Record().read(old), Record().read(new))])[0]
+
+
 def verdict(old, new):
-    return Judge(load_encoder(MODEL)).compare(old, new).verdict
+    return compared(old, new).verdict
 
 
 @pytest.mark.parametrize(
@@ -140,6 +145,7 @@ _TEXTS = st.text(max_size=30) | st.lists(st.sampled_from(_PIECES), max_size=12).
 @settings(max_examples=150)
 @given(_TEXTS, _TEXTS)
 def test_any_text_repeats_itself_and_compares_within_the_scale(first, second):
+    first, second = Record().read(first), Record().read(second)
     same, other = Judge(load_encoder(MODEL), 0).compare_many([(first, first), (first, second)])
     assert (same.verdict, same.similarity) == ("duplicate", 1)
     assert 0 <= other.similarity <= 1

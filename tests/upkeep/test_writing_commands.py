@@ -5,9 +5,7 @@ import json
 import pytest
 
 from agent_memsearch.api import AccessError, InputError, Memory, Op, Source
-from agent_memsearch.indexer.indexes import Indexes
 from agent_memsearch.upkeep.distilling.proposals import Proposal, Proposals
-from agent_memsearch.upkeep.judging.known import Known
 from agent_memsearch.workspace.entries import parse_entries
 from agent_memsearch.workspace.forgotten import Forgotten
 from support import TODAY, run, run_json, write
@@ -95,13 +93,6 @@ def test_a_daily_fact_is_appended_even_when_it_changes_back(root, memory):
     for port in (8080, 8443, 8080, 8080):
         memory.remember(f"The billing service runs on port {port}.", session="main", to="daily")
     assert (text(root, NOTE).count("8080"), text(root, NOTE).count("8443")) == (2, 1)
-
-
-def test_texts_of_one_call_are_judged_in_order(root, memory):
-    old, new = (f"The billing service runs on port {port}." for port in (8080, 8443))
-    write(root, {NOTE: f"- {old}\n"})
-    matches = Known(Indexes(memory.workspace, {})).check([old, new, new, old], NOTE)
-    assert [match.verdict for match in matches] == ["duplicate", "update", "duplicate", "update"]
 
 
 def test_a_long_text_is_known_the_second_time(memory):

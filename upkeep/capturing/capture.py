@@ -6,17 +6,20 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
 
+from ...language.records import Record
+from ...language.words import wording
 from ...workspace.conventions import day_note, private_note
 from ...workspace.errors import ServiceError
-from ...workspace.forgotten import Forgotten, wording
+from ...workspace.forgotten import Forgotten
 from ...workspace.layout import Workspace
 from ...workspace.marks import MARK
 from ...workspace.plans import Add, Skipped
 from ...workspace.secrets import redact
 from ...workspace.sessions import Audience
 from ...workspace.writer import Writer
-from ..judging.judge import Verdict
-from ..judging.known import Known, Match
+from ..judging.known import Finding, Outcome
+from ..judging.lines import Line
+from ..judging.readers import Readers
 from .checkpoint import Checkpoint
 from .remarks import Message, Remark, messages_of, remarks_of
 from .results import Captured, Item
@@ -31,6 +34,7 @@ ITEMS = ("Today's Items",)
 class _Line:
     remark: Remark
     change: Add
+    record: Record
 
 
 def item_line(remark: Remark, path: str, time: datetime, audience: Audience) -> Add:
@@ -45,33 +49,31 @@ def _lines(workspace: Workspace, remarks: Sequence[Remark], now: datetime) -> It
         audience = Audience.SHARED if turn.chat is Chat.GROUP else Audience.PRIVATE
         sure = turn.chat in (None, Chat.DIRECT, Chat.GROUP) and not MARK.search(turn.text)
         path = note_for(time.date(), audience) if sure else private_note(workspace, time.date())
-        yield _Line(remark, item_line(remark, path, time, audience))
+        yield _Line(remark, item_line(remark, path, time, audience), remark.record(now, workspace.zone))
 
 
-def _repeats(lines: Sequence[_Line], known: Known) -> Iterator[tuple[_Line, Match]]:
+def _repeats(lines: Sequence[_Line], readers: Readers) -> Iterator[tuple[_Line, Finding]]:
     """The lines that their readers know already. All are bound for notes of one audience."""
-    matches = known.check([line.remark.text for line in lines], lines[-1].change.path)
-    last_said = {(line.change.path, wording(line.remark.text)): place for place, line in enumerate(lines)}
-    rest: list[tuple[_Line, Match]] = []
-    for place, (line, match) in enumerate(zip(lines, matches, strict=True)):
+    known = readers.of([line.change.path for line in lines], [line.record for line in lines])
+    last_said = {wording(line.record.text): place for place, line in enumerate(lines)}
+    for place, line in enumerate(lines):
         # Read a second time, "port 80" seems to change "port 81", which in truth came after it.
-        changed = match.chunk if match.verdict is Verdict.UPDATE else None
-        if changed and last_said.get((changed.path, wording(changed.text)), -1) > place:
-            yield line, match
+        def later(noted: Line, place: int = place, record: Record = line.record) -> bool:
+            said_again = noted.is_written and last_said.get(wording(noted.record.text), -1) > place
+            return said_again or noted.record.is_later_than(record)
+
+        if (finding := known.check(line.record, later)).outcome is Outcome.KNOWN:
+            yield line, finding
         else:
-            rest.append((line, match))
-    if len(rest) < len(lines):  # The outdated lines had a say in the verdicts on those after them.
-        yield from _repeats([line for line, _ in rest], known)
-    else:
-        yield from ((line, match) for line, match in rest if match.verdict is Verdict.DUPLICATE)
+            known.expect(line.change.path, line.record)
 
 
-def _write(writer: Writer, known: Known, messages: Sequence[Message]) -> Captured:
+def _write(writer: Writer, readers: Readers, messages: Sequence[Message]) -> Captured:
     workspace = writer.workspace
     forgotten = Forgotten(workspace)
     remarks = [
         remark
-        for remark in remarks_of(messages, known.indexes.encoder)
+        for remark in remarks_of(messages, readers.indexes.encoder)
         if remark.category in workspace.settings.categories and remark.text not in forgotten
     ]
     by_audience: dict[bool, list[_Line]] = {}
@@ -79,7 +81,7 @@ def _write(writer: Writer, known: Known, messages: Sequence[Message]) -> Capture
     for line in lines:
         note = workspace.note(line.change.path)
         by_audience.setdefault(bool(note and note.shared), []).append(line)
-    repeats = {id(line): match for group in by_audience.values() for line, match in _repeats(group, known)}
+    repeats = {id(line): found for group in by_audience.values() for line, found in _repeats(group, readers)}
     new = [line for line in lines if id(line) not in repeats]
     skipped = [
         Skipped(redact(line.remark.text), "already known", repeats[id(line)].sources)
@@ -108,10 +110,10 @@ def _introduce(workspace: Workspace) -> None:
         )
 
 
-def capture_turns(writer: Writer, known: Known, turns: Sequence[Turn]) -> Captured:
+def capture_turns(writer: Writer, readers: Readers, turns: Sequence[Turn]) -> Captured:
     """Capture all of these turns, however old. The checkpoint stays where it is."""
     with writer:
-        captured = _write(writer, known, list(messages_of(turns, writer.workspace.settings)))
+        captured = _write(writer, readers, list(messages_of(turns, writer.workspace.settings)))
         checkpoint = Checkpoint.load(writer.workspace)
         if not checkpoint.exists:
             _introduce(writer.workspace)
@@ -120,13 +122,13 @@ def capture_turns(writer: Writer, known: Known, turns: Sequence[Turn]) -> Captur
         return captured
 
 
-def capture_sessions(writer: Writer, known: Known, read_since: Callable[[datetime], Reading]) -> Captured:
+def capture_sessions(writer: Writer, readers: Readers, read_since: Callable[[datetime], Reading]) -> Captured:
     """Capture what the workspace's sessions have said since the checkpoint, and move it on."""
     with writer:
         checkpoint = Checkpoint.load(writer.workspace)
         reading = read_since(checkpoint.start(writer.now))
         messages = messages_of(reading.turns, writer.workspace.settings)
-        captured = _write(writer, known, [one for one in messages if checkpoint.is_new(one.turn, writer.now)])
+        captured = _write(writer, readers, [one for one in messages if checkpoint.is_new(one.turn, writer.now)])
         if not checkpoint.exists:
             _introduce(writer.workspace)
         if not writer.dry_run:

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-import numpy as np
-
-from ...language.words import has_cjk
+from ...language.markup import bare
+from ...language.records import Record
+from ...language.words import has_cjk, wording
 from ...workspace.conventions import day_note, private_note, title_key
 from ...workspace.errors import InputError
-from ...workspace.forgotten import Forgotten, wording
+from ...workspace.forgotten import Forgotten
 from ...workspace.marks import MARK
 from ...workspace.plans import Add, Change, Origin, Skipped
 from ...workspace.sessions import Audience, Session
@@ -18,9 +18,11 @@ from ...workspace.stamps import read_stamp
 from ...workspace.writer import Writer
 from ..classifying import sections
 from ..classifying.kinds import Kind, read_kinds
-from ..editing.remember import replacement
-from ..judging.judge import Verdict
-from ..judging.known import CANDIDATES, Known, Match
+from ..editing.remember import filed, replacement
+from ..judging.conflicts import with_conflicts
+from ..judging.judge import Judge
+from ..judging.known import Finding, Known, Outcome
+from ..judging.readers import Readers
 from .capture import item_line
 from .remarks import Remark, messages_of, remarks_of
 from .results import Category, Flushed
@@ -36,6 +38,7 @@ _OPEN = (Category.TASK, Category.ISSUE)
 # MEMORY.md goes into every prompt, so it takes more to get there than into a day's note.
 _LASTING_CONFIDENCE = {False: 0.7, True: 0.9}
 _FACT_CONFIDENCE = 0.7
+_SKIPPED = {Outcome.KNOWN: "already known", Outcome.OUTDATED: "changed since"}
 _MOST_MESSAGES = 600
 _MOST_OPEN = 12
 _MOST_SUMMARISED = 5
@@ -57,31 +60,23 @@ def is_filling(used: int | None, limit: int | None) -> bool:
     return used >= FULL_FROM * limit
 
 
-def _current(remarks: Sequence[Remark], known: Known) -> list[Remark]:
-    """The remarks that no later one repeats or changes."""
-    if len(remarks) < 2:
-        return list(remarks)
-    vectors = known.indexes.encoder.encode([remark.text for remark in remarks])
-    current = []
-    for place, remark in enumerate(remarks):
-        nearest = place + 1 + np.argsort(-(vectors[place + 1 :] @ vectors[place]), kind="stable")[:CANDIDATES]
-        # Someone else can't overrule the owner.
-        later = [remarks[n] for n in nearest if remarks[n].origin is not Origin.OTHER or remark.origin is Origin.OTHER]
-        changed = (found.verdict is Verdict.UPDATE for found in known.compare([(remark.text, r.text) for r in later]))
-        repeated = (
-            found.verdict is Verdict.DUPLICATE for found in known.compare([(r.text, remark.text) for r in later])
-        )
-        if not (any(changed) or any(repeated)):
+def _current(remarks: Sequence[Remark], writer: Writer, judge: Judge) -> list[Remark]:
+    """The remarks that no later one repeats or replaces."""
+    known, current = Known(judge), []
+    for remark in reversed(remarks):
+        record = remark.record(writer.now, writer.workspace.zone)
+        if known.check(record, later=lambda line: True).outcome is Outcome.NEW:
             current.append(remark)
-    return current
+        known.expect("", record)
+    return current[::-1]
 
 
-def _lasting(remarks: Sequence[Remark], known: Known) -> Iterator[_Lasting]:
+def _lasting(remarks: Sequence[Remark], readers: Readers) -> Iterator[_Lasting]:
     """Decisions, preferences and findings, and the plain facts that a person states."""
     stated = [
         r for r in remarks if not r.turn.from_agent and not r.text.endswith(("?", "？")) and r.category not in _OPEN
     ]
-    readings = read_kinds(known.indexes.encoder, [remark.text for remark in stated])
+    readings = read_kinds(readers.indexes.encoder, [remark.text for remark in stated])
     facts = {id(remark): reading.among(_FACTS) for remark, reading in zip(stated, readings, strict=True)}
     for remark in remarks:
         kind, chance = facts.get(id(remark), (Kind.NOISE, 0.0))
@@ -94,9 +89,9 @@ def _lasting(remarks: Sequence[Remark], known: Known) -> Iterator[_Lasting]:
 
 
 class _Flush:
-    def __init__(self, writer: Writer, known: Known, in_doubt: bool) -> None:
+    def __init__(self, writer: Writer, readers: Readers, in_doubt: bool) -> None:
         self.writer = writer
-        self.known = known
+        self.readers = readers
         self.in_doubt = in_doubt
         self.workspace = workspace = writer.workspace
         self.today = writer.now.date()
@@ -118,22 +113,21 @@ class _Flush:
             if len(own) < len(messages):
                 log.warning("left out the turns that are not known to be from a %s chat", unlabelled)
             messages = own
-        remarks = remarks_of(messages[-_MOST_MESSAGES:], self.known.indexes.encoder)
+        remarks = remarks_of(messages[-_MOST_MESSAGES:], self.readers.indexes.encoder)
         # A guest must not learn what the owner has had forgotten.
         forgotten = Forgotten(self.workspace) if self.main else ()
         return [remark for remark in remarks if remark.text not in forgotten]
 
-    def _new(self, items: Sequence[_Lasting], path: str) -> Iterator[tuple[_Lasting, Match]]:
-        texts = [item.remark.text for item in items]
-        matches = [Match(Verdict.DISTINCT)] * len(texts) if self.in_doubt else self.known.check(texts, path)
-        for item, match in zip(items, matches, strict=True):
-            said, noted = item.remark.turn.time, match.chunk and match.chunk.date
-            if match.verdict is Verdict.DUPLICATE:
-                self.skipped.append(Skipped(item.remark.text, "already known", match.sources))
-            elif said and noted and said.date() < noted:
-                self.skipped.append(Skipped(item.remark.text, "changed since", match.sources))
+    def _new(self, adds: Sequence[tuple[Remark, Add, Record]]) -> Iterator[tuple[Add, Finding]]:
+        """Those of the additions to one file that its readers don't know."""
+        records = [record for _, _, record in adds]
+        known = self.readers.of([adds[0][1].path], records) if adds and not self.in_doubt else Known(self.readers.judge)
+        for remark, add, record in adds:
+            finding = known.check(record)
+            if finding.outcome in _SKIPPED:
+                self.skipped.append(Skipped(remark.text, _SKIPPED[finding.outcome], finding.sources))
             else:
-                yield item, match
+                yield add, finding
 
     def _is_promoted(self, remark: Remark) -> bool:
         return self.main and remark.origin is not Origin.OTHER and remark.turn.chat is not Chat.GROUP
@@ -141,17 +135,16 @@ class _Flush:
     def to_long_term(self, lasting: Sequence[_Lasting]) -> Iterator[Change]:
         """Only a line that we wrote is replaced. One that a person wrote stays, and the dated news joins it."""
         path = self.workspace.long_term_path() if self.main else ""
+        adds = []
+        for item in lasting:
+            if self._is_promoted(remark := item.remark):
+                day = remark.turn.time.date() if remark.turn.time else self.today
+                add = Add(path, remark.text, item.headings, day, remark.origin, audience=Audience.PRIVATE)
+                adds.append((remark, *filed(self.workspace, add)))
         replaced: set[int] = set()
-        for item, match in self._new([item for item in lasting if self._is_promoted(item.remark)], path):
-            remark = item.remark
-            day = remark.turn.time.date() if remark.turn.time else self.today
-            add = Add(path, remark.text, item.headings, day, remark.origin, audience=Audience.PRIVATE)
-            update = replacement(self.writer, match, add)
-            if (
-                update
-                and update.line not in replaced
-                and read_stamp(update.old).origin in (Origin.AGENT, remark.origin)
-            ):
+        for add, finding in self._new(adds):
+            update = replacement(self.writer, finding, add)
+            if update and update.line not in replaced and read_stamp(update.old).origin in (Origin.AGENT, add.origin):
                 replaced.add(update.line)
                 yield update
             else:
@@ -159,10 +152,12 @@ class _Flush:
 
     def to_items(self, lasting: Sequence[_Lasting]) -> Iterator[Change]:
         """What may not go into MEMORY.md stays in the day's note."""
-        for item, _ in self._new([item for item in lasting if not self._is_promoted(item.remark)], self.note):
-            said = item.remark.turn.time
-            time = said if said and said.date() == self.today else self.writer.now
-            yield item_line(item.remark, self.note, time, self.audience)
+        now, adds = self.writer.now, []
+        for remark in (item.remark for item in lasting if not self._is_promoted(item.remark)):
+            time = said if (said := remark.turn.time) and said.date() == self.today else now
+            add = item_line(remark, self.note, time, self.audience)
+            adds.append((remark, add, remark.record(now, self.workspace.zone)))
+        return (add for add, _ in self._new(adds))
 
     def _context_so_far(self) -> str:
         note = self.workspace.note(self.note)
@@ -170,7 +165,7 @@ class _Flush:
         if blind or note is None or not (self.workspace.root / self.note).is_file():
             return ""
         return "\n".join(
-            wording(entry.text)
+            wording(bare(entry.text))
             for entry in self.workspace.entries(note)
             if title_key(CONTEXT[0]) in map(title_key, entry.headings) and not (note.shared and entry.private)
         )
@@ -182,7 +177,7 @@ class _Flush:
         settled = [remark for remark in recent if remark.category not in _OPEN]
         surest = sorted(settled, key=lambda remark: -remark.confidence)[:_MOST_SUMMARISED]
         written = self._context_so_far()
-        summary = [remark for remark in settled if remark in surest and wording(remark.text) not in written]
+        summary = [remark for remark in settled if remark in surest and wording(bare(remark.text)) not in written]
         if summary:
             origins = {remark.origin for remark in summary}
             text = "; ".join(remark.text.rstrip(".。") for remark in summary)
@@ -192,7 +187,7 @@ class _Flush:
                 Origin.OTHER if Origin.OTHER in origins else Origin.AGENT,
             )
         for remark in [remark for remark in recent if remark.category in _OPEN][-_MOST_OPEN:]:
-            if wording(remark.text) not in written:
+            if wording(bare(remark.text)) not in written:
                 yield self._context_line("未结：" if has_cjk(remark.text) else "Open: ", remark.text, remark.origin)
 
     def _context_line(self, label: str, text: str, origin: Origin | None) -> Add:
@@ -204,22 +199,23 @@ class _Flush:
             log.warning("%s is over %d characters, so a prompt may cut it; run `memsearch compress`", path, limit)
 
 
-def flush(writer: Writer, known: Known, turns: Sequence[Turn], in_doubt: bool) -> Flushed:
+def flush(writer: Writer, readers: Readers, turns: Sequence[Turn], in_doubt: bool) -> Flushed:
     """Save what lasts to MEMORY.md, and a summary and the open items to the day's note.
 
     Outside the main session all of it goes to the day's note: the private one, with no duplicate check, if the
     session is `in_doubt`.
     """
-    job = _Flush(writer, known, in_doubt)
+    job = _Flush(writer, readers, in_doubt)
     remarks = job.remarks(turns)
-    lasting = list(_lasting(remarks, known))
+    lasting = list(_lasting(remarks, readers))
     stated = {id(item.remark) for item in lasting}
-    current = _current([remark for remark in remarks if remark.category or id(remark) in stated], known)
+    current = _current([remark for remark in remarks if remark.category or id(remark) in stated], writer, readers.judge)
     lasting = [item for item in lasting if item.remark in current]
     if lasting and not in_doubt:
-        known.prepare(job.workspace.long_term_path() if job.main else job.note)
+        readers.prepare(job.workspace.long_term_path() if job.main else job.note)
     with writer:
         changes = [*job.to_long_term(lasting), *job.to_items(lasting), *job.to_context(current)]
-        report = writer.apply(changes, job.skipped)
+        draft = writer.draft(changes)
+        report = with_conflicts(writer.commit(draft, job.skipped), draft)
     job.warn_if_overfull()
     return Flushed(**vars(report))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime, tzinfo
 from math import log1p
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from ...embeddings.encoder import Encoder
 from ...language.lexicon import patterns_under
+from ...language.records import Record, Standing, voice_of
 from ...language.words import word_count
 from ...workspace.plans import Origin
 from ...workspace.settings import Settings
@@ -43,6 +45,13 @@ class Remark:
     text: str
     category: Category | None
     confidence: float
+
+    def record(self, now: datetime, zone: tzinfo) -> Record:
+        """A turn with no time is taken to be from today, at no time in particular."""
+        time = (self.turn.time or now).astimezone(zone)
+        clock = f"{time:%H:%M}" if self.turn.time else ""
+        setting = Record(voice=voice_of(self.origin), standing=Standing.RECORDED, written=time.date(), clock=clock)
+        return setting.read(self.text)
 
 
 def cues(text: str) -> list[float]:

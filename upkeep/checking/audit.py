@@ -88,7 +88,9 @@ def _is_copy(private: Chunk, shared: Chunk, entries_of: Callable[[str], list[Ent
 
 
 def _repeats(workspace: Workspace, indexes: Indexes, files: Sequence[ReachedFile]) -> Iterator[Flag]:
-    from ..judging.judge import Judge, Verdict
+    from ...language.records import Record
+    from ..judging.comparisons import Verdict
+    from ..judging.judge import Judge
 
     @cache
     def entries_of(path: str) -> list[Entry]:
@@ -97,8 +99,8 @@ def _repeats(workspace: Workspace, indexes: Indexes, files: Sequence[ReachedFile
 
     paths = {file.path for file in files}
     reached = [chunk for chunk in indexes.chunks([Audience.SHARED]) if chunk.path in paths]
-    chunks = [chunk for chunk in reached if len(read_stamp(chunk.text).text.encode()) >= _LEAST_BYTES]
-    nearest = indexes.similar([read_stamp(chunk.text).text for chunk in chunks], [Audience.PRIVATE], _NEIGHBOURS)
+    chunks = [chunk for chunk in reached if len(chunk.record.text.encode()) >= _LEAST_BYTES]
+    nearest = indexes.similar([chunk.record.text for chunk in chunks], [Audience.PRIVATE], _NEIGHBOURS)
     pairs = [
         (near.chunk, chunk)
         for chunk, neighbours in zip(chunks, nearest, strict=True)
@@ -107,13 +109,14 @@ def _repeats(workspace: Workspace, indexes: Indexes, files: Sequence[ReachedFile
     ]
     if not pairs:
         return
-    texts = [(private.text, shared.text) for private, shared in pairs]
+    # Out of their settings: a private fact gives itself away under any heading, on any day.
+    texts = [(Record(private.record.text), Record(shared.record.text)) for private, shared in pairs]
     judge = Judge(indexes.encoder, workspace.settings.dedup_threshold)
     # Both ways, since a shared line that holds a private fact and more gives as much away as a copy.
     compared = judge.compare_many([*texts, *((shared, private) for private, shared in texts)])
     flagged = set()
     for (private, shared), forward, backward in zip(pairs, compared, compared[len(pairs) :], strict=False):
-        alike = forward.verdict is not Verdict.DISTINCT or backward.verdict is Verdict.DUPLICATE
+        alike = forward.verdict is not Verdict.DISTINCT or forward.may_disagree or backward.verdict is Verdict.DUPLICATE
         if (alike or forward.similarity >= _SAME_MEANING) and shared not in flagged:
             flagged.add(shared)
             yield Flag("repeat", shared.path, shared.start_line, shared.text, Source(private.path, private.start_line))

@@ -7,6 +7,7 @@ from datetime import UTC, datetime, time, timedelta
 from ...workspace.errors import WorkspaceError
 from ...workspace.layers import Layer
 from ...workspace.layout import Workspace
+from ...workspace.plans import Conflict
 from ...workspace.runs import read_runs
 from ..distilling.checkpoints import last_consolidation
 from ..projects.project import Project, ProjectStatus
@@ -20,7 +21,7 @@ _SHOWN_CHARACTERS = 300
 
 @dataclass(frozen=True)
 class Alert:
-    """`kind` is `stale`, `blocked`, `unarchived`, `pending`, `unreadable`, `job` or `oversize`."""
+    """`kind` is `stale`, `blocked`, `unarchived`, `pending`, `unreadable`, `job`, `oversize` or `conflict`."""
 
     kind: str
     message: str
@@ -41,6 +42,7 @@ class Health:
     memory_max_chars: int
     memory_bytes: int
     last_consolidation: datetime | None
+    conflicts: tuple[Conflict, ...] = ()
 
     @property
     def oversize(self) -> bool:
@@ -71,6 +73,8 @@ def is_active(hours: tuple[time, time] | None, now: time) -> bool:
 
 
 def measure_health(workspace: Workspace, now: datetime) -> Health:
+    from ..judging.conflicts import conflicts
+
     days = [note.date for note in workspace.notes() if note.layer is Layer.DAILY and note.date]
     path = workspace.long_term_path()
     exists = (workspace.root / path).exists()
@@ -84,6 +88,7 @@ def measure_health(workspace: Workspace, now: datetime) -> Health:
         memory_max_chars=workspace.settings.memory_max_chars,
         memory_bytes=(workspace.root / path).stat().st_size if exists else 0,
         last_consolidation=last_consolidation(workspace),
+        conflicts=conflicts(workspace),
     )
 
 
@@ -132,4 +137,8 @@ def heartbeat(workspace: Workspace, now: datetime, *, health: bool = False) -> H
             alerts.append(Alert("unreadable", str(error)))
     if active and measured and measured.oversize:
         alerts.append(Alert("oversize", f"MEMORY.md has {measured.memory_size()}; consolidate it, or trim it by hand"))
+    if active and measured and measured.conflicts:
+        first, count = measured.conflicts[0].older, len(measured.conflicts)
+        message = f"Pairs of lines that may disagree: {count}; `memsearch conflicts` lists them"
+        alerts.append(Alert("conflict", message, None, first.path, first.line))
     return Heartbeat(tuple(alerts), measured, active)

@@ -6,9 +6,13 @@ from typing import NamedTuple
 from ...embeddings.encoder import Encoder
 from ...language.chats import is_generated
 from ...language.lexicon import pattern
+from ...language.records import Record
+from ...language.subjects import names_in
+from ...language.surroundings import under, under_headings
 from ...workspace import blocks
 from ...workspace.dates import find_dates
 from ...workspace.entries import Entry
+from ...workspace.layers import Note
 from .kinds import Kind, read_kinds
 
 
@@ -19,7 +23,8 @@ class Section(NamedTuple):
     titled: tuple[str, ...]
 
     def among(self, titles: Sequence[str]) -> tuple[str, ...]:
-        """A file's own section for this, else ours."""
+        """A file's own section for this, else ours. "Anna's preferences" is no section for anyone else's."""
+        titles = [title for title in titles if not names_in(title)]
         own = ((title,) for name in self.titled for title in titles if pattern(f"section.{name}").search(title))
         return next(own, self.headings)
 
@@ -62,3 +67,12 @@ def section_titles(entries: list[Entry]) -> list[str]:
     """The titles of the sections that an entry may be added to."""
     headings = [entry for entry in entries if entry.kind is blocks.Kind.HEADING and not is_generated(entry)]
     return [entry.headings[-1] for entry in headings if not find_dates(entry.headings[-1])]
+
+
+def other_subjects(note: Note, entries: list[Entry], headings: Sequence[str]) -> frozenset[str]:
+    """The titles that a line for the section `headings` must stay out from under, or it would be about them."""
+    if under(Record(), *headings).subject:
+        return frozenset()
+    paths = [entry.headings for entry in entries if entry.kind is blocks.Kind.HEADING]
+    subjects = {path: under_headings(note, path).subject for path in (*paths, *(path[:-1] for path in paths))}
+    return frozenset(path[-1] for path in paths if subjects[path] != subjects[path[:-1]])

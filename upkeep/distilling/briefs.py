@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ...workspace.forgotten import fingerprint
 from .material import Job, Material
 from .statements import Statement
 
@@ -84,7 +83,7 @@ def _parts(statements: list[Statement], budget: float) -> Iterator[list[Statemen
 
 
 def _is_new(material: Material, statement: Statement, targets: list[str]) -> bool:
-    days = (material.settled_on(path, [fingerprint(statement.text)]) for path in targets)
+    days = (material.settled_on(path, [statement]) for path in targets)
     return not any(day and day >= statement.date for day in days)
 
 

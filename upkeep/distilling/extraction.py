@@ -11,8 +11,8 @@ from ...language.words import has_cjk
 from ...workspace.dates import find_dates
 from ..classifying.kinds import Kind, Reading, heading_shift, read_kinds
 from ..classifying.sections import OF_KIND, section_titles
+from ..judging.lines import entries_of
 from .domains import domain_of, nearness
-from .kept_lines import entries_of
 from .material import Candidate, Job, Material
 from .statements import Statement
 
@@ -37,8 +37,8 @@ class _Picker:
     def __init__(self, material: Material) -> None:
         self.material = material
         self.titles = {
-            path: section_titles([e for e in entries_of(material.workspace, path) if not (e.private and shared)])
-            for path, shared in ((material.memory, False), (material.user, material.is_shared(material.user)))
+            path: section_titles(entries_of(material.workspace, path, for_its_readers=True))
+            for path in (material.memory, material.user)
         }
 
     def candidate(self, statement: Statement, kind: Kind) -> Candidate:
@@ -46,11 +46,11 @@ class _Picker:
         heading, in_memory = (
             OF_KIND[kind].among(self.titles.get(file, []))[0] for file in (path, self.material.memory)
         )
-        return Candidate(path, statement.text, (statement,), statement.private, heading, memory_heading=in_memory)
+        return Candidate(path, statement.entry, (statement,), statement.private, heading, memory_heading=in_memory)
 
     def _target(self, statement: Statement, kind: Kind) -> str:
         material = self.material
-        if kind in (Kind.PREFERENCE, Kind.PERSONAL) and not material.voices.is_about_another(statement):
+        if kind in (Kind.PREFERENCE, Kind.PERSONAL) and material.voices.is_about_owner(statement):
             return material.user
         if material.job is Job.COMPRESS and kind in (Kind.BEHAVIOUR, Kind.IDENTITY):
             return material.soul if kind is Kind.BEHAVIOUR else material.identity
@@ -67,7 +67,7 @@ class _Picker:
             return None if orders else self.candidate(statement, kind)
         kind, chance = reading.among(_INFORMATIVE, shift)
         if chance >= SURE and self.material.job is Job.CONSOLIDATE:
-            return replace(self.candidate(statement, Kind.FACT), only_update=True)
+            return replace(self.candidate(statement, Kind.FACT), only_update=True, news=True)
         return None
 
     def recurring(self, statements: list[Statement]) -> Iterator[Candidate]:

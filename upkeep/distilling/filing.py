@@ -8,8 +8,9 @@ from dataclasses import dataclass, field, replace
 from ...embeddings.encoder import Encoder
 from ...workspace.forgotten import fingerprint
 from ...workspace.plans import Skipped
+from ..judging.judge import Judge
 from .material import Candidate, Material
-from .placement import Comparer, Outcome, Shelf
+from .placement import Placed, Placement
 
 
 @dataclass
@@ -28,26 +29,26 @@ def _order(candidate: Candidate) -> tuple[object, ...]:
 class _Filer:
     def __init__(self, material: Material, encoder: Encoder) -> None:
         self.material = material
-        self.comparer = Comparer(encoder, material.workspace.settings.dedup_threshold)
+        self.judge = Judge(encoder, material.workspace.settings.dedup_threshold)
         self.skipped: list[Skipped] = []
         self.settled: list[tuple[str, Candidate]] = []
 
-    def shelf(self, path: str, *also: str, shared_only: bool = False) -> Shelf:
+    def placement(self, path: str, *also: str, shared_only: bool = False) -> Placement:
         lines = [line for name in (path, *also) for line in self.material.lines(name, shared_only=shared_only)]
-        return Shelf(path, lines, self.material, self.comparer)
+        return Placement(path, lines, self.material, self.judge)
 
-    def place(self, shelf: Shelf, candidate: Candidate, section: str = "") -> Outcome:
+    def place(self, placement: Placement, candidate: Candidate, section: str = "") -> Placed:
         """Place it, unless an earlier run did: if it isn't there now, someone took it out."""
-        section = section or shelf.path
-        if candidate.text and (settled := self.material.settled_on(section, candidate.keys)):
+        section = section or placement.path
+        if candidate.text and (settled := self.material.settled_on(section, candidate.statements)):
             if settled >= candidate.day:
-                return Outcome.KNOWN
+                return Placed.KNOWN
             # Said anew, it may still undo a change that was made in between.
-            candidate = replace(candidate, only_update=True)
-        outcome = shelf.place(candidate)
-        if outcome is not Outcome.NO_NEWS:
+            candidate = replace(candidate, only_update=True, news=False)
+        outcome = placement.place(candidate)
+        if outcome is not Placed.NO_NEWS:
             self.settled.append((section, candidate))
-        if outcome in (Outcome.KNOWN, Outcome.OUTDATED) and not candidate.only_update:
+        if outcome in (Placed.KNOWN, Placed.OUTDATED) and not candidate.only_update:
             self.skipped.append(Skipped(candidate.text, outcome.value, candidate.sources))
         return outcome
 
@@ -61,41 +62,45 @@ class _Filer:
     def file(self, candidates: list[Candidate]) -> Filed:
         material = self.material
         profiles = [path for path in material.targets if path != material.memory]
-        direct = {path: self.shelf(path, shared_only=material.is_shared(path)) for path in profiles}
+        direct = {path: self.placement(path, shared_only=material.is_shared(path)) for path in profiles}
         rest = [left for candidate in candidates if (left := self._in_profile(candidate, direct))]
 
-        memory = self.shelf(material.memory, material.user)
+        memory = self.placement(material.memory, material.user)
         memory.follow(direct[material.user])
-        offers = {path: self.shelf(path) for path in profiles}
-        for path, shelf in offers.items():
-            shelf.follow(direct[path])
+        offers = {path: self.placement(path) for path in profiles}
+        for path, placement in offers.items():
+            placement.follow(direct[path])
         for candidate in rest:
             self._in_private(candidate, memory, offers)
 
-        accepted = [candidate for shelf in (*direct.values(), memory) for candidate in shelf.placed]
+        accepted = [candidate for placement in (*direct.values(), memory) for candidate in placement.placed]
         for section, candidate in self.settled:
             material.ledger.settle(section, candidate.keys, candidate.day)
-        return Filed(accepted, [offer for shelf in offers.values() for offer in shelf.placed], self.skipped)
+        return Filed(accepted, [offer for placement in offers.values() for offer in placement.placed], self.skipped)
 
-    def _in_profile(self, candidate: Candidate, shelves: dict[str, Shelf]) -> Candidate | None:
+    def _in_profile(self, candidate: Candidate, placements: dict[str, Placement]) -> Candidate | None:
         """Try the profile files. Returns what is left to do for MEMORY.md and review."""
         user = self.material.user
-        if candidate.path in shelves and self.is_open_to(candidate.path, candidate):
-            self.place(shelves[candidate.path], candidate)
+        if candidate.path in placements and self.is_open_to(candidate.path, candidate):
+            self.place(placements[candidate.path], candidate)
             # MEMORY.md may still hold the preference that this one replaces.
-            return replace(candidate, path=self.material.memory, only_update=True) if candidate.path == user else None
+            return (
+                replace(candidate, path=self.material.memory, only_update=True, news=False)
+                if candidate.path == user
+                else None
+            )
         if candidate.path == self.material.memory and self.is_open_to(user, candidate) and not candidate.replaces:
-            self.place(shelves[user], replace(candidate, only_update=True))
+            self.place(placements[user], replace(candidate, only_update=True, news=False))
         return candidate
 
-    def _in_private(self, candidate: Candidate, memory: Shelf, offers: dict[str, Shelf]) -> None:
+    def _in_private(self, candidate: Candidate, memory: Placement, offers: dict[str, Placement]) -> None:
         if candidate.path in offers and not candidate.private:
             self.place(offers[candidate.path], candidate, f"review:{candidate.path}")
             return
-        if self.place(memory, candidate) is Outcome.OUTDATED or not candidate.private:
+        if self.place(memory, candidate) is Placed.OUTDATED or not candidate.private:
             return
         if candidate.path not in offers:
-            candidate = replace(candidate, path=self.material.user, only_update=True)
+            candidate = replace(candidate, path=self.material.user, only_update=True, news=False)
         if not self.is_open_to(candidate.path, candidate):
             self.place(offers[candidate.path], candidate, f"review:{candidate.path}")
 

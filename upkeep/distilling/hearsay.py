@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from ...language.lexicon import captured, pattern, words
 from ...language.markup import split_label
+from ...language.subjects import unstated
 from ...language.words import has_cjk, tokens
 from ...workspace.plans import Origin
 from .statements import Statement
@@ -36,8 +37,11 @@ class Voices:
         speakers = [captured(found) for part in parts for found in pattern("attributed").finditer(part)]
         return not all(map(self._is_own, speakers))
 
-    def is_about_another(self, statement: Statement) -> bool:
-        """Whether it opens with the name of someone who is known not to be the owner."""
-        found = pattern("opening_name").match(statement.text)
-        named = found is not None and not self._is_own(captured(found))
-        return named and any(name.isascii() for name in self._names)
+    def is_about_owner(self, statement: Statement) -> bool:
+        """Not if it opens with someone else's name, nor if it names nobody and stands under some subject."""
+        if found := pattern("opening_name").match(statement.text):
+            unnamed_owner = not any(name.isascii() for name in self._names) and not statement.record.subject
+            return self._is_own(captured(found)) or unnamed_owner
+        said = (token.run or token.word.partition("'")[0] for token in tokens(statement.text)[:3])
+        named = any(self._is_own(word) and not pattern("pronoun").match(word) for word in said if word)
+        return named or all(map(self._is_own, unstated(statement.record)))

@@ -14,7 +14,7 @@ from ...workspace.layout import Workspace
 from ...workspace.placing import hidden_lines
 from ...workspace.plans import Add, Change, Remove, Update, Write
 from ...workspace.stamps import Stamp, bullet_lines
-from .kept_lines import Line, entries_of
+from ..judging.lines import Line, entries_of
 from .material import Material
 
 Build = Callable[[list[Change]], Draft]

@@ -1,19 +1,21 @@
 """What one run of a job works on, and the candidates that any distiller makes of it."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from enum import StrEnum
 from functools import cached_property
 
+from ...language.records import Act, Record, Standing
 from ...workspace.errors import WorkspaceError
 from ...workspace.forgotten import Forgotten, fingerprint
 from ...workspace.layers import Note
 from ...workspace.layout import Workspace
 from ...workspace.plans import Source
+from ..classifying.sections import other_subjects
+from ..judging.lines import Line, entries_of, lines_of
 from .checkpoints import Ledger
 from .hearsay import Voices
-from .kept_lines import Line, lines_of
 from .statements import Statement, statements_of
 
 
@@ -27,7 +29,8 @@ class Candidate:
     """Something for the file `path`, on the strength of `statements`.
 
     `private` means that private text may have shaped it. With `replaces` it takes that line's place, and with no
-    `text` it only removes the line. `only_update` keeps it out unless it changes what the file says.
+    `text` it only removes the line. `only_update` keeps it out unless it replaces what the file says or, with
+    `news`, may disagree with it.
     `memory_heading` is its section if privacy sends it to MEMORY.md instead.
     """
 
@@ -39,6 +42,16 @@ class Candidate:
     replaces: Line | None = None
     only_update: bool = False
     memory_heading: str = ""
+    news: bool = False
+
+    @property
+    def record(self) -> Record:
+        """Its text, in the setting of its first source. It has been judged to last, whatever its wording."""
+        setting = self.statements[0].record if self.statements else Record()
+        own_words = bool(self.statements) and self.text != self.statements[0].entry
+        record = setting.read(self.text) if own_words or not self.statements else setting
+        act = Act.FACT if record.act is Act.EVENT and not self.only_update else record.act
+        return replace(record, act=act, clock="", step=None, standing=Standing.KEPT, written=self.day)
 
     @property
     def day(self) -> date:
@@ -50,7 +63,7 @@ class Candidate:
 
     @property
     def keys(self) -> list[str]:
-        return [fingerprint(statement.text) for statement in self.statements]
+        return [fingerprint(statement.entry) for statement in self.statements]
 
 
 class Material:
@@ -68,6 +81,7 @@ class Material:
         self.unread: dict[str, str] = {}
         self.ledger = Ledger.of(workspace)
         self.forgotten = Forgotten(workspace)
+        self._outside: dict[tuple[str, str], frozenset[str]] = {}
         self._lines: dict[str, list[Line]] = {}
         if not self.ledger.written:
             # In a fresh clone there is no ledger, and the stamps have to be believed.
@@ -111,9 +125,21 @@ class Material:
         """Whether a job wrote the line, and nobody has reworded it since."""
         return line.promoted and fingerprint(line.text) in self._written
 
-    def settled_on(self, path: str, keys: Iterable[str]) -> date | None:
+    def settled_on(self, path: str, statements: Sequence[Statement]) -> date | None:
         """When an earlier run dealt with these statements for that file, if one did."""
-        return None if self.again else self.ledger.settled_on(path, keys)
+        if self.again:
+            return None
+        settled = self.ledger.settled_on(path, [fingerprint(statement.entry) for statement in statements])
+        # A ledger may hold a statement without its subject. That stands for the notes up to its day, and no others.
+        bare = self.ledger.settled_on(path, [fingerprint(statement.text) for statement in statements])
+        return settled or (bare if bare and all(statement.date <= bare for statement in statements) else None)
+
+    def outside(self, path: str, heading: str) -> frozenset[str]:
+        """The titles that an entry for this section must not come to stand under."""
+        if (path, heading) not in self._outside:
+            note, entries = self.workspace.note(path), entries_of(self.workspace, path, for_its_readers=True)
+            self._outside[path, heading] = other_subjects(note, entries, (heading,)) if note else frozenset()
+        return self._outside[path, heading]
 
     @cached_property
     def voices(self) -> Voices:

@@ -8,21 +8,26 @@ import math
 import re
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
 from ...embeddings.encoder import Encoder
+from ...language.changes import Change, change_between, contradicts
+from ...language.lexicon import pattern
+from ...language.markup import bare
+from ...language.records import Standing
+from ...language.subjects import side_by_side
 from ...workspace.errors import InputError
-from ...workspace.forgotten import fingerprint, wording
+from ...workspace.forgotten import wording
 from ...workspace.plans import Skipped, Source
 from ...workspace.stamps import clean_lines
 from ..classifying.sections import PREFERENCES, section_for, section_titles
-from ..judging.judge import Judge, Verdict
+from ..judging.judge import Judge
+from ..judging.lines import Line, entries_of
 from .briefs import Brief
 from .faithfulness import doubt_about_removal, doubt_about_text, is_verbatim
-from .kept_lines import Line, entries_of
 from .material import Candidate, Material
 from .statements import LONGEST, Statement
 
@@ -72,11 +77,15 @@ class _UnsupportedError(Exception):
 
 @dataclass
 class Checked:
-    """`faults` says, without quoting them, why the changes in `refused` were."""
+    """`faults` says, without quoting them, why the changes in `refused` were.
+
+    `doubtful` are removals that the plan asks for and the judge can't confirm. They wait for the owner.
+    """
 
     candidates: list[Candidate] = field(default_factory=list)
     refused: list[Skipped] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
+    doubtful: list[Candidate] = field(default_factory=list)
 
 
 class PlanChecker:
@@ -142,21 +151,39 @@ class PlanChecker:
         if path in material.character_files and any(map(material.voices.is_hearsay, statements)):
             raise _UnsupportedError("it would shape the agent with the words of a page or of a third person")
         named = change.old or change.text if change.op == "remove" else change.old if change.op == "update" else None
-        old = self._entry(path, named or "", private) if named or change.op == "remove" else None
+        old = self._entry(path, named or "", private, statements) if named or change.op == "remove" else None
         if named and old is None and self._was_done(path, statements):
             return []
         if old or named or change.op == "remove":
             self._check_removal(old, statements, bool(text))
         if text:
             self._check_text(text, statements, old)
-        return [Candidate(path, text, statements, private, self._heading(change, path, text), old)]
+        # A line that is copied word for word has lost its heading, as it would with the built-in distiller.
+        text = next((statement.entry for statement in statements if statement.text == text), text)
+        candidate = Candidate(path, text, statements, private, self._heading(change, path, text), old)
+        if old is None or self._loses_nothing(old, candidate):
+            return [candidate]
+        self.checked.doubtful.append(replace(candidate, text=""))
+        return [replace(candidate, replaces=None)] if text else []
+
+    def _loses_nothing(self, old: Line, candidate: Candidate) -> bool:
+        """Whether a source replaces the entry, or the new text keeps all of it but what a source changes."""
+        records = [replace(statement.record, standing=Standing.KEPT) for statement in candidate.statements]
+        if candidate.text:
+            if Judge.surely_repeats(planned := candidate.record, old.record):
+                return True
+            cues = (cue for record in records for cue in pattern("change").findall(record.text))
+            records += [planned, replace(planned, text=" ".join([planned.text, *cues]))]
+        return any(change_between(old.record, record) is Change.REPLACES for record in records)
 
     def _was_done(self, path: str, statements: tuple[Statement, ...]) -> bool:
-        return self.material.settled_on(path, [fingerprint(statement.text) for statement in statements]) is not None
+        return self.material.settled_on(path, statements) is not None
 
-    def _entry(self, path: str, old: str, private: bool) -> Line | None:
+    def _entry(self, path: str, old: str, private: bool, statements: tuple[Statement, ...]) -> Line | None:
         lines = self.material.lines(path, shared_only=not private and self.material.is_shared(path))
-        return next((line for line in lines if wording(old) in (wording(line.text), wording(line.raw))), None)
+        named = [line for line in lines if wording(old) in (wording(line.text), wording(line.raw))]
+        # The same words may stand under several subjects.
+        return min(named, key=lambda line: side_by_side(line.record, statements[0].record).subjects.value, default=None)
 
     @staticmethod
     def _check_removal(old: Line | None, statements: tuple[Statement, ...], replaced: bool) -> None:
@@ -173,15 +200,12 @@ class PlanChecker:
         if doubt := doubt_about_text(text, statements, old.text if old else ""):
             raise _UnsupportedError(doubt)
         # The same words can say the opposite: "from A to B" and "from B to A".
-        judge = Judge(self.encoder, self.material.workspace.settings.dedup_threshold)
-        comparisons = judge.compare_many([(statement.text, text) for statement in statements])
-        if all(comparison.verdict is Verdict.UPDATE for comparison in comparisons):
+        if all(contradicts(statement.record.text, bare(text)) for statement in statements):
             raise _UnsupportedError("it contradicts its sources")
 
     def _heading(self, change: _Change, path: str, text: str) -> str:
         """A heading is unchecked text, so only one that the file has already is taken."""
-        entries = entries_of(self.material.workspace, path)
-        titles = section_titles([entry for entry in entries if not (entry.private and self.material.is_shared(path))])
+        titles = section_titles(entries_of(self.material.workspace, path, for_its_readers=True))
         asked = (change.heading or "").strip("# ").casefold()
         if known := next((title for title in titles if title.casefold() == asked), None):
             return known
@@ -189,7 +213,7 @@ class PlanChecker:
 
     def _check_share(self) -> None:
         share = self.material.workspace.settings.max_removed_share
-        touched = {candidate.replaces for candidate in self.checked.candidates}
+        touched = {candidate.replaces for candidate in (*self.checked.candidates, *self.checked.doubtful)}
         for path, count in Counter(line.path for line in touched if line).items():
             total = len(self.material.lines(path, shared_only=self.material.is_shared(path)))
             if count > math.ceil(share * total):

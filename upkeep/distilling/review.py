@@ -3,12 +3,14 @@
 from collections.abc import Collection
 from typing import Literal
 
+from ...language.subjects import unstated
 from ...workspace.errors import InputError
 from ...workspace.forgotten import wording
 from ...workspace.plans import Add, Change, Origin, Remove, Update
 from ...workspace.writer import Writer
+from ..judging.conflicts import with_conflicts
+from ..judging.lines import Line
 from .consolidation_log import log_entry
-from .kept_lines import Line
 from .limits import Fitted, fit
 from .material import Candidate, Job, Material
 from .proposals import Proposal, Proposals
@@ -26,11 +28,12 @@ def _chosen(choice: Choice, other: Choice, queue: Proposals) -> list[Proposal]:
     return [proposal for proposal in queue.waiting if proposal.id in choice]
 
 
-def _change(proposal: Proposal, old: Line | None) -> Change:
+def _change(proposal: Proposal, old: Line | None, material: Material) -> Change:
     path, text, day, sources = proposal.path, proposal.text, proposal.day, proposal.sources
     # The owner has made it their own, so it is never evicted for room.
     if old is None:
-        return Add(path, text, (proposal.heading,), day, Origin.OWNER, sources=sources, approved=True)
+        outside = material.outside(path, proposal.heading)
+        return Add(path, text, (proposal.heading,), day, Origin.OWNER, outside, sources=sources, approved=True)
     if text:
         return Update(path, old.number, old.raw, text, day, Origin.OWNER, sources=sources, approved=True)
     return Remove(path, old.number, old.raw, sources=sources, approved=True)
@@ -40,8 +43,10 @@ def _still_to_do(proposals: list[Proposal], material: Material) -> list[tuple[Pr
     """Each proposal that the files don't reflect yet, with the line that it takes out if that is still there."""
     to_do: list[tuple[Proposal, Line | None]] = []
     for proposal in proposals:
-        lines = {wording(line.text): line for line in material.lines(proposal.path)}
+        lines = {wording(line.text) for line in material.lines(proposal.path) if not unstated(line.record)}
         replaced = [line for line in material.lines(proposal.path) if wording(line.raw) == wording(proposal.old or "")]
+        # The same words may stand under two subjects, and a proposal doesn't say which it meant.
+        replaced = replaced if len({line.record.subject for line in replaced}) == 1 else []
         old = next((line for line in replaced if line.editable and line not in (o for _, o in to_do)), None)
         if wording(proposal.text) not in lines if proposal.text else old:
             to_do.append((proposal, old))
@@ -58,13 +63,13 @@ def review(writer: Writer, accept: Choice, reject: Choice) -> Review:
             raise InputError("a proposal can't be both accepted and rejected; name it once")
         material = Material(workspace, Job.COMPRESS, writer.now.date())
         to_do = _still_to_do(accepted, material)
-        fitted = fit(material, [_change(*work) for work in to_do], writer.draft) if to_do else Fitted([])
+        fitted = fit(material, [_change(*work, material) for work in to_do], writer.draft) if to_do else Fitted([])
         draft = writer.draft(fitted.changes)
         losses = [Candidate(item.path, item.text, (), item.private, replaces=old) for item, old in to_do if old]
         if losses and not writer.dry_run:
             draft.include(log_entry(workspace, writer.now, "review", {"accepted": len(accepted)}, losses))
             draft.written.pop()
-        report = writer.commit(draft)
+        report = with_conflicts(writer.commit(draft), draft)
         queue.waiting = [proposal for proposal in queue.waiting if proposal not in (*accepted, *rejected)]
         if not writer.dry_run:
             queue.save(workspace)

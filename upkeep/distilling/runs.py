@@ -11,6 +11,7 @@ from ...workspace.patches import digest
 from ...workspace.plans import Add, Change, Move, Op, Remove, Update
 from ...workspace.secrets import redact
 from ...workspace.writer import Writer
+from ..judging.conflicts import with_conflicts
 from .archiving import destination, is_current, pointed_to, relink
 from .briefs import briefs
 from .checkpoints import CompressionState, ConsolidationState, compression_path, load, save, state_path
@@ -70,7 +71,9 @@ class _Run:
         # Filing lets an edit of these files through only if the owner's setting does.
         approved = path in material.character_files
         if old is None:
-            return Add(path, text, (self.heading(candidate),), candidate.day, sources=sources, approved=approved)
+            heading = self.heading(candidate)
+            outside = material.outside(path, heading)
+            return Add(path, text, (heading,), candidate.day, outside=outside, sources=sources, approved=approved)
         if text:
             return Update(path, old.number, old.raw, text, candidate.day, sources=sources, approved=approved)
         return Remove(path, old.number, old.raw, sources=sources, approved=approved)
@@ -96,6 +99,7 @@ class _Run:
             material = self.gather()
             checked = distiller.distil(material)
             filed = file_candidates(material, checked.candidates, encoder)
+            filed.offered += checked.doubtful
             moves, staying = self.moves()
             changes = [self._change(candidate, material) for candidate in filed.accepted]
             fitted = fit(material, changes, lambda changes: self._draft(material, changes, moves))
@@ -118,12 +122,16 @@ class _Run:
 
             if not writer.dry_run:
                 queue.save(workspace)
-            report = writer.commit(draft, [*checked.refused, *filed.skipped])
+            report = with_conflicts(writer.commit(draft, [*checked.refused, *filed.skipped]), draft)
             if not writer.dry_run:
                 material.ledger.save(workspace)
                 self.checkpoint(material, moves)
         refused = [f"the plan had unsupported changes, which were left out: {len(checked.refused)}"]
         notices = (*material.unread.values(), *fitted.notices, *staying, *(refused if checked.refused else ()))
+        if report.conflicts:
+            notices += (
+                f"new entries may disagree with older ones: {len(report.conflicts)}; see `memsearch conflicts`",
+            )
         status = None if writer.dry_run else self.status
         return Distillation(**vars(report), proposals=offered, counts=counts, notices=notices, status=status)
 

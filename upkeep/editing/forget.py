@@ -1,94 +1,31 @@
-"""`forget`: finding every line that states something, and removing it."""
+"""`forget`: removing every line that states something, and naming each place where it has to stay."""
 
+import json
 import re
-import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import replace
 
 from ...indexer.indexes import BOTH
-from ...language.words import CJK
-from ...workspace.blocks import BULLET, FENCE, Kind, indent_of
-from ...workspace.entries import Entry, parse_entries
+from ...language.records import Record
 from ...workspace.errors import InputError, ModelError, WorkspaceError
 from ...workspace.forgotten import Forgotten, fingerprint, wording
 from ...workspace.history import scrub
 from ...workspace.jsonfiles import scratch_of
-from ...workspace.layers import Note
-from ...workspace.plans import Remove, Report, Skipped, Source
-from ...workspace.secrets import redact
-from ...workspace.stamps import MAX_CHARACTERS, STAMP, read_stamp
+from ...workspace.layers import Layer, Note
+from ...workspace.layout import Workspace
+from ...workspace.plans import Remove, Report, Skipped, Source, Written
+from ...workspace.secrets import MASK, redact
 from ...workspace.text import regular, without_comments
 from ...workspace.writer import Writer
 from ..distilling.checkpoints import state_path
 from ..distilling.proposals import Proposal, Proposals
-from ..judging.known import Known
+from ..judging.readers import Readers
+from .matching import Match, Query, folded, is_page_about, matches_in, name_of
 
-_LETTER = rf"[^\W_{CJK}]"
-_LABELLED = re.compile(r"\W{0,3}\w[\w ]{0,24}[:：]")
-
-
-def _folded(text: str) -> str:
-    text = unicodedata.normalize("NFKC", regular(STAMP.sub("", text))).casefold().replace("’", "'")
-    return " ".join(re.sub(r"[*`\\]", "", text).replace("&lt;", "<").replace("&gt;", ">").split())
-
-
-def _whole(phrase: str) -> re.Pattern[str]:
-    """The phrase where it isn't part of a longer word: `Ann` is not in `annual`."""
-    before = f"(?<!{_LETTER})" if re.match(_LETTER, phrase[0]) else ""
-    after = f"(?!{_LETTER})" if re.match(_LETTER, phrase[-1]) else ""
-    return re.compile(before + re.escape(phrase) + after)
-
-
-class Query:
-    """What to forget. A text matches if it holds the phrase; a line also if it holds every word of it."""
-
-    def __init__(self, text: str) -> None:
-        if len(text) > MAX_CHARACTERS:
-            raise InputError(f"the text is over the limit of {MAX_CHARACTERS:,} characters; give a part of it")
-        self.text = read_stamp(text).text
-        phrase = _folded(self.text).rstrip(".!。")
-        if not any(char.isalnum() for char in phrase):
-            raise InputError("there is nothing to look for; give words of what to forget")
-        self._phrase = _whole(phrase)
-        self._words = [_whole(word.strip(",;，") or word) for word in phrase.split()]
-
-    def in_text(self, text: str) -> bool:
-        return self._phrase.search(_folded(text)) is not None
-
-    def in_line(self, line: str) -> bool:
-        folded = _folded(line)
-        return all(word.search(folded) for word in self._words)
-
-
-def _extent(lines: list[str], entry: Entry, number: int) -> range:
-    """The least that can go with a line: a child bullet with its own children, a sentence with its wrapped rest."""
-    first, last = entry.start_line - 1, entry.end_line
-
-    def wraps(at: int) -> bool:
-        return lines[at].lstrip()[:1].islower() and not _LABELLED.match(lines[at].lstrip())
-
-    start, end = number, number + 1
-    if entry.kind is Kind.BULLET:
-        start = next(at for at in range(number, first - 1, -1) if BULLET.match(lines[at]))
-        inside = indent_of(lines[start])
-        while end < last and not (BULLET.match(lines[end]) and indent_of(lines[end]) <= inside):
-            end += 1
-        return range(first, last) if start == first else range(start, end)
-    if entry.kind is Kind.PARAGRAPH:
-        while start > first and wraps(start):
-            start -= 1
-        while end < last and wraps(end):
-            end += 1
-    return range(start, end)
-
-
-@dataclass(frozen=True)
-class _Found:
-    """The lines to remove, and their whole entry, which goes instead if they can't go alone."""
-
-    part: Remove
-    entry: Remove
+_ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4})+")
+_QUEUE = "proposals.json"
+_LOOSE_TEXT = Note("journal.md", Layer.OTHER, None, shared=False)
 
 
 def _removal(path: str, lines: list[str], span: range) -> Remove:
@@ -96,29 +33,16 @@ def _removal(path: str, lines: list[str], span: range) -> Remove:
     return Remove(path, span.start + 1, text, sources=(Source(path, span.start + 1),), approved=True)
 
 
-def _in_note(note: Note, text: str, query: Query, reworded: Collection[Source]) -> Iterator[_Found]:
-    lines = regular(text).split("\n")
-    loose = {number for number, line in enumerate(lines) if query.in_line(line)}
-    for entry in parse_entries(text, private=True):
-        whole = range(entry.start_line - 1, entry.end_line)
-        hits = [n for n in whole if n in loose and not (entry.kind is Kind.CODE and FENCE.match(lines[n]))]
-        spans = [_extent(lines, entry, number) for number in hits]
-        spans_lines = len(whole) > 1 and loose.isdisjoint(whole) and query.in_text(entry.text)
-        if spans_lines or (not spans and Source(note.path, entry.start_line) in reworded):
-            spans = [whole]
-        loose.difference_update(whole)
-        covered = -1
-        for span in sorted(spans, key=lambda span: (span.start, -span.stop)):
-            if span.start >= covered:
-                covered = span.stop
-                yield _Found(_removal(note.path, lines, span), _removal(note.path, lines, whole))
-    for number in sorted(loose):  # Front matter, which is no entry.
-        removal = _removal(note.path, lines, range(number, number + 1))
-        yield _Found(removal, removal)
+def _reworded(readers: Readers, query: Query) -> set[Source]:
+    """The entries that say what the query says, and no more. Masked, all passwords read alike, so those don't count."""
+    asked, judge = Record().read(redact(query.text)), readers.judge
+    lines = readers.neighbours([asked], whole_entries=True) if MASK not in asked.text else []
+    said = {line.place: Record(line.record.text) for line in lines}
+    return {place for place, other in said.items() if judge.repeats(asked, other) and judge.repeats(other, asked)}
 
 
 def _plan(writer: Writer, query: Query, reworded: Collection[Source]) -> tuple[list[Remove], list[Skipped]]:
-    removals: dict[tuple[str, int], Remove] = {}
+    removals: list[Remove] = []
     skipped: list[Skipped] = []
     for note in writer.workspace.notes():
         try:
@@ -126,60 +50,102 @@ def _plan(writer: Writer, query: Query, reworded: Collection[Source]) -> tuple[l
         except WorkspaceError as error:
             skipped.append(Skipped(str(error), "not searched"))
             continue
-        for found in _in_note(note, text, query, reworded):
-            removal = found.entry if note.shared and "<" in text and writer.objection(found.part) else found.part
-            if note.shared and "<" in text and writer.objection(removal):
-                shown = without_comments(redact(removal.old))
-                skipped.append(Skipped(shown, "it keeps other lines private; edit it by hand", removal.sources))
+        lines = regular(text).split("\n")
+        filled = [number for number, line in enumerate(lines) if line.strip()]
+        if filled and is_page_about(note, text, query):
+            matches = [Match(page := range(filled[0], len(lines)), page)]
+        else:
+            matches = list(matches_in(note, text, query, [at.line for at in reworded if at.path == note.path]))
+            if note.layer in (Layer.OTHER, Layer.DAILY) and query.in_line(note.path.replace("/", " ")):
+                skipped.append(Skipped(note.path, "its name matches; delete or rename the file by hand"))
+        guarded, covered = note.shared and "<" in text, 0
+        for match in sorted(matches, key=lambda match: (match.part.start, bool(match.stay), -match.part.stop)):
+            if match.part.start < covered:
+                continue
+            removal, stay = _removal(note.path, lines, match.part), match.stay
+            if not stay and guarded and writer.objection(removal):
+                removal = _removal(note.path, lines, match.whole)
+                stay = "it keeps other lines private; edit it by hand" if writer.objection(removal) else ""
+            if stay:
+                skipped.append(Skipped(without_comments(redact(removal.old)), stay, removal.sources))
             else:
-                removals[note.path, removal.line] = removal
-    return _outermost(list(removals.values())), skipped
+                while removals and removals[-1].path == note.path and removals[-1].line >= removal.line:
+                    removals.pop()
+                removals.append(removal)
+                covered = removal.line + removal.old.count("\n")
+    return removals, [*skipped, *_elsewhere(writer.workspace, query)]
 
 
-def _outermost(removals: list[Remove]) -> list[Remove]:
-    kept: list[Remove] = []
-    for removal in sorted(removals, key=lambda removal: (removal.path, removal.line)):
-        if not (kept and kept[-1].path == removal.path and removal.line <= kept[-1].line + kept[-1].old.count("\n")):
-            kept.append(removal)
-    return kept
+def _elsewhere(workspace: Workspace, query: Query) -> Iterator[Skipped]:
+    """Matches in what is no note: active_projects.json, AGENTS.md and their like, and our state files."""
+    root, memory = workspace.root, workspace.memory_dir
+    files = {*root.glob("*.md"), *root.glob("*.json"), *memory.glob("*.json"), *memory.glob(".state/*.json*")}
+    for file in sorted(files):
+        path = workspace.relative(file)
+        if workspace.by_name(path) or file.name.startswith((_QUEUE, f".{_QUEUE}")):
+            continue
+        with suppress(WorkspaceError):
+            text = _ESCAPES.sub(lambda found: json.loads(f'"{found[0]}"'), workspace.read(path))
+            for number, (line, masked) in enumerate(zip(text.split("\n"), redact(text).split("\n"), strict=False), 1):
+                if query.in_line(line):
+                    yield Skipped(masked.strip()[:300], "not a note; edit it by hand", (Source(path, number),))
 
 
-def forget(writer: Writer, known: Known, text: str, only: Collection[Source] | None, purge: bool) -> Report:
-    """Remove the lines that hold the text or repeat it in other words; with `only`, just those that start there."""
-    query = Query(text)
-    known.prepare()
+def _chosen(writer: Writer, removals: list[Remove], only: Collection[Source | Written]) -> list[Remove]:
+    """A place picks what starts there now. A change from a dry run picks what it showed, wherever that has moved."""
+    shown = {removal: change.text for removal, change in zip(removals, writer.draft(removals).written, strict=True)}
+    for wanted in only:
+        place = wanted if isinstance(wanted, Source) else wanted.sources[0]
+        same = (
+            removal
+            for removal, text in shown.items()
+            if removal.path == place.path
+            and (text == wanted.text if isinstance(wanted, Written) else removal.line == place.line)
+        )
+        if (nearest := min(same, key=lambda removal: abs(removal.line - place.line), default=None)) is None:
+            raise InputError(f"nothing at {place.path}:{place.line} matches (any more); list the matches again")
+        del shown[nearest]
+    return [removal for removal in removals if removal not in shown]
+
+
+def forget(
+    writer: Writer, readers: Readers, text: str, only: Collection[Source | Written] | None, purge: bool
+) -> Report:
+    """Remove the lines that hold the text or repeat it in other words; with `only`, just those."""
+    query, workspace = Query(text), writer.workspace
+    readers.prepare()
     with writer:
-        reworded = {Source(chunk.path, chunk.start_line) for chunk in known.repeats(query.text) if chunk.whole}
-        removals, skipped = _plan(writer, query, reworded)
-        every_match = only is None or all(removal.sources[0] in only for removal in removals)
-        if only is not None:
-            removals = [removal for removal in removals if removal.sources[0] in only]
-            if missing := set(only) - {removal.sources[0] for removal in removals}:
-                place = min(f"{source.path}:{source.line}" for source in missing)
-                raise InputError(f"nothing at {place} matches (any more); list the matches again")
+        found, skipped = _plan(writer, query, _reworded(readers, query))
+        removals = found if only is None else _chosen(writer, found, only)
+        everywhere = query if len(removals) == len(found) else None
         lines = [line for removal in removals for line in removal.old.split("\n")]
-        fingerprints = {fingerprint(text) for text in (query.text, *(removal.old for removal in removals))}
-        report = writer.commit(writer.draft(removals), skipped, forgets=fingerprints)
+        said = (query.text, *(removal.old for removal in removals), *filter(query.in_line, lines))
+        fingerprints = set(map(fingerprint, said))
+        draft = writer.draft(removals)
+        for note in filter(None, map(workspace.note, {removal.path for removal in removals})):
+            if note.layer is Layer.OTHER and query.in_line(name_of(note)):
+                draft.delete_if_empty(note.path)
+        report = writer.commit(draft, skipped, forgets=fingerprints)
         if writer.dry_run:
             return report
         if purge:
-            _purge(writer, query if every_match else None, lines)
-            Forgotten(writer.workspace).change(fingerprints, ())
-        _withdraw_proposals(writer, query if every_match else None, removals)
+            _purge(writer, everywhere, lines)
+            Forgotten(workspace).change(fingerprints, ())
+        _withdraw_proposals(writer, everywhere, removals)
     if purge:
         with suppress(ModelError):  # The old index is gone by the time the model is needed.
-            known.indexes.purge()
-        return Report(report.changes, report.skipped, diff=report.diff)
-    known.indexes.sync(BOTH)
+            readers.indexes.purge()
+        return replace(report, id=None)
+    readers.indexes.sync(BOTH)
     return report
 
 
 def _withdraw_proposals(writer: Writer, query: Query | None, removals: list[Remove]) -> None:
     """Drop what waits for review and would bring the text back, even if it is only one sentence of a removed line."""
-    removed = _folded(" ".join(removal.old for removal in removals))
+    removed = folded(" ".join(removal.old for removal in removals))
 
     def doomed(proposal: Proposal) -> bool:
-        quoted = bool(proposal.text) and _folded(proposal.text).rstrip(".!。") in removed
+        quoted = bool(proposal.text) and folded(proposal.text).rstrip(".!。") in removed
         return quoted or (query is not None and query.in_line(f"{proposal.text} {proposal.old or ''}"))
 
     queue = Proposals.of(writer.workspace)
@@ -195,13 +161,14 @@ def _purge(writer: Writer, query: Query | None, lines: list[str]) -> None:
             lines = [*lines, *hunk.removed]
     wordings = {wording(line) for line in lines if any(map(str.isalnum, line))}
 
-    def doomed(line: str) -> bool:
+    def doomed(given: Sequence[str]) -> set[int]:
         # A change's text is journalled without its bullet, so it may open with a time of day.
-        same = wording(line) in wordings or wording(f"- {line}") in wordings
-        return same or (query is not None and query.in_line(line))
+        same = {number for number, line in enumerate(given) if {wording(line), wording(f"- {line}")} & wordings}
+        matches = matches_in(_LOOSE_TEXT, "\n".join(line.rstrip("\r\n") for line in given), query) if query else ()
+        return same.union(*(match.part for match in matches))
 
     scrub(writer.journal, doomed)
     # A half-written or damaged review queue may hold the text too.
-    queue = state_path(writer.workspace, "proposals.json")
+    queue = state_path(writer.workspace, _QUEUE)
     for copy in (scratch_of(queue), *queue.parent.glob(f"{queue.name}.kept-*")):
         copy.unlink(missing_ok=True)

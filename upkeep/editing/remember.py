@@ -1,24 +1,32 @@
 """`remember`: one fact, filed on request."""
 
-import re
+from dataclasses import replace
 from enum import StrEnum
 
+from ...language.keywords import content_terms
+from ...language.records import Act, Record, Standing, voice_of
+from ...language.subjects import Subjects, side_by_side
+from ...language.surroundings import under_headings
+from ...language.words import wording
 from ...workspace.blocks import Kind
-from ...workspace.conventions import day_note, private_note
-from ...workspace.errors import InputError
+from ...workspace.conventions import day_note, private_note, title_key
+from ...workspace.errors import AccessError, InputError
 from ...workspace.forgotten import fingerprint
+from ...workspace.layers import Layer
+from ...workspace.layout import Workspace
 from ...workspace.placing import is_marked
-from ...workspace.plans import Add, Origin, Report, Skipped, Update
+from ...workspace.plans import Add, Origin, Remove, Report, Skipped, Source, Update
 from ...workspace.sessions import Audience, Session
 from ...workspace.stamps import given_text
 from ...workspace.writer import Writer
 from ..classifying import sections
-from ..judging.judge import Verdict
-from ..judging.known import Known, Match, statement
+from ..judging.conflicts import checked_files, with_conflicts
+from ..judging.known import Finding, Outcome
+from ..judging.lines import Line, entries_of, lines_of
+from ..judging.readers import Readers
 
 _ITEMS = ("Today's Items",)
 _USER_NOTES = ("Notes",)
-_NEXT_CLAUSE = re.compile(r"[,;.:] +\S|[，；。：、(（]\S|\b(?:and|but|because|since|so|with)\b|因为|并且|和")
 _ORIGINS = {Session.MAIN: Origin.OWNER, Session.GROUP: Origin.OTHER, Session.SUBAGENT: Origin.AGENT}
 
 
@@ -36,69 +44,117 @@ def parse_destination(name: str) -> Destination:
         raise InputError(f"there is no place {name!r} to remember things in; use {', '.join(Destination)}") from None
 
 
-def remember(
-    writer: Writer, known: Known, text: str, place: Destination, category: str | None, in_doubt: bool
-) -> Report:
-    """File a fact, unless its readers know it already. In MEMORY.md and USER.md it replaces the one that it updates.
-
-    Outside the main session it goes to the day's note, whatever `place` says. A text marked `<!-- private -->`
-    never goes to a shared file.
-    """
-    workspace, today = writer.workspace, writer.now.date()
-    if writer.session is not Session.MAIN:
-        place = Destination.DAILY
-    if in_doubt or (is_marked(text) and place is not Destination.MEMORY):
-        place = Destination.PRIVATE
+def _fact(text: str) -> str:
     text = given_text(text)
     if not any(char.isalnum() for char in text):
         raise InputError("there is nothing to remember; give the fact as text")
+    return text
+
+
+def remember(
+    writer: Writer, readers: Readers, text: str, to: Destination, category: str | None, in_doubt: bool
+) -> Report:
+    """File a fact, unless its readers know it already. In MEMORY.md and USER.md it replaces the one that it updates.
+
+    Outside the main session it goes to the day's note, whatever `to` says. A text marked `<!-- private -->` never
+    goes to a shared file.
+    """
+    workspace, today = writer.workspace, writer.now.date()
+    if writer.session is not Session.MAIN:
+        to = Destination.DAILY
+    if in_doubt or (is_marked(text) and to is not Destination.MEMORY):
+        to = Destination.PRIVATE
+    text = _fact(text)
     path = {
         Destination.MEMORY: workspace.long_term_path,
         Destination.USER: lambda: workspace.root_file("USER.md"),
         Destination.DAILY: lambda: day_note(workspace, today, Audience.SHARED),
         Destination.PRIVATE: lambda: private_note(workspace, today),
-    }[place]()
+    }[to]()
     # A guest must not learn from a verdict what the private note holds.
-    unchecked = in_doubt or (place is Destination.PRIVATE and writer.session is not Session.MAIN)
+    unchecked = in_doubt or (to is Destination.PRIVATE and writer.session is not Session.MAIN)
     if not unchecked:
-        known.prepare(path)
+        readers.prepare(path)
     origin = Origin.OTHER if in_doubt else _ORIGINS[writer.session]
-    if place in (Destination.DAILY, Destination.PRIVATE):
-        change = Add(path, f"{writer.now:%H:%M} {text}", _ITEMS, origin=origin)
-    else:
-        change = Add(path, text, _headings(known, text, place, category), today, origin)
-
+    daily = to in (Destination.DAILY, Destination.PRIVATE)
+    headings = _ITEMS if daily else _headings(readers, text, to, category)
     with writer:
-        match = Match(Verdict.DISTINCT) if unchecked else known.check([text], path)[0]
-        if match.verdict is Verdict.DUPLICATE:
-            return writer.apply([], [Skipped(text, "already known", match.sources)])
-        update = replacement(writer, match, change) if place in (Destination.MEMORY, Destination.USER) else None
+        if daily:
+            add = Add(path, f"{writer.now:%H:%M} {text}", headings, origin=origin)
+            record = Record(voice=voice_of(origin), standing=Standing.RECORDED, written=today).read(text)
+            # Only of what happened does the minute matter. Anything else that is said twice in a day is said once.
+            record = replace(record, clock=record.clock or f"{writer.now:%H:%M}" * (record.act is Act.EVENT))
+        else:
+            add, record = filed(workspace, Add(path, text, headings, today, origin))
+        finding = Finding(Outcome.NEW) if unchecked else readers.of([path], [record]).check(record)
+        if finding.outcome is Outcome.KNOWN:
+            return writer.apply([], [Skipped(text, "already known", finding.sources)])
+        draft = writer.draft([add if daily else replacement(writer, finding, add) or add])
         recalls = [fingerprint(text)] if writer.session is Session.MAIN and not in_doubt else []
-        return writer.commit(writer.draft([update or change]), recalls=recalls)
+        return with_conflicts(writer.commit(draft, recalls=recalls), draft)
 
 
-def _headings(known: Known, text: str, place: Destination, category: str | None) -> tuple[str, ...]:
+def _headings(readers: Readers, text: str, to: Destination, category: str | None) -> tuple[str, ...]:
     if category and category.strip():
         named = sections.NAMED.get(category.strip().lower().removesuffix("s"))
         return named.headings if named else (category,)
-    section = sections.CONTEXT if known.modelless else sections.section_for(text, known.indexes.encoder)
-    if place is Destination.USER:
+    section = sections.CONTEXT if readers.modelless else sections.section_for(text, readers.indexes.encoder)
+    if to is Destination.USER:
         return ("Preferences",) if section is sections.PREFERENCES else _USER_NOTES
     return section.headings
 
 
-def replacement(writer: Writer, match: Match, change: Add) -> Update | None:
-    """The update of the line that the new fact outdates, if that line says nothing else."""
-    old = match.chunk
-    if match.verdict is not Verdict.UPDATE or not old or old.path != change.path or old.kind is not Kind.BULLET:
+def filed(workspace: Workspace, add: Add) -> tuple[Add, Record]:
+    """An addition to MEMORY.md or USER.md, kept out from under other subjects, and its record as it will stand."""
+    note, entries = workspace.note(add.path), entries_of(workspace, add.path, for_its_readers=True)
+    if note is None:  # The writer will refuse it, and say why.
+        return add, Record().read(add.text)
+    outside = sections.other_subjects(note, entries, add.headings)
+    paths = (entry.headings for entry in entries if entry.kind is Kind.HEADING and outside.isdisjoint(entry.headings))
+    headings = next((path for path in paths if title_key(path[-1]) == title_key(add.headings[-1])), None)
+    setting = under_headings(note, headings or ("memory", *add.headings))
+    return replace(add, outside=outside), replace(setting, voice=voice_of(add.origin), written=add.day).read(add.text)
+
+
+def replacement(writer: Writer, finding: Finding, add: Add) -> Update | None:
+    """The update of the line that the new fact replaces, if that stands in the same file and may be changed."""
+    old = finding.line
+    if finding.outcome is not Outcome.REPLACES or old is None or old.path != add.path:
         return None
-    note = writer.workspace.note(old.path)
-    entry = next((e for e in writer.workspace.entries(note) if e.start_line == old.start_line), None) if note else None
-    if not entry or entry.managed or "\n" in entry.text or _says_more(statement(entry.text), change.text):
-        return None
-    update = Update(old.path, entry.start_line, entry.text, change.text, change.day, change.origin)
+    update = Update(old.path, old.number, old.raw, add.text, add.day, add.origin)
     return None if writer.objection(update) else update
 
 
-def _says_more(old: str, new: str) -> bool:
-    return len(old) > 1.5 * len(new) + 10 or len(_NEXT_CLAUSE.findall(old)) > len(_NEXT_CLAUSE.findall(new))
+def _line_at(workspace: Workspace, place: Source) -> Line:
+    note, name = workspace.note(place.path), f"{place.path}:{place.line}"
+    if note and note.layer is Layer.DAILY:
+        raise InputError(f"{place.path} is a daily note, which is a record; remember the fact without --replaces")
+    line = next((line for line in lines_of(workspace, place.path) if line.place == place), None) if note else None
+    if line is None:
+        raise InputError(f"no entry starts at {name}; give a place as `memsearch conflicts` or `query` prints it")
+    if not line.editable:
+        raise InputError(f"{name} has children, is in a table, or is kept by another tool; edit it by hand")
+    return line
+
+
+def replace_line(writer: Writer, text: str, place: Source) -> Report:
+    """Put the fact in place of the line that the owner names. If it stands elsewhere already, only that line goes."""
+    workspace, marked, text = writer.workspace, is_marked(text), _fact(text)
+    with writer:
+        old = _line_at(workspace, place)
+        lines = (line for path in checked_files(workspace) for line in lines_of(workspace, path))
+        same = [line for line in lines if line.place != place and wording(line.text) == wording(text)]
+        change: Update | Remove = Update(old.path, old.number, old.raw, text, writer.now.date(), Origin.OWNER)
+        related = not content_terms(old.record.text).isdisjoint(content_terms(text))
+        if related and any(side_by_side(old.record, line.record).subjects is not Subjects.DIFFERENT for line in same):
+            change = Remove(old.path, old.number, old.raw, sources=(place,))
+        elif same and not related:
+            # Most likely a command from an earlier listing, whose lines have moved.
+            raise InputError(
+                f"that is known already, and {place.path}:{place.line} is about something else; "
+                "run `memsearch conflicts` for the lines as they stand now"
+            )
+        elif marked and not old.private:
+            raise AccessError(f"groups read {old.path}:{old.number}; remember a private fact without --replaces")
+        draft = writer.draft([change])
+        return with_conflicts(writer.commit(draft, recalls=[fingerprint(text)]), draft)

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 
+from ...language.markup import plain
+from ...language.words import wording
 from ...workspace.conventions import day_note, localized, private_note, title_key, writes_chinese
 from ...workspace.errors import InputError
-from ...workspace.forgotten import wording
 from ...workspace.placing import is_marked
 from ...workspace.plans import Add, Origin, Report, Skipped
 from ...workspace.sessions import Audience, Session
-from ...workspace.stamps import as_text, given_text
+from ...workspace.stamps import as_text, given_text, read_stamp
 from ...workspace.writer import Writer
 
 
@@ -29,7 +30,7 @@ def log_session(writer: Writer, kind: str, fields: Mapping[str, str], in_doubt: 
         chinese = writes_chinese(workspace, path)
         texts = [f"**{localized(label, chinese)}:** {text}" for label, text in filled.items()]
         may_check = not in_doubt and (main or not private)
-        if may_check and set(map(wording, texts)) <= _logged(writer, path, heading):
+        if may_check and {wording(plain(text)) for text in texts} <= _logged(writer, path, heading):
             return writer.apply([], [Skipped(heading, "already logged")])
         return writer.apply(Add(path, text, (heading,), origin=origin, audience=audience) for text in texts)
 
@@ -43,4 +44,8 @@ def _logged(writer: Writer, path: str, heading: str) -> set[str]:
     entries = [
         entry for entry in writer.workspace.entries(note) if entry.headings and (sees_private or not entry.private)
     ]
-    return {wording(entry.text) for entry in entries if title_key(entry.headings[-1]) == title_key(heading)}
+    return {
+        wording(plain(read_stamp(entry.text).text))
+        for entry in entries
+        if title_key(entry.headings[-1]) == title_key(heading)
+    }

@@ -1,4 +1,4 @@
-"""What speaks for each verdict on a pair of lines, as numbers that mean the same under every model."""
+"""What speaks for a line being only a rewording of another, as numbers that mean the same under every model."""
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby
@@ -9,12 +9,9 @@ from rapidfuzz.distance import Indel
 
 from ...embeddings.calibration import Scale
 from ...language.alignment import Alignment
-from ...language.lexicon import pattern, words
+from ...language.lexicon import pattern
 from ...language.statement import Statement
 from ...language.terms import Role, Term
-
-# The lexicon's groups whose members are different things, rather than different states of one thing.
-_THINGS = {"kin", "pet", "stage", "age", "way"}
 
 
 def _phrase(missing: Sequence[Term]) -> str:
@@ -23,8 +20,6 @@ def _phrase(missing: Sequence[Term]) -> str:
 
 def texts_to_embed(pair: Alignment) -> list[str]:
     """Beside the two lines, the texts whose vectors `evidence` reads."""
-    if not pair.added:
-        return []
     said = [term.word for term in (*pair.old.content, *pair.new.content) if term.role is not Role.VALUE]
     return [*said, _phrase(pair.added), _phrase(pair.dropped)]
 
@@ -44,33 +39,20 @@ def _wording(pair: Alignment) -> dict[str, float]:
         [term for term in side(Role.WORD) if term not in pair.opposites and not pattern("change").fullmatch(term.word)]
         for side in (pair.added_as, pair.dropped_as)
     )
-    other_thing = not _THINGS.isdisjoint(pair.opposites.values())
-    opposed = bool(pair.opposites) and not other_thing
-    changes = (pair.replaces_value, pair.replaces_name, pair.negated, opposed, pair.traded_places, pair.changes_tense)
     gone = [term for term in old.subject if term in pair.dropped and term not in pair.opposites]
     other_subject = bool(gone) and any(term in pair.added for term in new.content[: len(old.subject) + 1])
     return {
-        "replaces_value": pair.replaces_value,
-        "replaces_name": pair.replaces_name,
-        "negated": pair.negated,
-        "opposed": opposed,
-        "traded_places": pair.traded_places,
-        "changes_tense": pair.changes_tense,
-        "any_change": any(changes),
-        "change_alone": any(changes) and not added and not other_subject,
-        "change_amid_other_words": any(changes) and bool(added and dropped),
         "announces_change": pair.announces,
-        "new_status": pair.gains_state,
         "old_status": pair.loses_state,
-        "other_thing": other_thing,
         "other_subject": other_subject,
-        "other_holder": other_subject and old.content[0] in gone and _holds_role(pair),
-        "qualified": pair.gains("qualifier"),
+        "other_holder": other_subject and old.content[0] in gone and pair.holds_role,
         "same_frame": old_frame == new_frame,
         "one_blank": old_frame == new_frame and new_frame.count("") == 1,
         "last_blank": old_frame[-1:] == new_frame[-1:] == [""] and new_frame.count("") == 1,
         "several_blanks": min(old_frame.count(""), new_frame.count("")) > 1 and len(old_frame) == len(new_frame),
         "frame_likeness": Indel.normalized_similarity(old_frame, new_frame),
+        "only_drops": not pair.added,
+        "drops_subject": bool(gone),
         "only_adds": not pair.dropped and bool(pair.added),
         "new_clause": len(new.clauses) > len(old.clauses)
         and any(3 * sum(term in pair.added for term in clause) >= 2 * len(clause) for clause in new.clauses),
@@ -80,12 +62,6 @@ def _wording(pair: Alignment) -> dict[str, float]:
         "surplus": min(max(len(pair.added) - len(pair.dropped), 0), 3),
         "translated": pair.translated,
     }
-
-
-def _holds_role(pair: Alignment) -> bool:
-    """Whether the first term alone differs, in a line such as "Ana leads the team"."""
-    names_role = any(term.word in words("role") for term in pair.old.sequence[1:5])
-    return names_role and len(pair.dropped) <= 2 and pair.old.content[-1] not in pair.dropped
 
 
 def _novelty(
@@ -110,7 +86,7 @@ def evidence(pair: Alignment, vectors: Mapping[str, np.ndarray], scales: Mapping
     found["closeness"] = min((float(old @ new) - scale.unrelated_lines) / scale.line_span, 1.3)
     added = [_novelty(term, pair.old.content, vectors, scales) for term in pair.added]
     replacing = [_novelty(term, pair.dropped, vectors, scales) for term in pair.added]
-    lost = [_novelty(term, pair.new.content, vectors, scales) for term in pair.dropped if pair.added]
+    lost = [_novelty(term, pair.new.content, vectors, scales) for term in pair.dropped]
     # How much more an added word has to do with the new line than with the old.
     pulls = [float(vectors[term.word] @ (new - old)) for term in pair.added if term.role is not Role.VALUE]
     swapped = pair.added and pair.dropped

@@ -1,105 +1,134 @@
-"""Whether a new line repeats an old one, changes it, or says something else.
+"""Whether a new line repeats an old one, replaces it, or says something else.
 
-Similarity only finds the candidates. Rules then bar `duplicate` wherever the wording shows a new fact, and two
-small logistic models weigh what is left: is it only reworded, and if not, does it replace the old line?
+The setting comes first: lines about different subjects or occasions are distinct. Rules then bar `duplicate` wherever
+the wording shows a new fact, and a small logistic model weighs whether what is left is only reworded. `update` is
+never a model's guess: language/changes.py decides it.
 """
 
 import json
 import math
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
 
-from ...embeddings.calibration import measure_scales
+from ...embeddings.calibration import Scale, measure_scales
 from ...embeddings.encoder import Encoder
 from ...language.alignment import Alignment
-from ...language.markup import bare
-from ...language.statement import Statement
+from ...language.changes import Change, change_between
+from ...language.recognition import language_of
+from ...language.records import Record
+from ...language.repeats import may_repeat, only_leaves_off, says_more
+from ...language.statement import LONGEST, statement
+from ...language.subjects import Subjects, side_by_side
 from ...language.terms import Role
-from ...language.words import has_cjk
+from ...language.words import has_cjk, wording
 from .comparisons import Comparison, Verdict
 from .evidence import evidence, texts_to_embed
 
-WEIGHTS = Path(__file__).parents[1] / "data" / "verdicts.json"
-# A wrong "duplicate" loses a fact and a wrong "update" retires one, while a wrong "distinct" costs a line.
-DUPLICATE_CONFIDENCE = 0.8
-UPDATE_CONFIDENCE = 0.7
-# Longer texts are too slow to align, and are duplicates only if they are equal.
-_LONGEST = 1500
+WEIGHTS = Path(__file__).parents[1] / "data" / "rewordings.json"
+CONFIDENCE = 0.8
+"""A wrong "duplicate" loses a fact, while a wrong "distinct" costs a line."""
+_FITTED_TO = ("en", "zh")
 # A line with more new terms than this is plainly another one.
 _MOST_ADDED = 16
 
-Weights = dict[str, dict[str, float]]
-
-
-def says_more(pair: Alignment) -> bool:
-    """Whether the wording alone shows that the new line holds something that the old one doesn't."""
-    new_names = [term for term in pair.added_as(Role.NAME) if not pair.translated]
-    changed = pair.negated or pair.opposites or pair.traded_places or pair.changes_tense or pair.replaces_name
-    announced = (pair.announces and len(pair.added) > 1) or (pair.gains("already") and pair.added)
-    added = new_names or pair.added_as(Role.VALUE) or pair.gains("qualifier") or pair.gains_state
-    # "Waiting to be merged" holds every word of "merged", and "might move" every word of "move".
-    bolder = pair.loses("hedge") or (pair.loses_state and len(pair.dropped) <= len(pair.added) + 1)
-    return bool(changed or announced or added or bolder or pair.only_inserts or pair.exchanges_small_word)
-
-
-def _probability(weights: dict[str, float], found: dict[str, float]) -> float:
-    score = weights["bias"] + sum(weights.get(name, 0.0) * value for name, value in found.items())
-    return 1 / (1 + math.exp(-score))
-
-
-def decide(pair: Alignment, found: dict[str, float], weights: Weights) -> Verdict:
-    """The verdict on a pair that is similar enough, given its `evidence`."""
-    if not says_more(pair) and (not pair.added or _probability(weights["duplicate"], found) >= DUPLICATE_CONFIDENCE):
-        return Verdict.DUPLICATE
-    return Verdict.UPDATE if _probability(weights["update"], found) >= UPDATE_CONFIDENCE else Verdict.DISTINCT
-
 
 @cache
-def _weights() -> Weights:
+def _fitted_weights() -> dict[str, float]:
     return json.loads(WEIGHTS.read_bytes())
 
 
-class Judge:
-    """Compares lines of memory. Lines less similar than `threshold` are distinct."""
+def _chance_of_rewording(found: dict[str, float], weights: dict[str, float]) -> float:
+    score = weights["bias"] + sum(found[name] * weight for name, weight in weights.items() if name != "bias")
+    return 1 / (1 + math.exp(-score))
 
-    def __init__(self, encoder: Encoder, threshold: float = 0.8) -> None:
+
+def aligned(old: str, new: str) -> Alignment | None:
+    """The texts side by side, unless their wording or their language rules out that the new one is a repeat."""
+    if max(len(old), len(new)) > LONGEST:
+        return None
+    pair, language = Alignment(statement(old), statement(new)), language_of(old, new)
+    if language is None:  # Any word may be a negation, so only the spelling of values and the punctuation may differ.
+        said = [[term.word for term in side.terms if term.role is not Role.PAUSE] for side in (pair.old, pair.new)]
+        return pair if said[0] == said[1] else None
+    open_to_doubt = language in _FITTED_TO and len(pair.added) <= _MOST_ADDED
+    return pair if (open_to_doubt or only_leaves_off(pair)) and not says_more(pair) else None
+
+
+class Judge:
+    """Lines less similar than `threshold` are distinct. With no `encoder` it goes by rule, and finds no rewordings."""
+
+    def __init__(
+        self, encoder: Encoder | None, threshold: float = 0.8, weights: dict[str, float] | None = None
+    ) -> None:
+        self._weights = weights or _fitted_weights()
         self._encoder = encoder
         self._threshold = threshold
-        self._scales = measure_scales(encoder)
+        self._vectors: dict[str, np.ndarray] = {}
 
-    def compare(self, old: str, new: str) -> Comparison:
-        return self.compare_many([(old, new)])[0]
+    @cached_property
+    def _scales(self) -> dict[str, Scale]:
+        assert self._encoder
+        return measure_scales(self._encoder)
 
-    def compare_many(self, pairs: Sequence[tuple[str, str]]) -> list[Comparison]:
-        """The verdict on the second line of each pair, given the first."""
-        pairs = [(bare(old), bare(new)) for old, new in pairs]
-        vectors = self._embed([text for pair in pairs if pair[0] != pair[1] for text in pair])
-        statements = {text: Statement(text) for text in vectors if len(text) <= _LONGEST}
-        similarities = [self._similarity(old, new, vectors) for old, new in pairs]
-        aligned = {
-            (old, new): Alignment(statements[old], statements[new])
-            for (old, new), similarity in zip(pairs, similarities, strict=True)
-            if old != new and similarity >= self._threshold and old in statements and new in statements
-        }
-        aligned = {texts: pair for texts, pair in aligned.items() if len(pair.added) <= _MOST_ADDED}
-        vectors |= self._embed([text for pair in aligned.values() for text in texts_to_embed(pair)])
-        verdicts = {
-            texts: decide(pair, evidence(pair, vectors, self._scales), _weights()) for texts, pair in aligned.items()
-        }
-        return [
-            Comparison(Verdict.DUPLICATE if old == new else verdicts.get((old, new), Verdict.DISTINCT), similarity)
-            for (old, new), similarity in zip(pairs, similarities, strict=True)
-        ]
+    def _embed(self, texts: Iterable[str]) -> None:
+        assert self._encoder
+        new = [text for text in dict.fromkeys(texts) if text not in self._vectors]
+        self._vectors.update(zip(new, self._encoder.encode(new), strict=True))
 
-    def _embed(self, texts: list[str]) -> dict[str, np.ndarray]:
-        unique = list(dict.fromkeys(texts))
-        return dict(zip(unique, self._encoder.encode(unique), strict=True))
-
-    def _similarity(self, old: str, new: str, vectors: dict[str, np.ndarray]) -> float:
-        if old == new:
+    def similarity(self, old: str, new: str) -> float:
+        if wording(old) == wording(new):
             return 1.0
+        if self._encoder is None:
+            return 0.0
+        self._embed((old, new))
         scale = self._scales["chinese" if has_cjk(old + new) else "english"]
-        return round(scale.line(float(vectors[old] @ vectors[new])), 3)
+        return round(scale.line(float(self._vectors[old] @ self._vectors[new])), 3)
+
+    def evidence(self, pair: Alignment) -> dict[str, float]:
+        self._embed((pair.old.text, pair.new.text, *texts_to_embed(pair)))
+        return evidence(pair, self._vectors, self._scales)
+
+    def _is_similar(self, old: str, new: str) -> bool:
+        return self._encoder is None or self.similarity(old, new) >= self._threshold
+
+    def repeats(self, old: Record, new: Record) -> bool:
+        """Whether the new line says the same as the old one, or less."""
+        subjects, old_text, new_text = side_by_side(old, new)
+        if not may_repeat(old, new, subjects):
+            return False
+        if wording(old_text) == wording(new_text):
+            return True
+        pair = aligned(old_text, new_text)
+        if pair is None or not self._is_similar(old_text, new_text):
+            return False
+        if only_leaves_off(pair):
+            return True
+        return self._encoder is not None and _chance_of_rewording(self.evidence(pair), self._weights) >= CONFIDENCE
+
+    @staticmethod
+    def surely_repeats(old: Record, new: Record) -> bool:
+        """Whether it does so by rule, on the very same subject. Only then may it be taken out of a file."""
+        return side_by_side(old, new).subjects is Subjects.SAME and Judge(None).repeats(old, new)
+
+    def change(self, old: Record, new: Record) -> Change:
+        """What the new line does to the old one, if it is no repeat of it."""
+        change = change_between(old, new)
+        _, old_text, new_text = side_by_side(old, new)
+        return Change.MAY_DISAGREE if change is Change.REPLACES and not self._is_similar(old_text, new_text) else change
+
+    def compare_many(self, pairs: Sequence[tuple[Record, Record]]) -> list[Comparison]:
+        """The verdict on the second line of each pair, given the first."""
+        if self._encoder:
+            self._embed(record.text for pair in pairs for record in pair)
+        return [self._compare(old, new) for old, new in pairs]
+
+    def _compare(self, old: Record, new: Record) -> Comparison:
+        similarity = self.similarity(old.text, new.text)
+        if self.repeats(old, new):
+            return Comparison(Verdict.DUPLICATE, similarity)
+        change = self.change(old, new)
+        verdict = Verdict.UPDATE if change is Change.REPLACES else Verdict.DISTINCT
+        return Comparison(verdict, similarity, change is Change.MAY_DISAGREE)

@@ -1,0 +1,129 @@
+"""Where each entry of a note stands: what it is about, who speaks, and whether it still counts."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from ..workspace.blocks import Kind
+from ..workspace.entries import Entry
+from ..workspace.layers import Layer, Note, looks_like_a_copy
+from ..workspace.secrets import redact
+from ..workspace.text import printable, without_comments
+from .chats import is_generated, speakers
+from .lexicon import pattern
+from .markup import label_alone, plain, split_label, undated
+from .records import Record, Standing, State, Voice, state_of
+from .subjects import names_in
+from .words import word_count
+
+_CLOCK = re.compile(r"(?<![\d:])\d\d?:\d\d(?!\d)")
+_NUMBERING = re.compile(r"^\W*(?:\d+(?:\.\d+)*[.)、]\s*|[一二三四五六七八九十]+、)(?!\d)")
+_LONGEST_TITLE = 200
+_VOICES = {"person": Voice.OWNER, "machine": Voice.AGENT, "agent": Voice.AGENT, "tool": Voice.TOOL}
+_SORTING_FOLDERS = {"memory", "private", "daily", "processed", "archive", "archives"}
+
+
+class Setting(NamedTuple):
+    """`around` is the record, still without text, that the entry is read in. `lead_in` is a line that heads it."""
+
+    entry: Entry
+    around: Record
+    lead_in: str
+    in_chat: bool
+
+
+def under(record: Record, *titles: str) -> Record:
+    """The setting below these further titles."""
+    for title in titles:
+        title = printable(redact(title[:_LONGEST_TITLE]))
+        time = _CLOCK.search(title)
+        daytime = pattern("daytime").search(title)
+        clock = time[0].zfill(5) if time else daytime[0].casefold() if daytime else record.clock
+        said = _NUMBERING.sub("", undated(title.replace(" > ", " ")) or title * title.isdigit())
+        record = replace(
+            record,
+            subject=(*record.subject, said) if names_in(said) else record.subject,
+            state=state_of(title) if record.state is State.LIVE else record.state,
+            clock=clock,
+        )
+    return record
+
+
+def page_of(note: Note, names: tuple[str, ...] = ()) -> Record:
+    """The setting that a note gives all its lines. `names` are those in its front matter."""
+    if note.layer in (Layer.LONG_TERM, Layer.PROFILE):
+        return Record()
+    dated = Standing.RECORDED if note.date else Standing.KEPT
+    page = Record(standing=Standing.RAW if looks_like_a_copy(note.path) else dated)
+    if note.plain:
+        return page
+    path = PurePosixPath(note.path)
+    folders = [part for part in path.parts[:-1] if part.casefold() not in _SORTING_FOLDERS and undated(part)]
+    return under(page, *folders, re.sub("[-_]+", " ", undated(path.stem)), *names)
+
+
+def under_headings(note: Note, headings: tuple[str, ...], names: tuple[str, ...] = ()) -> Record:
+    """The setting below these headings. The title of MEMORY.md or USER.md itself names no subject."""
+    own_title = note.layer in (Layer.LONG_TERM, Layer.PROFILE) and any(map(pattern("file_title").search, headings[:1]))
+    return under(page_of(note, names), *headings[own_title:])
+
+
+def _lead_in(entry: Entry, following: Entry | None) -> str:
+    """The words of a paragraph's last line, if it heads a list, as `Anna:` and `**Decisions**` do."""
+    last = without_comments(entry.text).strip().rpartition("\n")[2].strip()
+    if entry.kind is not Kind.PARAGRAPH or following is None:
+        return ""
+    listed = following.kind in (Kind.BULLET, Kind.TABLE_HEADER)
+    terse = listed and word_count(last) <= 3 and last[-1:].isalnum() and not split_label(last)[0]
+    return label_alone(last) or (plain(last) if terse or (listed and last.rstrip("*").endswith((":", "："))) else "")
+
+
+def _own_name(entry: Entry) -> str:
+    label, rest = split_label(entry.text.partition("\n")[0])
+    return plain(without_comments(rest)) if label and pattern("name_label").fullmatch(label) else ""
+
+
+def _commented_out(entries: list[Entry]) -> list[bool]:
+    """For each entry, whether all of it lies in a comment, which may have opened in an earlier one."""
+    texts = [entry.text.replace("<!--", "") if entry.kind is Kind.CODE else entry.text for entry in entries]
+    lines = iter(without_comments("\n".join(texts)).split("\n"))
+    return [not "".join([next(lines) for _ in text.split("\n")]).strip() for text in texts]
+
+
+def _walk(note: Note, entries: list[Entry]) -> Iterator[Setting]:
+    # A section that lists several people, each as `Name: ...` and further fields, has no heading for any of them.
+    listings = Counter(entry.headings for entry in entries if _own_name(entry))
+    sections: dict[tuple[str, ...], Record] = {}
+    lead_in = name = ""
+    lead_end = 0
+    facts = zip(entries, [*entries[1:], None], speakers(entries), _commented_out(entries), strict=False)
+    for entry, following, speaker, commented_out in facts:
+        if entry.headings not in sections:
+            sections[entry.headings] = under_headings(note, entry.headings, entry.page)
+        if entry.kind is Kind.HEADING:
+            lead_in = name = ""
+        elif entry.kind is Kind.PARAGRAPH and entry.start_line > lead_end + 2:
+            lead_in = ""
+        name = (listings[entry.headings] > 1 and _own_name(entry)) or name
+        around = replace(under(sections[entry.headings], *filter(None, (name, lead_in))), written=entry.date)
+        if entry.kind is Kind.CODE or is_generated(entry):
+            around = replace(around, voice=Voice.TOOL, standing=Standing.RAW)
+        elif speaker is not None:
+            around = replace(around, voice=_VOICES.get(speaker, Voice.UNKNOWN), standing=Standing.RAW)
+        if commented_out:
+            around = replace(around, state=State.COMMENTED_OUT)
+        yield Setting(entry, around, lead_in, speaker is not None)
+        if heads := _lead_in(entry, following):
+            lead_in, lead_end = heads, entry.end_line
+
+
+def settings_of(note: Note, entries: list[Entry]) -> list[Setting]:
+    """The setting of each entry, in order. No private entry has a part in that of a shared one."""
+    shared = [entry for entry in entries if not entry.private]
+    found = list(_walk(note, shared))
+    if len(shared) < len(entries):
+        found += [setting for setting in _walk(note, entries) if setting.entry.private]
+    return sorted(found, key=lambda setting: setting.entry.start_line)

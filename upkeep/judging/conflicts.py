@@ -1,0 +1,103 @@
+"""The pairs of lines in MEMORY.md and USER.md that may disagree. Finding them takes no model."""
+
+import shlex
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date
+from typing import TypeVar
+
+from ...language.changes import Change, change_between
+from ...language.words import wording
+from ...workspace.drafts import Draft
+from ...workspace.entries import parse_entries
+from ...workspace.errors import InputError, WorkspaceError
+from ...workspace.jsonfiles import read_state, write_state
+from ...workspace.layout import Workspace
+from ...workspace.patches import digest
+from ...workspace.plans import Conflict, Op, Quoted, Report
+from ...workspace.writer import Writer
+from .line_index import LineIndex
+from .lines import Line, lines_in, lines_of
+
+R = TypeVar("R", bound=Report)
+_FILE = "conflicts.json"
+
+
+def checked_files(workspace: Workspace) -> tuple[str, str]:
+    return workspace.long_term_path(), workspace.root_file("USER.md")
+
+
+def _both_true(workspace: Workspace) -> set[str]:
+    stored = read_state(workspace.memory_dir / ".state" / _FILE).get("both_true")
+    return set(map(str, stored)) if isinstance(stored, list) else set()
+
+
+def _in_order(first: Line, second: Line) -> tuple[Line, Line] | None:
+    """The older and the newer line, if they may disagree. Where days don't tell, their wording may."""
+    older, newer = sorted((first, second), key=lambda line: (line.day or date.min, line.path, line.number))
+    forward = change_between(older.record, newer.record)
+    backward = change_between(newer.record, older.record) if older.day in (None, newer.day) else Change.NONE
+    if max(forward, backward) < Change.MAY_DISAGREE:
+        return None
+    return (newer, older) if backward > forward else (older, newer)
+
+
+def _conflict(older: Line, newer: Line) -> Conflict:
+    name = digest("\n".join(sorted(wording(line.record.text) for line in (older, newer))).encode())[:8]
+    words = [
+        "memsearch",
+        "remember",
+        "--replaces",
+        f"{older.path}:{older.number}",
+        *["--"] * newer.text.startswith("-"),
+    ]
+    quoted = (Quoted(line.path, line.number, line.text) for line in (older, newer))
+    return Conflict(name, next(quoted), next(quoted), shlex.join([*words, newer.text]) if older.editable else "")
+
+
+def _among(workspace: Workspace, lines: Sequence[Line], news: Sequence[Line]) -> tuple[Conflict, ...]:
+    index, settled = LineIndex(lines), _both_true(workspace)
+    pairs = (_in_order(line, other) for line in news for other in index.near(line.record) if other.place != line.place)
+    found = (_conflict(*pair) for pair in dict.fromkeys(pairs) if pair)
+    unsettled = (conflict for conflict in found if conflict.id not in settled)
+    return tuple(sorted(unsettled, key=lambda each: (each.older.path, each.older.line, each.newer.line)))
+
+
+def conflicts(workspace: Workspace) -> tuple[Conflict, ...]:
+    """Every pair that the owner has not called true."""
+    lines = [line for path in checked_files(workspace) for line in lines_of(workspace, path)]
+    return _among(workspace, lines, lines)
+
+
+def _drafted(draft: Draft) -> Iterator[Line]:
+    for path in checked_files(draft.workspace):
+        if note := draft.workspace.note(path):
+            with suppress(WorkspaceError):
+                text = "\n".join(draft.file(path).text.plain())
+                yield from lines_in(note, parse_entries(text, private=not note.shared))
+
+
+def with_conflicts(report: R, draft: Draft) -> R:
+    """The report, with the pairs that the draft's new lines are part of, numbered as they stand after it."""
+    files = checked_files(draft.workspace)
+    written = {
+        (change.path, wording(change.text.partition("\n")[0]))
+        for change in report.changes
+        if change.path in files and change.op in (Op.ADD, Op.UPDATE)
+    }
+    lines = list(_drafted(draft)) if written else []
+    news = [line for line in lines if (line.path, wording(line.text)) in written]
+    return replace(report, conflicts=_among(draft.workspace, lines, news)) if news else report
+
+
+def keep_both(writer: Writer, ids: Collection[str]) -> tuple[Conflict, ...]:
+    """Record that both lines of these pairs are true, and return the pairs that are left."""
+    workspace = writer.workspace
+    with writer:
+        found, settled = conflicts(workspace), _both_true(workspace)
+        if unknown := set(ids) - {conflict.id for conflict in found} - settled:
+            raise InputError(f"there is no pair {min(unknown)!r}; `memsearch conflicts` lists them")
+        if not writer.dry_run:
+            write_state(workspace.state_file(_FILE), {"both_true": sorted(settled | set(ids))})
+    return tuple(conflict for conflict in found if conflict.id not in ids)
