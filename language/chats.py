@@ -67,6 +67,15 @@ def speaker_of(line: str) -> str | None:
     return found.lastgroup if found else None
 
 
+def _by_headings(entries: list[Entry]) -> list[str | None]:
+    """A title may say that a chat follows, or name who speaks. A `User` that no `Assistant` answers is about them."""
+    titles = {title for entry in entries for title in entry.headings}
+    roles = {title: role for title in titles for role in ("person", "machine") if pattern(role).fullmatch(title)}
+    named = {title: "" for title in titles if pattern("chat_heading").search(title)}
+    named |= roles if len(set(roles.values())) > 1 else {}
+    return [next((named[title] for title in reversed(entry.headings) if title in named), None) for entry in entries]
+
+
 def speakers(entries: list[Entry]) -> list[str | None]:
     """For each entry of a saved chat, who speaks as it opens: as `speaker_of`, or empty. None outside a chat.
 
@@ -77,7 +86,7 @@ def speakers(entries: list[Entry]) -> list[str | None]:
         [] if entry.kind is Kind.CODE else list(filter(None, map(speaker_of, entry.text.split("\n"))))
         for entry in entries
     ]
-    found = ["" if any(map(pattern("chat_heading").search, entry.headings)) else None for entry in entries]
+    found = _by_headings(entries)
     if all(role in ("person", "agent") for roles in opened for role in roles):
         return found
     saved_session = any("session key" in entry.text.casefold() for entry in entries[:6])

@@ -22,6 +22,7 @@ from .words import word_count
 _CLOCK = re.compile(r"(?<![\d:])\d\d?:\d\d(?!\d)")
 _NUMBERING = re.compile(r"^\W*(?:\d+(?:\.\d+)*[.)、]\s*|[一二三四五六七八九十]+、)(?!\d)")
 _LONGEST_TITLE = 200
+_OWN_FILES = (Layer.LONG_TERM, Layer.PROFILE)
 _VOICES = {"person": Voice.OWNER, "machine": Voice.AGENT, "agent": Voice.AGENT, "tool": Voice.TOOL}
 _SORTING_FOLDERS = {"memory", "private", "daily", "processed", "archive", "archives"}
 
@@ -54,7 +55,7 @@ def under(record: Record, *titles: str) -> Record:
 
 def page_of(note: Note, names: tuple[str, ...] = ()) -> Record:
     """The setting that a note gives all its lines. `names` are those in its front matter."""
-    if note.layer in (Layer.LONG_TERM, Layer.PROFILE):
+    if note.layer in _OWN_FILES:
         return Record()
     dated = Standing.RECORDED if note.date else Standing.KEPT
     page = Record(standing=Standing.RAW if looks_like_a_copy(note.path) else dated)
@@ -67,7 +68,7 @@ def page_of(note: Note, names: tuple[str, ...] = ()) -> Record:
 
 def under_headings(note: Note, headings: tuple[str, ...], names: tuple[str, ...] = ()) -> Record:
     """The setting below these headings. The title of MEMORY.md or USER.md itself names no subject."""
-    own_title = note.layer in (Layer.LONG_TERM, Layer.PROFILE) and any(map(pattern("file_title").search, headings[:1]))
+    own_title = note.layer in _OWN_FILES and any(map(pattern("file_title").search, headings[:1]))
     return under(page_of(note, names), *headings[own_title:])
 
 
@@ -99,7 +100,9 @@ def _walk(note: Note, entries: list[Entry]) -> Iterator[Setting]:
     sections: dict[tuple[str, ...], Record] = {}
     lead_in = name = ""
     lead_end = 0
-    facts = zip(entries, [*entries[1:], None], speakers(entries), _commented_out(entries), strict=False)
+    # In the files that people keep, "User" and "Assistant" are subjects, not speakers.
+    talking = [None] * len(entries) if note.layer in _OWN_FILES else speakers(entries)
+    facts = zip(entries, [*entries[1:], None], talking, _commented_out(entries), strict=False)
     for entry, following, speaker, commented_out in facts:
         if entry.headings not in sections:
             sections[entry.headings] = under_headings(note, entry.headings, entry.page)

@@ -126,6 +126,8 @@ class _Reversal:
         # With fewer copies than there were, one that has neither of our line's neighbours is someone else's.
         if at is not None and hunk.added and len(file.text.places(hunk.added)) <= hunk.twins:
             at = at if file.text.fit(hunk.inverse(), at) else None
+        if at is None and hunk.hidden and shared and not hunk.added:
+            at = len(file.text.lines)  # Its section is gone. The draft refuses to put it where groups would see it.
         if at is None and hunk.removed:
             did = "updated it" if hunk.added else "removed a line"
             raise InputError(

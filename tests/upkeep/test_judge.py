@@ -44,12 +44,10 @@ def test_a_rewording_is_a_duplicate(old, new):
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        ("The ferry leaves at 3pm", "The ferry leaves at 3am"),
         ("The choir rehearses on Mondays", "The choir now rehearses on Tuesdays"),
-        ("The user likes olives", "The user doesn't like olives"),
-        ("The kiln is maintained by Ola", "The kiln is maintained by Piet"),
-        ("Mail is forwarded from Oslo to Bergen", "Mail is forwarded from Bergen to Oslo"),
-        ("The permit was approved", "The permit was rejected"),
+        ("The user likes olives", "The user no longer likes olives"),
+        ("The kiln is maintained by Ola", "The kiln is now maintained by Piet"),
+        ("The permit is pending", "The permit is approved"),
         ("The firmware is version 2.1.0", "The firmware is version 2.10.0"),
     ],
 )
@@ -60,10 +58,29 @@ def test_a_changed_fact_is_an_update(old, new):
 @pytest.mark.parametrize(
     ("old", "new"),
     [
+        ("The ferry leaves at 3pm", "The ferry leaves at 3am"),
+        ("The user likes olives", "The user doesn't like olives"),
+        ("The kiln is maintained by Ola", "The kiln is maintained by Piet"),
+        ("Mail is forwarded from Oslo to Bergen", "Mail is forwarded from Bergen to Oslo"),
+        ("The permit was approved", "The permit was rejected"),
+        ("The kiln fires at 1200 degrees and cools overnight", "The kiln now fires at 1100 degrees"),
+    ],
+)
+def test_a_line_that_may_disagree_is_distinct_and_says_so(old, new):
+    assert (verdict(old, new), compared(old, new).may_disagree) == ("distinct", True)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
         ("The kiln fires at 1200 degrees", "The kiln fires at 1200 degrees and cools overnight"),
         ("The north gate closes at 8pm", "The harbour office closes at 5pm"),
         ("Ola is allergic to wasps", "Piet is allergic to wasps"),
         ("The choir rehearses on Mondays", "Invoices are paid by card"),
+        (
+            "The glazing process is the same as in spring, and the two oven settings still hold. Let a pot dry.",
+            "Sanded it and ran the glazing.",
+        ),
     ],
 )
 def test_another_fact_or_a_further_detail_is_distinct(old, new):

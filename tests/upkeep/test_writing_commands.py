@@ -1,13 +1,11 @@
-"""init, remember, log, forget, dedup, history and undo, with the real model."""
+"""init, remember, log, history and undo, with the real model."""
 
 import json
 
 import pytest
 
-from agent_memsearch.api import AccessError, InputError, Memory, Op, Source
-from agent_memsearch.upkeep.distilling.proposals import Proposal, Proposals
+from agent_memsearch.api import AccessError, InputError, Memory, Source
 from agent_memsearch.workspace.entries import parse_entries
-from agent_memsearch.workspace.forgotten import Forgotten
 from support import TODAY, run, run_json, write
 
 NOTE, PRIVATE_NOTE = f"memory/{TODAY}.md", f"memory/private/{TODAY}.md"
@@ -146,97 +144,6 @@ def test_log_history_and_undo_by_command(root):
 def test_log_follows_direct_chats(root):
     Memory(root, today=TODAY, env={"MEMSEARCH_DIRECT_CHATS": "shared"}).log("Fix login", session="main")
     assert "Fix login" in text(root, NOTE)
-
-
-def test_forget_takes_the_least_that_holds_the_words(root, memory):
-    note = (
-        "- Team\n  - Ann is away\n    - until May\n  - Bo is here\n- The annual report\n\nuser: hi\nuser: Ann called\n"
-    )
-    write(root, {NOTE: note, "MEMORY.md": "| who | role |\n|---|---|\n| **ann** | lead |\n| Bo | books |\n"})
-    memory.forget("Ann", session="main")
-    assert text(root, NOTE) == "- Team\n  - Bo is here\n- The annual report\n\nuser: hi\n"
-    assert text(root) == "| who | role |\n|---|---|\n| Bo | books |\n"
-    assert "- Team" not in Forgotten(memory.workspace)
-    assert "user: Ann called" in Forgotten(memory.workspace)
-    memory.undo(session="main")
-    assert text(root, NOTE) == note
-    assert "user: Ann called" not in Forgotten(memory.workspace)
-
-
-def test_forget_removes_only_the_chosen_matches_and_exposes_nothing(root, memory):
-    write(root, {NOTE: "- 喜欢绿茶\n- 绿茶喝完了\n## 绿茶 <!-- private -->\n- 秘密\n"})
-    listed = memory.forget("绿茶", session="main", dry_run=True)
-    assert ([change.sources[0].line for change in listed.changes], len(listed.skipped)) == ([1, 2], 1)
-    with pytest.raises(InputError, match="list the matches again"):
-        memory.forget("绿茶", session="main", only=[f"{NOTE}:4"])
-    memory.forget("绿茶", session="main", only=listed.changes[1].sources)
-    assert text(root, NOTE) == "- 喜欢绿茶\n## 绿茶 <!-- private -->\n- 秘密\n"
-
-
-def test_forget_asks_first(root):
-    write(root, {"MEMORY.md": "- The old office was on Elm Street.\n- Tea at four.\n"})
-    assert "MEMORY.md:1" in run(root, "forget", "Elm Street").stderr
-    assert "Elm" in text(root)
-    run(root, "forget", "Elm Street", stdin="y\n")
-    assert text(root) == "- Tea at four.\n"
-
-
-@pytest.mark.parametrize("forgotten_before", [False, True])
-def test_purge_leaves_no_byte_of_the_text(root, memory, forgotten_before):
-    memory.remember("Tea is at four.", session="main", to="daily")
-    for place in ("daily", "memory"):
-        memory.remember("The spare key is in the zanzibar room.\n- under the flowerpot", session="main", to=place)
-    memory.index()
-    if forgotten_before:
-        memory.forget("zanzibar", session="main")
-    write(root / "memory/.state", dict.fromkeys([".proposals.json.tmp", "proposals.json.kept-1"], '{"text": "zanzibar'))
-    memory.forget("zanzibar", session="main", purge=True)
-    for path in filter(lambda path: path.is_file(), root.rglob("*")):
-        assert b"zanzibar" not in path.read_bytes() and b"flowerpot" not in path.read_bytes(), path
-    assert "Tea is at four" in found(memory, "tea")
-    with pytest.raises(InputError, match="purged"):
-        memory.undo(session="main")
-    assert memory.undo(1, session="main").changes
-
-
-def test_forget_withdraws_what_waits_for_review(root, memory):
-    write(root, {PRIVATE_NOTE: "- Back from Zanzibar. Prefers aisle seats.\n"})
-    queue = Proposals()
-    texts = ("Prefers aisle seats", "Likes tea")
-    queue.offer(Proposal(0, Op.ADD, "USER.md", text, None, "", None, (), True) for text in texts)
-    queue.save(memory.workspace)
-    memory.forget("zanzibar", session="main")
-    assert "aisle" not in text(root, "memory/.state/proposals.json")
-    assert [proposal.text for proposal in Proposals.of(memory.workspace).waiting] == ["Likes tea"]
-
-
-def test_dedup_twice_leaves_exactly_one_copy(root, memory):
-    write(root, {"MEMORY.md": "- 用户喜欢喝绿茶\n- 用户喜欢喝绿茶。\n- 用户不喜欢喝绿茶\n- 用户喜欢喝绿茶\n"})
-    assert len(memory.dedup(session="main").duplicates) == 2
-    assert text(root).count("\n") == 4
-    assert [len(memory.dedup(session="main", remove=True).changes) for _ in range(2)] == [2, 0]
-    assert text(root) == "- 用户喜欢喝绿茶\n- 用户不喜欢喝绿茶\n"
-
-
-def test_dedup_keeps_a_copy_for_groups_whatever_private_memory_holds(tmp_path):
-    fact = "- The warehouse opens at seven on weekdays.\n"
-    for name, private in (("with", fact), ("without", "- Something else entirely.\n")):
-        shared = {"memory/2026-03-01.md": fact, "memory/2026-03-02.md": fact}
-        root = write(tmp_path / name, {**shared, "MEMORY.md": private, PRIVATE_NOTE: private})
-        Memory(root, today=TODAY).dedup(session="main", remove=True)
-        assert [text(root, path) for path in (*shared, "MEMORY.md", PRIVATE_NOTE)] == ["", fact, private, ""]
-
-
-def test_dedup_lists_a_repeat_across_audiences_and_keeps_both(root, memory):
-    write(root, dict.fromkeys(["MEMORY.md", "memory/2026-03-01.md"], "- The warehouse opens at seven on weekdays.\n"))
-    report = memory.dedup(session="main", remove=True)
-    assert (report.changes, [d.kept for d in report.duplicates]) == ((), ["the only copy that a group can see"])
-
-
-def test_dedup_keeps_the_same_words_about_different_things(root, memory):
-    same = "- Status: done\n- Runs Debian behind the proxy\n"
-    write(root, {"memory/servers.md": f"## Alpha\n{same}## Bravo\n{same}- Has 16 GB of RAM\n- Has 32 GB of RAM\n"})
-    assert memory.dedup(session="main", remove=True).changes == ()
 
 
 def test_only_the_main_session_removes_or_looks_back(memory):

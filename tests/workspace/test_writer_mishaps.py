@@ -25,7 +25,7 @@ NOTE = f"memory/{TODAY}.md"
 START = {
     "MEMORY.md": "# Memory\n\n## People\n- Ana runs the shop.\n\n## Lessons\n"
     + "- "
-    + "Test the restore. " * 200
+    + "Test the restore. " * 450
     + "\n",
     "memory/2026-03-01.md": "# Old\n- promote me\n- stay\n",
     NOTE: "# Today\n" + ("- " + "filler " * 400 + "\n") * 10 + "- no newline",

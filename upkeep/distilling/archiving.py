@@ -13,10 +13,11 @@ from ...workspace.errors import WorkspaceError
 from ...workspace.layers import Layer, Note
 from ...workspace.layout import Workspace
 from ...workspace.plans import Write
+from ...workspace.stamps import STAMP
 from .consolidation_log import log_path
 
 _PUT_AWAY = {"processed", "archive", "archives"}
-_OUR_STAMP = re.compile(r"<!--\s*memsearch\s[^<>]*-->")
+
 _OUR_SOURCE = re.compile(r"(?<=source=)(\S+)(?=:\d)")
 _NAME = r"[^\s\[\]()<>=`\"'|#:：，（）]+\.(?:md|markdown)"
 _MENTION = re.compile(rf"(?<![^\s\[(<=`\"'|:：，（])({_NAME})", re.IGNORECASE)
@@ -43,7 +44,7 @@ def _texts(workspace: Workspace) -> Iterator[tuple[str, str]]:
     beside = [path.name for path in workspace.root.iterdir() if path.suffix.casefold() == ".md" and path.is_file()]
     for path in {*beside, *(note.path for note in workspace.notes())} - {log_path(workspace)}:
         with suppress(WorkspaceError):
-            yield path, _OUR_STAMP.sub("", workspace.read(path))
+            yield path, STAMP.sub("", workspace.read(path))
 
 
 def pointed_to(workspace: Workspace, notes: list[Note]) -> set[str]:
@@ -86,7 +87,7 @@ def relink(draft: Draft, path: str, moves: Mapping[str, str]) -> None:
         return quote(moves[cited]) if (cited := unquote(source[0])) in moves else source[0]
 
     old = "".join(draft.file(path).text.lines)
-    new = _OUR_STAMP.sub(lambda stamp: _OUR_SOURCE.sub(follow, stamp[0]), old)
+    new = STAMP.sub(lambda stamp: _OUR_SOURCE.sub(follow, stamp[0]), old)
     if new != old:
         draft.include(Write(path, new, old, approved=True))
         draft.written.pop()  # No entry says anything new, so there is nothing to report.
