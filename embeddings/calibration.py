@@ -18,6 +18,7 @@ LANGUAGES = ("english", "chinese")
 # Where unrelated lines, the least similar lines on one subject, and typical rewordings land.
 _LINE_MARKS = (0.3, 0.8, 0.92)
 _SUBJECT_SHARE = 0.58
+_ONE_VECTOR = 0.9995
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,11 @@ class Scale:
     def line_span(self) -> float:
         return max(self.equivalent_lines - self.unrelated_lines, 0.02)
 
+    @property
+    def readable(self) -> bool:
+        """Whether the model tells the language's words apart."""
+        return self.equivalent_words < _ONE_VECTOR
+
     def line(self, cosine: float) -> float:
         """From 0 to 1: unrelated lines get about 0.3, and lines on one subject 0.8 or more."""
         low, span = self.unrelated_lines, self.line_span
@@ -43,7 +49,7 @@ class Scale:
         """0 for unrelated words, and 1 for typical synonyms or better."""
         span = max(self.equivalent_words - self.unrelated_words, 0.02)
         # Different words with one vector are words that the model can't read.
-        return np.where(cosines > 0.9995, 0.0, np.clip((cosines - self.unrelated_words) / span, 0.0, 1.0))
+        return np.where(cosines > _ONE_VECTOR, 0.0, np.clip((cosines - self.unrelated_words) / span, 0.0, 1.0))
 
 
 def _typical_cosines(encoder: Encoder, pairs: list[list[str]]) -> list[float]:

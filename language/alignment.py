@@ -3,12 +3,16 @@
 import re
 from collections import Counter
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
+
+from rapidfuzz.distance import Postfix, Prefix
 
 from .lexicon import pattern, word_pairs, words
 from .reversals import traded_places
 from .statement import Statement
 from .terms import Role, Term
+
+_LONGEST_CHINESE_WORD = 4
 
 
 def contrasts(first: Term, second: Term) -> dict[str, bool]:
@@ -61,6 +65,11 @@ def _missing(mine: Statement, other: Statement) -> list[Term]:
     present = _spelled_otherwise(mine, other)
     absent = (term for term in mine.content if term not in present and not any(_same(term, t) for t in other.content))
     return list({term.key: term for term in absent}.values())
+
+
+def _frame(statement: Statement, missing: list[Term]) -> list[str]:
+    keys = {term.key for term in missing}
+    return [key for key, _ in groupby("" if term.key in keys else term.key for term in statement.sequence)]
 
 
 def _doubled(denials: list[set[str]]) -> bool:
@@ -176,6 +185,22 @@ class Alignment:
     @cached_property
     def traded_places(self) -> bool:
         return traded_places(self.old, self.new)
+
+    @cached_property
+    def frames(self) -> tuple[list[str], list[str]]:
+        """The keys of the old and of the new statement, with a blank for each run of terms that the other lacks."""
+        return _frame(self.old, self.dropped), _frame(self.new, self.added)
+
+    @property
+    def only_swaps(self) -> bool:
+        """Whether the new statement is the old one, word for word, with something else in one place."""
+        if self.old.chinese and self.new.chinese:  # By characters, since the words around it may be cut anew.
+            texts = self.old.text.rstrip("。"), self.new.text.rstrip("。")
+            same = Prefix.similarity(*texts) + Postfix.similarity(*texts)
+            if self.added and self.dropped and max(map(len, texts)) - same <= _LONGEST_CHINESE_WORD:
+                return True
+        old, new = self.frames
+        return old == new and new.count("") == 1 and not self.translated
 
     @property
     def only_inserts(self) -> bool:

@@ -61,8 +61,9 @@ def _is_about_something_else(pair: Alignment) -> bool:
     ):
         return True
     # Without its opening, "Anna: allergic to nuts" is about whoever reads it.
-    beheaded = any(term in pair.dropped for term in old.content[:1]) and not stands_alone(new.text)
-    if beheaded and (not pair.added or (old.has_verb and not set(new.subject) & set(pair.added))):
+    beheaded = any(term in pair.dropped for term in old.content[:1]) and not pair.added
+    nameless = old.has_verb and old.subject and set(old.subject) <= set(pair.dropped)
+    if (beheaded or (nameless and set(new.subject).isdisjoint(pair.added))) and not stands_alone(new.text):
         return True
     if only_leaves_off(pair):
         return False
@@ -91,6 +92,6 @@ def says_more(pair: Alignment) -> bool:
     # So does "moved from Redis to Kafka" of "uses Redis".
     revived = pair.old.former & pair.new.keys and not pair.new.keys & words("former") and announces(pair.old.text)
     further = pair.gains("additive") and pair.added
-    if changed or announced or added or bolder or revived or further or pair.only_inserts or pair.exchanges_small_word:
-        return True
-    return _is_about_something_else(pair)
+    # No model tells "plays the violin" and "plays the viola" from a rewording.
+    framed = pair.only_inserts or pair.only_swaps or pair.exchanges_small_word
+    return any((changed, announced, added, bolder, revived, further, framed)) or _is_about_something_else(pair)

@@ -1,7 +1,6 @@
 """What speaks for a line being only a rewording of another, as numbers that mean the same under every model."""
 
 from collections.abc import Mapping, Sequence
-from itertools import groupby
 from math import log1p
 
 import numpy as np
@@ -10,7 +9,6 @@ from rapidfuzz.distance import Indel
 from ...embeddings.calibration import Scale
 from ...language.alignment import Alignment
 from ...language.lexicon import pattern
-from ...language.statement import Statement
 from ...language.terms import Role, Term
 
 
@@ -24,16 +22,10 @@ def texts_to_embed(pair: Alignment) -> list[str]:
     return [*said, _phrase(pair.added), _phrase(pair.dropped)]
 
 
-def _frame(statement: Statement, missing: Sequence[Term]) -> list[str]:
-    """The statement's keys, with a blank for each run of terms that the other lacks."""
-    keys = {term.key for term in missing}
-    return [key for key, _ in groupby("" if term.key in keys else term.key for term in statement.sequence)]
-
-
 def _wording(pair: Alignment) -> dict[str, float]:
     """The evidence that needs no model."""
     old, new = pair.old, pair.new
-    old_frame, new_frame = _frame(old, pair.dropped), _frame(new, pair.added)
+    old_frame, new_frame = pair.frames
     # Plain words that neither announce a change nor contradict anything.
     added, dropped = (
         [term for term in side(Role.WORD) if term not in pair.opposites and not pattern("change").fullmatch(term.word)]
@@ -47,7 +39,6 @@ def _wording(pair: Alignment) -> dict[str, float]:
         "other_subject": other_subject,
         "other_holder": other_subject and old.content[0] in gone and pair.holds_role,
         "same_frame": old_frame == new_frame,
-        "one_blank": old_frame == new_frame and new_frame.count("") == 1,
         "last_blank": old_frame[-1:] == new_frame[-1:] == [""] and new_frame.count("") == 1,
         "several_blanks": min(old_frame.count(""), new_frame.count("")) > 1 and len(old_frame) == len(new_frame),
         "frame_likeness": Indel.normalized_similarity(old_frame, new_frame),

@@ -28,7 +28,7 @@ from .comparisons import Comparison, Verdict
 from .evidence import evidence, texts_to_embed
 
 WEIGHTS = Path(__file__).parents[1] / "data" / "rewordings.json"
-CONFIDENCE = 0.8
+CONFIDENCE = 0.75
 """A wrong "duplicate" loses a fact, while a wrong "distinct" costs a line."""
 _FITTED_TO = ("en", "zh")
 # A line with more new terms than this is plainly another one.
@@ -73,6 +73,9 @@ class Judge:
         assert self._encoder
         return measure_scales(self._encoder)
 
+    def _scale(self, text: str) -> Scale:
+        return self._scales["chinese" if has_cjk(text) else "english"]
+
     def _embed(self, texts: Iterable[str]) -> None:
         assert self._encoder
         new = [text for text in dict.fromkeys(texts) if text not in self._vectors]
@@ -84,8 +87,7 @@ class Judge:
         if self._encoder is None:
             return 0.0
         self._embed((old, new))
-        scale = self._scales["chinese" if has_cjk(old + new) else "english"]
-        return round(scale.line(float(self._vectors[old] @ self._vectors[new])), 3)
+        return round(self._scale(old + new).line(float(self._vectors[old] @ self._vectors[new])), 3)
 
     def evidence(self, pair: Alignment) -> dict[str, float]:
         self._embed((pair.old.text, pair.new.text, *texts_to_embed(pair)))
@@ -106,7 +108,9 @@ class Judge:
             return False
         if only_leaves_off(pair):
             return True
-        return self._encoder is not None and _chance_of_rewording(self.evidence(pair), self._weights) >= CONFIDENCE
+        if self._encoder is None or not self._scale(old_text + new_text).readable:
+            return False
+        return _chance_of_rewording(self.evidence(pair), self._weights) >= CONFIDENCE
 
     @staticmethod
     def surely_repeats(old: Record, new: Record) -> bool:
