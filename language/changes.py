@@ -19,11 +19,12 @@ from .recognition import language_of
 from .records import Act, Record, Standing, State, Voice
 from .sentences import Unit, split, without_reason
 from .statement import LONGEST, Statement, statement
-from .subjects import Subjects, side_by_side, stands_alone
+from .subjects import Subjects, heads, side_by_side, stands_alone
 from .terms import CONTENT, Role, Term
 from .words import joined, wording
 
-_ALIKE_UNREAD = 0.6
+_ALIKE_UNREAD = 0.7
+_ARROW = re.compile(r"([^\s:：]{1,40}?) ?(?:→|->)")
 
 
 class Change(IntEnum):
@@ -39,10 +40,15 @@ def announces(text: str) -> bool:
     return bool(pattern("change").search(text) or pattern("ceased").search(text))
 
 
+def _points_away(old: str, new: str) -> bool:
+    """Whether an arrow leads away from what the old line says, as in "80 → 81". Most arrows only mean "and then"."""
+    return any(content_terms(left) & content_terms(old) for left in _ARROW.findall(new))
+
+
 @lru_cache(maxsize=4096)
 def _claim(text: str) -> Statement:
     """What the text says, without the words that announce it."""
-    text = pattern("rather_than").sub(" over ", pattern("ceased").sub(" not ", text.replace("→", " to ")))
+    text = pattern("rather_than").sub(" over ", pattern("ceased").sub(" not ", text))
     return statement(" ".join(pattern("change").sub(" ", text).split()))
 
 
@@ -75,8 +81,9 @@ class _Difference:
     """Two claims, and the terms by which they differ."""
 
     def __init__(self, old: str, new: str) -> None:
-        self.announced = announces(new)
-        self.emphatic = announces(pattern("weak_change").sub(" ", new))
+        self.emphatic = announces(pattern("weak_change").sub(" ", new)) or _points_away(old, new)
+        self.announced = self.emphatic or announces(new)
+        new = _ARROW.sub(r" from \1 to ", new) if _points_away(old, new) else new
         if home := pattern("resides").search(old):
             new = pattern("relocates").sub(home[0], new)
         self.old, self.new = _claim(old), _claim(new)
@@ -163,12 +170,13 @@ class _Difference:
 
     def may_disagree(self) -> bool:
         pair = self.pair
-        if self.shared < min(2, len(self.old.content) - 1) or not self.shared or pair.gains("additive"):
+        matter = [term for term in self.old.content if term.role is not Role.VALUE and term not in pair.dropped]
+        if self.shared < min(2, len(self.old.content) - 1) or not matter or pair.gains("additive"):
             return False
         sides = ((self.old, self.lost), (self.new, self.gained))
         other_subject = [any(_in_subject(side, slot) for slot in slots) for side, slots in sides]
         if other_subject[1] and (other_subject[0] or not self.announced):
-            return pair.holds_role and len(self.added) <= 2
+            return pair.holds_role and len(self.added) <= 2 and ":" not in self.old.text
         if pair.other_thing:
             return False
         added, dropped = (
@@ -235,12 +243,14 @@ def _overlap(old: str, new: str) -> bool:
 def _between_texts(old: str, new: str) -> Change:
     if wording(old) == wording(new) or max(len(old), len(new)) > LONGEST or not _overlap(old, new):
         return Change.NONE
+    if _ARROW.search(old) and _ARROW.search(new):  # Two reports of progress, or two chains of steps.
+        return Change.NONE
     # A reason, or a further sentence, takes nothing from the change that comes before it.
     claims = dict.fromkeys([new, without_reason(split(new, Unit.CLAIM)[0])] if new.strip() else [])
     if language_of(old, new) is None:
         # A terse line shows no language, but a word of ours that names a change or an attribute is as good.
         ours = announces(new) or any(kind.search(new) for kind in patterns_under("single"))
-        if not ours or not (old + new).isascii():
+        if not ours or not all(char.isascii() for char in old + new if char.isalpha()):
             return _in_unread_language(old, new)
     if any(_Difference(old, claim).replaces() for claim in claims):
         return Change.REPLACES
@@ -266,8 +276,8 @@ def change_between(old: Record, new: Record) -> Change:
     """What the later line `new` does to `old`."""
     if {old.state, new.state} != {State.LIVE} or Act.QUESTION in (old.act, new.act) or not may_overrule(old, new):
         return Change.NONE
-    # One step of a list doesn't undo another.
-    if not announces(new.text) and old.step and new.step:
+    # One step of a list doesn't undo another, nor a line its own title.
+    if (not announces(new.text) and old.step and new.step) or heads(old, new) or heads(new, old):
         return Change.NONE
     subjects, old_text, new_text = side_by_side(old, new)
     if subjects is Subjects.DIFFERENT:

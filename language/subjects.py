@@ -97,6 +97,11 @@ def _beside(mine: Record, other: Record) -> tuple[str, bool]:
     return f"{lead}: {mine.text}" if lead else mine.text, apart
 
 
+def heads(upper: Record, lower: Record) -> bool:
+    """Whether one line only leads in to others, or is a title of the other's."""
+    return upper.text.endswith((":", "：")) or _is_among(upper.text, lower.subject[-3:])
+
+
 def side_by_side(old: Record, new: Record) -> SideBySide:
     if old.subject == new.subject:
         return SideBySide(Subjects.SAME, old.text, new.text)

@@ -82,9 +82,10 @@ def _lead_in(entry: Entry, following: Entry | None) -> str:
     return label_alone(last) or (plain(last) if terse or (listed and last.rstrip("*").endswith((":", "："))) else "")
 
 
-def _own_name(entry: Entry) -> str:
+def _own_name(entry: Entry) -> tuple[str, str]:
+    """The label and the name in a line such as `Name: Anna`."""
     label, rest = split_label(entry.text.partition("\n")[0])
-    return plain(without_comments(rest)) if label and pattern("name_label").fullmatch(label) else ""
+    return (label, plain(without_comments(rest))) if label and pattern("name_label").fullmatch(label) else ("", "")
 
 
 def _commented_out(entries: list[Entry]) -> list[bool]:
@@ -96,7 +97,7 @@ def _commented_out(entries: list[Entry]) -> list[bool]:
 
 def _walk(note: Note, entries: list[Entry]) -> Iterator[Setting]:
     # A section that lists several people, each as `Name: ...` and further fields, has no heading for any of them.
-    listings = Counter(entry.headings for entry in entries if _own_name(entry))
+    listings = Counter((entry.headings, _own_name(entry)[0]) for entry in entries)
     sections: dict[tuple[str, ...], Record] = {}
     lead_in = name = ""
     lead_end = 0
@@ -110,7 +111,8 @@ def _walk(note: Note, entries: list[Entry]) -> Iterator[Setting]:
             lead_in = name = ""
         elif entry.kind is Kind.PARAGRAPH and entry.start_line > lead_end + 2:
             lead_in = ""
-        name = (listings[entry.headings] > 1 and _own_name(entry)) or name
+        label, own_name = _own_name(entry)
+        name = own_name if label and listings[entry.headings, label] > 1 else name
         around = replace(under(sections[entry.headings], *filter(None, (name, lead_in))), written=entry.date)
         if entry.kind is Kind.CODE or is_generated(entry):
             around = replace(around, voice=Voice.TOOL, standing=Standing.RAW)

@@ -40,6 +40,20 @@ def test_the_report_covers_both_files_and_one_subject_at_a_time(root):
     assert not (root / "memory/embeddings").exists()
 
 
+@pytest.mark.parametrize(
+    "note",
+    [
+        "- Allowed:\n  - Reading the mail\n- Not allowed:\n  - Sending mail\n",
+        "- Glaze trial 4, 12 → 19 tiles fired\n  - Blue: 7 tiles\n- Glaze trial 5, 19 → 30 tiles fired\n",
+        "".join(f"## 2026-03-0{day}\n- Newsletter link: https://example.org/{day}\n" for day in (1, 2, 3)),
+        "- Name: Odile\n- What to call them: Odile\n",
+    ],
+    ids=["lead-ins", "progress", "series", "labels"],
+)
+def test_lists_and_running_reports_are_no_conflicts(root, note):
+    assert memory(write(root, {"MEMORY.md": note})).conflicts(session="main") == []
+
+
 def test_a_pair_that_is_true_is_not_listed_again_wherever_it_moves(root):
     write(root, {"MEMORY.md": f"- {OLD}\n- {NEW}\n"})
     (pair,) = memory(root).conflicts(session="main")

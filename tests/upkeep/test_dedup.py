@@ -55,3 +55,10 @@ def test_dedup_keeps_the_same_words_about_different_things(root, memory):
 )
 def test_a_repeat_in_another_setting_is_a_record(root, notes):
     assert opened(write(root, notes)).dedup(session="main", remove=True).changes == ()
+
+
+def test_a_section_that_was_written_twice_is_left_once(root):
+    section = "## Kiln\n- Fired the north kiln\n- Status: done\n"
+    other = "## Kiln\n- Fired the south kiln\n- Status: done\n"
+    opened(write(root, {NOTE: other + section * 2})).dedup(session="main", remove=True)
+    assert text(root, NOTE) == other + "## Kiln\n" + section

@@ -28,6 +28,7 @@ CHANGED = [
     ("The bins go out on Monday.", "The bins now go out on Thursday."),
     ("Bram drinks coffee.", "Bram no longer drinks coffee."),
     ("We use Redis for the queue.", "We use Kafka instead of Redis for the queue."),
+    ("Mail port: 25", "Mail port: 25 → 587"),
     ("房租是3000元。", "房租改为3500元。"),
     ("Die Miete ist 900 Euro.", "Die Miete ist jetzt 950 Euro."),
 ]

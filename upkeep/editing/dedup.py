@@ -29,10 +29,11 @@ _RANKS = {Layer.LONG_TERM: 0, Layer.PROFILE: 1, Layer.DAILY: 2, Layer.OTHER: 3}
 
 @dataclass(frozen=True)
 class _Copy:
-    """An entry. `order` counts the note's entries of its audience."""
+    """An entry. It stands at `order` in `section`: the heading above it, and the entries of its audience under that."""
 
     note: Note
     line: Line
+    section: list[str]
     order: int
 
     @property
@@ -54,24 +55,30 @@ class _Copy:
         vague = pattern("pronoun").match(record.text) or word_count(value) < (5 if label else 2)
         return bool(vague) or not record.lasts or record.step is not None
 
-    def is_beside(self, other: "_Copy") -> bool:
-        same_list = (self.note, self.line.private) == (other.note, other.line.private)
-        return same_list and abs(self.order - other.order) == 1
+    def stands_as(self, other: "_Copy") -> bool:
+        """Whether the other is right beside it, or its whole section was written into the note twice."""
+        if self.section is other.section:
+            return abs(self.order - other.order) == 1
+        twice = len(self.section) > 2 and other.section[: len(self.section)] == self.section
+        return twice and (self.note, self.order) == (other.note, other.order)
 
 
 def _copies(workspace: Workspace) -> Iterator[_Copy]:
     """Saved chats, logs and backups are left as they are: they are there to be copies."""
     for note in workspace.notes():
         with suppress(WorkspaceError):  # `index` and `doctor` report the notes that can't be read.
-            counts = {True: 0, False: 0}
+            sections: dict[bool, list[str]] = {True: [], False: []}
             for setting in settings_of(note, workspace.entries(note)):
                 entry = setting.entry
-                counts[entry.private] += 1
+                if entry.kind is Kind.HEADING:
+                    sections |= {True: [], entry.private: []}
+                section = sections[entry.private]
+                section.append(entry.text.rstrip())
                 if entry.kind in (Kind.BULLET, Kind.PARAGRAPH) and setting.around.standing is not Standing.RAW:
                     line = Line.of_entry(note.path, setting)
                     heads = label_alone(entry.text) or line.text.endswith((":", "："))
                     if line.record.state is State.LIVE and not heads and not is_unfilled(line.text):
-                        yield _Copy(note, line, counts[entry.private])
+                        yield _Copy(note, line, section, len(section))
 
 
 def _are_records(first: _Copy, second: _Copy) -> bool:
@@ -161,7 +168,7 @@ class _Sweep:
             return "the other copy cites it"
         if not Judge.surely_repeats(other, mine) or mine.act is not other.act:
             return "the other copy has other words or another heading, so it may not mean the same"
-        return "it may mean something else where it stands" if copy.leans and not copy.is_beside(keeper) else None
+        return "it may mean something else where it stands" if copy.leans and not copy.stands_as(keeper) else None
 
 
 def dedup(writer: Writer, judge: Judge) -> DedupReport:

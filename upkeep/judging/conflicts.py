@@ -1,6 +1,7 @@
 """The pairs of lines in MEMORY.md and USER.md that may disagree. Finding them takes no model."""
 
 import shlex
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -56,10 +57,18 @@ def _conflict(older: Line, newer: Line) -> Conflict:
     return Conflict(name, next(quoted), next(quoted), shlex.join([*words, newer.text]) if older.editable else "")
 
 
+def _without_series(pairs: list[tuple[Line, Line]]) -> Iterator[tuple[Line, Line]]:
+    """A line that differs from several others is one of a run of reports, unless they are worded as lasting."""
+    rivals = Counter(line.place for pair in pairs for line in pair)
+    for pair in pairs:
+        if all(line.record.lasts for line in pair) or all(rivals[line.place] == 1 for line in pair):
+            yield pair
+
+
 def _among(workspace: Workspace, lines: Sequence[Line], news: Sequence[Line]) -> tuple[Conflict, ...]:
     index, settled = LineIndex(lines), _both_true(workspace)
     pairs = (_in_order(line, other) for line in news for other in index.near(line.record) if other.place != line.place)
-    found = (_conflict(*pair) for pair in dict.fromkeys(pairs) if pair)
+    found = (_conflict(*pair) for pair in _without_series(list(filter(None, dict.fromkeys(pairs)))))
     unsettled = (conflict for conflict in found if conflict.id not in settled)
     return tuple(sorted(unsettled, key=lambda each: (each.older.path, each.older.line, each.newer.line)))
 
