@@ -81,33 +81,30 @@ def _pieces(text: str, first_line: int) -> Iterator[tuple[int, int, str]]:
             run.append(line)
 
 
-def _worth_finding(entries: list[Entry]) -> Iterator[tuple[Entry, str]]:
-    """The entries that say something, each with its lead."""
-    label, label_end = "", 0
+def _worth_finding(entries: list[Entry]) -> Iterator[Entry]:
+    """The entries that say something, and don't only head others."""
     for entry, following in zip(entries, [*entries[1:], None], strict=False):
         section_ends = following is None or following.kind is Kind.HEADING
         if entry.kind is Kind.HEADING:
-            label = ""
             childless = following is None or (section_ends and len(following.headings) <= len(entry.headings))
             if childless and _SAYS_SOMETHING.search(undated(entry.headings[-1])):
-                yield entry, ""
-        elif entry.kind is Kind.PARAGRAPH and (words := label_alone(entry.text)) and not section_ends:
-            label, label_end = words, entry.end_line
+                yield entry
         elif entry.kind is Kind.TABLE_HEADER:
             if following is None or following.kind is not Kind.ROW:
-                yield entry, ""
-        else:
-            if entry.kind is Kind.PARAGRAPH and entry.start_line > label_end + 2:
-                label = ""
-            if not is_unfilled(entry.text) or _SAYS_SOMETHING.search(label_alone(entry.text)):
-                yield entry, entry.table_header or label
+                yield entry
+        elif (label := label_alone(entry.text)) and entry.kind is Kind.PARAGRAPH and not section_ends:
+            continue
+        elif not is_unfilled(entry.text) or _SAYS_SOMETHING.search(label):
+            yield entry
 
 
 def chunks_of(note: Note, entries: list[Entry]) -> list[Chunk]:
     """The chunks of entries that share one audience, so that no private entry shapes a shared chunk."""
     settings = {setting.entry.start_line: setting for setting in settings_of(note, entries)}
     chunks = []
-    for entry, lead in _worth_finding(list(without_envelopes(entries))):
+    for entry in _worth_finding(list(without_envelopes(entries))):
+        setting = settings[entry.start_line]
+        lead = entry.table_header or setting.lead_in
         # A column called "Password" is what tells that a cell is one.
         lead, _, text = printable(redact(f"{lead}\n{entry.text}")).partition("\n")
         heading = printable(redact(" > ".join(title[:_MAX_HEADING] for title in entry.headings if title)))
@@ -117,7 +114,6 @@ def chunks_of(note: Note, entries: list[Entry]) -> list[Chunk]:
             for piece in _pieces(text, entry.start_line)
             if any(char.isalnum() for char in piece[2]) and not (FENCE.fullmatch(piece[2]) and entry.kind is Kind.CODE)
         ]
-        setting = settings[entry.start_line]
         around, first_line = setting.around.stamped(setting.entry.text), text.partition("\n")[0]
         own_date = f" ({read_stamp(setting.entry.text).day})" if "<!--" in setting.entry.text else None
         for start, end, piece in pieces:

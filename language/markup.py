@@ -19,6 +19,7 @@ _LABEL = re.compile(r"[-* ]*+([^\W\d][\w ./-]{0,24}?)\**(?::(?![\w/])|：)\** ?"
 _LABEL_ALONE = re.compile(r"[*_]*+([^:：\n]{1,60}?)[*_]*+[:：][*_ ]*|\*\*([^*\n]{1,60})\*\*")
 _BLANK = r"\[[^\[\]]{2,80}\]|\{\{[^{}]*\}\}|<[a-z ]{3,40}>|[_*]\([^()]*\)[_*]|\.{3}|…|_{3,}"
 _UNFILLED = re.compile(rf"(?:\[[ xX]\] *)?(?:[*_]*+[^:：\n]{{1,60}}?[*_]*+[:：][*_ ]*)?(?:{_BLANK})?")
+_EMPTY_BRACKETS = re.compile(r"(?<![a-z])[(（] ?[)）]")
 _FILLED_BRACKETS = re.compile(r"\[[^\[\]]*[\d,\"]")
 
 
@@ -100,5 +101,5 @@ def undated(heading: str) -> str:
     for title in heading.split(" > "):
         for found in reversed(find_dates(title)):
             title = title[: found.start] + title[found.end :]
-        titles.append(plain(title.strip() + " ").strip(" -–—:：|()（）"))
+        titles.append(plain(_EMPTY_BRACKETS.sub("", title).strip() + " ").strip(" -–—:：|"))
     return " > ".join(title for title in titles if any(char.isalpha() for char in title))

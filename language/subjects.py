@@ -1,5 +1,6 @@
 """Whether two lines are about the same thing, by the titles above them."""
 
+import re
 from dataclasses import replace
 from enum import Enum, auto
 from functools import lru_cache
@@ -13,6 +14,7 @@ from .words import fold, has_cjk, parts_of_word, stem, tokens, word_count
 
 _STANDS_ALONE = 12  # words
 _LONGEST_LABEL = 60  # characters
+_OPEN_BRACKET = re.compile(r"[(（][^)）]*$")
 
 
 def _keys(text: str) -> list[str]:
@@ -54,6 +56,7 @@ def _label(title: str) -> str:
     short = split(title, Unit.CLAUSE)[0] if len(title) > _LONGEST_LABEL else title
     if len(short) > _LONGEST_LABEL:
         short = (short[:_LONGEST_LABEL].rpartition(" ")[0] or short[:_LONGEST_LABEL]) + "…"
+    short = _OPEN_BRACKET.sub("", short) or short
     return without_decoration(short).rstrip(".,;:。，；： ") or short
 
 

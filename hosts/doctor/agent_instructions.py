@@ -2,28 +2,21 @@
 
 import re
 
+from ...language.lexicon import source
 from ...workspace.blocks import Kind
 from ...workspace.entries import parse_entries
 from ...workspace.text import without_comments
 
 _PRIVATE_MEMORY = re.compile(r"(?<![\w-])MEMORY\.md|memsearch \w+ .*--session[ =]main", re.IGNORECASE | re.ASCII)
-_LOADS = re.compile(r"\b(?:read|load|open|check|cat|memsearch)\b|@MEMORY|读|加载|载入|查看", re.IGNORECASE | re.ASCII)
-_WRITES = re.compile(r"\b(?:update|write|save|add|append)\b|更新|写入", re.IGNORECASE | re.ASCII)
-_LIMITED = re.compile(
-    r"(?<!--session[ =])\bmain\b|\bdirect (?:chat|message|session)|\bprivate (?:chat|session)|\bDMs?\b|\b1:1\b"
-    r"|one-on-one|\b(?:never|not|don['’]t|no) (?:\w+ )?(?:read|load|open|in|for|`?MEMORY)|\b(?:except|unless)\b"
-    r"|主会话|主 ?session|私聊|单聊|(?:不要?|禁止|勿)(?:在|读|加载)",
-    re.IGNORECASE | re.ASCII,
-)
-_IN_GROUPS = re.compile(
-    r"\b(?:even in|including|and|or) (?:in )?(?:a )?groups?\b|包括群|和群聊|群聊也", re.IGNORECASE | re.ASCII
-)
-_AT_START = re.compile(r"(?:every|each|all|any) (?:new )?session|start|always|before|每次|启动|开始", re.IGNORECASE)
-_FORBIDS = re.compile(r"never|not\b|n['’]t|不|禁止|勿", re.IGNORECASE)
+
+
+def _says(what: str, text: str) -> bool:
+    """In ASCII mode, so that an English word ends where Chinese begins."""
+    return re.search(source(f"order.{what}"), text, re.IGNORECASE | re.ASCII) is not None
 
 
 def _is_limited(text: str) -> bool:
-    return bool(_LIMITED.search(text)) and (not _IN_GROUPS.search(text) or bool(_FORBIDS.search(text)))
+    return _says("limited", text) and (not _says("in_groups", text) or _says("forbids", text))
 
 
 def unconditional_loads(text: str) -> list[int]:
@@ -47,7 +40,7 @@ def unconditional_loads(text: str) -> list[int]:
     return [
         number
         for number, line, context in mentions
-        if (_LOADS.search(line) or (_LOADS.search(context) and not _WRITES.search(line)))
+        if ("@MEMORY" in line or _says("loads", line) or (_says("loads", context) and not _says("writes", line)))
         and not _is_limited(context)
-        and (_AT_START.search(context) or not has_rule)
+        and (_says("at_start", context) or not has_rule)
     ]

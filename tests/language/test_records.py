@@ -27,6 +27,7 @@ def read(text, path="MEMORY.md"):
         ("# Memory\n## Key Decisions\n- Use the ferry", "MEMORY.md", ()),
         ("## 重要决策\n- 改坐渡轮", "MEMORY.md", ()),
         ("## People\n- Odile\n  - Likes tea", "MEMORY.md", ("Odile",)),
+        ("## Kiln (north) (2026-03-01)\n- Is hot", "MEMORY.md", ("Kiln (north)",)),
         ("**Odile:**\n- Likes tea", "MEMORY.md", ("Odile",)),
         ("- Name: Bram\n- Likes coffee\n- Name: Odile\n- Likes tea", "USER.md", ("Odile",)),
         ("- Likes tea", "memory/people/odile-marsh.md", ("odile marsh",)),

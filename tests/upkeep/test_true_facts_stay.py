@@ -45,7 +45,7 @@ def test_a_sure_change_replaces_only_the_line_on_its_subject(root, old, new):
     write(root, {"MEMORY.md": f"# Memory\n\n## Larch Street\n- {old}\n\n## Rowan Street\n- {old}\n"})
     memory(root).remember(new, session="main", category="Rowan Street")
     assert text_of(root).startswith(f"# Memory\n\n## Larch Street\n- {old}\n\n## Rowan Street\n- {new} ({TODAY})")
-    assert text_of(root).count(old) == 1
+    assert text_of(root).count(f"{old}\n") == 1
 
 
 def test_search_marks_what_a_writer_would_replace(root):

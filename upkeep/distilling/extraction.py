@@ -6,6 +6,7 @@ from dataclasses import replace
 from rapidfuzz import fuzz
 
 from ...embeddings.encoder import Encoder
+from ...language.changes import announces
 from ...language.lexicon import pattern
 from ...language.words import has_cjk
 from ...workspace.dates import find_dates
@@ -67,7 +68,8 @@ class _Picker:
             return None if orders else self.candidate(statement, kind)
         kind, chance = reading.among(_INFORMATIVE, shift)
         if chance >= SURE and self.material.job is Job.CONSOLIDATE:
-            return replace(self.candidate(statement, Kind.FACT), only_update=True, news=True)
+            news = statement.record.lasts or announces(statement.text)
+            return replace(self.candidate(statement, Kind.FACT), only_update=True, news=news)
         return None
 
     def recurring(self, statements: list[Statement]) -> Iterator[Candidate]:

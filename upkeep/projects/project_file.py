@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, time
 from typing import Any
 
+from ...language.lexicon import words
 from ...workspace.conventions import title_key
 from ...workspace.dates import find_dates
 from ...workspace.errors import WorkspaceError
@@ -19,8 +20,7 @@ from .project import Project, ProjectStatus, field_of, is_nothing, parse_status,
 FILE_NAME = "active_projects.json"
 _EMPTY = '{\n  "projects": [\n  ]\n}\n'
 _OUR_KEYS = {"touched": "last_updated"}
-_LISTS = {"projects", "activeprojects", "active", "tasks", "items", "项目", "项目列表"}
-_ARCHIVES = {"archive", "archived", "archivedprojects", "completed", "completedprojects"}
+_LISTS, _ARCHIVES = words("project_lists"), words("project_archives")
 _NOT_PROJECTS = {"meta", "metadata", "config", "settings"}
 
 JsonPath = tuple[str | int, ...]
