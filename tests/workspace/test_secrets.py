@@ -1,5 +1,9 @@
 """Every credential here is invented, and put together at run time so that no scanner takes it for a real one."""
 
+import random
+import string
+import time
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -52,6 +56,43 @@ SECRETS = [
     ("| host | Password | note |\n| db1 | {} | primary |", "swordfish"),
     ("账号 | 密码\n--- | ---\nroot | {}", "Abc12345"),
     ("| password | {} |", "Abc12345"),
+    ("- Guest password: {} (2026-03-15) <!-- memsearch origin=owner -->", "purple monkey, silver spoon"),
+    ("- Password: {} <!-- private -->", "my dog is called Rex"),
+    ("- Password: <!-- private --> {}", "swordfish"),
+    ("<!-- password: {} -->", "swordfish"),
+    ("Password: {} (rotated monthly)", "Kayak2026"),
+    ("password: {}, user: bob", "open sesame"),
+    ("user: bob | pass: {} | host: db1", "Kayak2026"),
+    ("Server=db;Password={};Database=shop", "a;b c"),
+    ("PGPASSWORD={} psql -h db", "swordfish"),
+    ("Set `SMTP_PASS={}` and `PORT=25` first", "swordfish"),
+    ("https://example.com/in?password={}&next=home", "swordfish"),
+    ("Use the guest network (password: {}) when you visit", "blue heron"),
+    ('{{"token": "{}", "user": "bob"}}', RANDOM * 20),
+    ("<password>{}</password>", "blue heron"),
+    ("Password: {}", "$uperSecret"),
+    ("I changed the password to:\n\n{}", "blue heron"),
+    ("JWT_SECRET={}", "swordfish"),
+    ("api_key_live = {}", RANDOM),
+    ("Credentials: {}", "admin / Kayak2026"),
+    ("The password is {}.", "correct horse battery staple"),
+    ("The password is {} and it works on both", "purple-monkey-spoon"),
+    ("The seed phrase is {}", "apple river about stone cloud tiger lemon paper chair ocean violin garden"),
+    ("Backup codes: {}", "1234 5678, 2345 6789"),
+    ("Mot de passe du wifi : {}", "cheval correct agrafe"),
+    ("Пароль от роутера: {}", "синяя цапля"),
+    ("İzmir ofis şifresi: {}", "mavi balık"),
+    ("密码：{}", "芝麻开门"),
+    ("密码是{}。", "芝麻开门"),
+    ("パスワードは{}です。", "Kayak2026"),
+    ("비밀번호는 {}입니다", "Kayak2026"),
+    ("मेरा पासवर्ड {} है", "Kayak2026"),
+    ("Passwords:\n- bank: {0}\n- {0}\n- user: bob\n\nLunch is at noon.", "blue heron"),
+    ("- NAS password:\n  - {}\n- Buy milk", "swordfish"),
+    ("Recovery codes:\n\n```text\n{0}\n{0}\n```\nPrinted too.", "abcd-efgh"),
+    ("Wifi password\n- {}", "blue heron"),
+    ("password: |\n  {}\nuser: bob", "blue heron"),
+    ("| Field | Value |\n|--|--|\n| Kennwort | {} |\n| Ort | Bonn |", "blauer Reiher"),
 ]
 
 PROSE = [
@@ -86,6 +127,33 @@ PROSE = [
     "| Service | Password | Notes |\n| mail | in the vault | rotated |",
     "| Model | Input token |\n| small | 128000 |",
     "A key file starts with -----BEGIN RSA PRIVATE KEY----- and is never committed.",
+    "PASSWORD_MIN_LENGTH=12 password_file=/run/x max_tokens=4096 passwordPolicy: strict",
+    "def login(user: str, password: str) -> None:",
+    "password = getpass()",
+    "password:\nuser: bob",
+    "- Password:\n- Buy milk",
+    "Set `KEYRING_PASSWORD=` to skip the prompt",
+    "Pass the --password flag to log in",
+    "Password: in 1Password under Home",
+    "Password: at least 12 characters",
+    "Password: same as the router",
+    "Passwort: siehe Tresor",
+    "Password manager: Bitwarden",
+    "Forgot password: click the link in the email",
+    "First pass: cleanup",
+    "cat: /etc/passwd: permission denied",
+    "To reset the password:\n1. Open settings\n2. Choose Security",
+    "## Passwords\n\n- Never reuse them across sites\n- Rotate every 90 days",
+    "we changed the password\nyesterday",
+    "- Done (2026-03-15) <!-- memsearch origin=owner source=memory/passwords.md:1234 -->",
+    "Das Passwort ist leider abgelaufen!",
+    "J'ai changé le mot de passe hier !",
+    "La contraseña es demasiado corta.",
+    "Мы сменили пароль вчера!",
+    "パスワードは昨日変更しました。",
+    "비밀번호는 어제 바꿨어요!",
+    "密码是什么？我忘了。",
+    "Mật khẩu là thông tin quan trọng.",
 ]
 
 
@@ -122,3 +190,123 @@ def test_the_finder_names_kind_and_line():
 def test_keeps_the_line_count(pieces):
     text = "".join(pieces)
     assert redact(text).count("\n") == text.count("\n")
+
+
+LABELS = """Password, Wifi password, passphrase, Recovery phrase, Backup codes, Passwords, API key, DB_PASSWORD_PROD,
+dbPassword, smtp.pass, PGPASSWORD, api_key_live, Passwort, WLAN-Kennwort, Mot de passe, Contraseña, Senha, Wachtwoord,
+Parola d'ordine, Hasło, Şifre, Пароль, كلمة المرور, पासवर्ड, パスワード, 비밀번호, 密码, 密碼, Mật khẩu, Kata sandi"""
+LAYOUTS = [
+    "{label}: {value}",
+    "- {label}:: {value}",
+    "{label}={value}",
+    "{label} = {value}",
+    "{label}：{value}",
+    "- **{label}:** {value}",
+    "- **{label}**: `{value}`",
+    "`{label}`: **{value}**",
+    '{{"{label}": "{value}", "user": "bob"}}',
+    "- {label}: {value} (2026-03-15) <!-- memsearch origin=owner -->",
+    "- {label}: {value} <!-- private -->",
+    "{label}:\n{value}",
+    "{label}:\r\n    {value}\r\n",
+    "- {label}:\n  - {value}\n  - {value}\n- Buy milk",
+    "{label}:\n```\n{value}\n```",
+    "## {label}\n\n- {value}",
+    "| Site | {label} | Owner |\n|--|--|--|\n| bank | {value} | Noor |",
+    "| Field | Value |\n| {label} | {value} |",
+]
+STATEMENTS = [
+    "The new password will be {value}",
+    "The password for the router is now {value}.",
+    "Das Passwort lautet {value}",
+    "Le mot de passe est {value}",
+    "La contraseña es {value}",
+    "Пароль — {value}",
+    "密码是{value}",
+]
+ALPHABETS = [
+    string.ascii_letters + string.digits + string.punctuation + extra for extra in ("", " " * 6, "éßñøİжщλ中文字 ")
+]
+
+
+def labelled_passwords(seed, count=2000):
+    """Random passwords, each with a layout that has `{value}` where it goes."""
+    chance, labels = random.Random(seed), [label.strip() for label in LABELS.split(",")]
+    for _ in range(count):
+        first, last = chance.choices(string.punctuation + string.ascii_letters, k=2)
+        middle = "".join(chance.choices(chance.choice(ALPHABETS), k=chance.randint(6, 24)))
+        yield chance.choice(LAYOUTS + STATEMENTS), chance.choice(labels), first + middle + last
+
+
+def pieces_left(layout, label, value):
+    masked, frame = redact(layout.format(label=label, value=value)), layout.format(label=label, value=MASK)
+    pieces = (value[start : start + 4] for start in range(len(value) - 3))
+    return [piece for piece in pieces if piece in masked and piece not in frame]
+
+
+def test_no_piece_of_a_random_password_survives():
+    assert [case for case in labelled_passwords(seed=1) if pieces_left(*case)] == []
+
+
+def test_what_stands_around_a_random_password_survives():
+    for layout, label, value in labelled_passwords(seed=2):
+        text = layout.format(label=label, value=value)
+        masked = redact(text)
+        for kept in (label, '"user": "bob"}', " (2026-03-15) <!-- memsearch", "<!-- private -->", "Buy milk", "Noor"):
+            assert (kept in masked) == (kept in text), text
+        assert redact(masked) == masked
+        assert masked.count("\n") == text.count("\n")
+
+
+def ordinary_sentences(seed, count=2000):
+    chance = random.Random(seed)
+    parts = {
+        "who": "We, I, Noor, The admin, Nobody, Our landlord",
+        "did": "changed, forgot, reset, rotated, shared, typed, printed, asked about",
+        "label": "password, passphrase, wifi password, PIN, API key, token, secret, recovery phrase, passcode",
+        "when": "yesterday, again, twice, on Monday, last week, at 10:30, in 2025, (finally), for Felix, by e-mail",
+        "how": "wrong, too short, case-sensitive, terrible, in the safe, not working, 16 characters long, Noor's job, "
+        "stored offline, easy to guess, expiring soon, out of date, something nobody remembers",
+        "end": "., !, ?, !!, ..., ?!",
+    }
+    frames = [
+        "{who} {did} the {label} {when}{end}",
+        "- {who} {did} the **{label}** {when}, and it was {how}{end}",
+        "The {label} is {how}{end}",
+        "The {label} for the router was {how}{end} {who} {did} it {when}.",
+        "{who} said the {label} will be {how}{end}",
+        "{who} {did} the {label}{end}\n{who} left {when}.",
+        "{who} sent the {label} to Felix {when}{end}",
+    ]
+    for _ in range(count):
+        yield chance.choice(frames).format(**{key: chance.choice(part.split(", ")) for key, part in parts.items()})
+
+
+def test_ordinary_sentences_come_through_unchanged():
+    assert [sentence for sentence in ordinary_sentences(seed=3) if redact(sentence) != sentence] == []
+
+
+PIECES = [
+    *["password", "Passwords", "密码", "token", "pin", " is ", "a1b2c3d4", "word", "the", "user", "<!-- private -->"],
+    *[": ", "=", " ", "\n", "\n  - ", "|", " | ", '"', "`", "**", "(", ")", ", ", ".", "\n```\n", MASK],
+]
+
+
+def test_masking_twice_changes_nothing():
+    chance = random.Random(4)
+    for _ in range(3000):
+        masked = redact("".join(chance.choices(PIECES, k=chance.randint(2, 16))))
+        assert redact(masked) == masked
+
+
+@pytest.mark.parametrize(
+    "unit",
+    ["password ", "password: see ", "password:\n", "| password ", "- password:\n  - ", 'pw="', "密码是", " ", "<!--"],
+)
+def test_time_grows_with_the_length_and_no_faster(unit):
+    def seconds(size):
+        text, start = "password: " * (unit in " <!--") + unit * (size // len(unit)), time.process_time()
+        redact(text)
+        return time.process_time() - start
+
+    assert seconds(24_000) < 20 * seconds(3_000) + 0.05
