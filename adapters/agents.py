@@ -1,4 +1,4 @@
-"""OpenClaw as we call it: its command, its config file and its agents."""
+"""OpenClaw as we call it: its command and its agents."""
 
 import json
 import re
@@ -10,12 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import json5
-
 from ..workspace.errors import InputError, ServiceError
 from ..workspace.locate import openclaw_state_dir
 from ..workspace.secrets import redact
-from ..workspace.text import printable, read_text
+from ..workspace.text import printable
+from .openclaw_config import config_path, config_value, expand, read_config
 
 
 @dataclass(frozen=True)
@@ -65,36 +64,6 @@ def openclaw_json(arguments: Sequence[str], env: Mapping[str, str], *, timeout: 
     raise ServiceError(f"`openclaw {' '.join(arguments[:2])}` printed no JSON; check `openclaw --version`")
 
 
-def config_path(env: Mapping[str, str]) -> Path:
-    named = env.get("OPENCLAW_CONFIG_PATH")
-    return _expand(named, env) if named else openclaw_state_dir(env) / "openclaw.json"
-
-
-def read_config(env: Mapping[str, str]) -> dict[str, Any]:
-    """OpenClaw's settings as its file has them, or none if it has no file."""
-    path = config_path(env)
-    text = read_text(path) if path.exists() else ""
-    try:
-        config = json5.loads(text) if text.strip() else {}
-    except (ValueError, RecursionError):
-        config = None
-    if not isinstance(config, dict):
-        raise ServiceError(f"{path} is not a JSON5 object; run `openclaw doctor`")
-    return config
-
-
-def config_value(config: Any, *keys: str) -> Any:
-    """The value under these nested keys, or None."""
-    for key in keys:
-        config = config.get(key) if isinstance(config, dict) else None
-    return config
-
-
-def _expand(path: str, env: Mapping[str, str]) -> Path:
-    home = env.get("OPENCLAW_HOME") or env.get("HOME") or str(Path.home())
-    return Path(home + path[1:] if path == "~" or path.startswith("~/") else path).expanduser().absolute()
-
-
 def configured_agents(env: Mapping[str, str]) -> list[Agent]:
     """The agents that OpenClaw's config file implies. Quick, and needs no `openclaw` on PATH."""
     section = config_value(read_config(env), "agents")
@@ -108,15 +77,15 @@ def configured_agents(env: Mapping[str, str]) -> list[Agent]:
     def agent(name: str, entry: Any) -> Agent:
         default = len(entries) == 1 or config_value(entry, "default") is True
         if pinned := config_value(entry, "workspace"):
-            folder = _expand(str(pinned), env)
+            folder = expand(str(pinned), env)
         elif base:
-            folder = _expand(str(base), env) / ("" if default else name)
+            folder = expand(str(base), env) / ("" if default else name)
         elif default:
             folder = Path(env.get("OPENCLAW_WORKSPACE_DIR") or state / "workspace")
         else:
             folder = state / f"workspace-{name}"
         own = config_value(entry, "agentDir")
-        return Agent(name, folder, _expand(str(own), env) if own else state / "agents" / name / "agent")
+        return Agent(name, folder, expand(str(own), env) if own else state / "agents" / name / "agent")
 
     return [agent(name.strip().lower(), entry) for name, entry in entries.items()]
 
@@ -130,8 +99,8 @@ def discover_agents(env: Mapping[str, str]) -> list[Agent]:
         return [
             Agent(
                 str(item["id"]),
-                _expand(item["workspace"], env),
-                _expand(item["agentDir"], env) if item.get("agentDir") else None,
+                expand(item["workspace"], env),
+                expand(item["agentDir"], env) if item.get("agentDir") else None,
             )
             for item in listed
         ]

@@ -13,7 +13,8 @@ from typing import IO, Any
 import zstandard
 
 from ..workspace.errors import InputError
-from .agents import config_value
+from ..workspace.streams import MAX_TRANSCRIPT_BYTES, read_within
+from .openclaw_config import config_value
 
 log = logging.getLogger("agent_memsearch")
 
@@ -56,9 +57,15 @@ def parse_records(data: bytes, name: str) -> list[tuple[int, Any]]:
 
 
 def read_records(path: Path) -> list[tuple[int, Any]]:
+    """Of JSON lines that are over the limit only the end is read, since a session may run for months."""
     try:
         with _open(path) as file:
-            return parse_records(file.read(), str(path))
+            if path.suffix == ".jsonl" and (excess := path.stat().st_size - MAX_TRANSCRIPT_BYTES) > 0:
+                log.warning("%s is very long; read only its last %d MB", path, MAX_TRANSCRIPT_BYTES // 10**6)
+                file.seek(excess)
+                if not file.readline(MAX_TRANSCRIPT_BYTES // 2).endswith(b"\n"):
+                    raise InputError(f"{path} is over the limit, and is not JSON lines; give a part of it")
+            return parse_records(read_within(file, str(path), MAX_TRANSCRIPT_BYTES), str(path))
     except zstandard.ZstdError:
         raise InputError(f"{path} is not a whole zstd file; unpack it, or pass another") from None
 

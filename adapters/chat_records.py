@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, time
 from typing import Any
 
@@ -13,7 +13,8 @@ from pydantic import TypeAdapter
 
 from ..upkeep.capturing.turns import Chat, Sender, Turn
 from ..workspace.errors import InputError
-from .agents import config_value
+from ..workspace.groups import group_name
+from .openclaw_config import config_value
 
 log = logging.getLogger("agent_memsearch")
 
@@ -27,7 +28,8 @@ _ENVELOPE_SENDER = re.compile(
 )
 _NAMED_CHATS = {"main": Chat.DIRECT, "dm": Chat.DIRECT, "private": Chat.DIRECT, "channel": Chat.GROUP}
 _KEY = re.compile(
-    r"(?:agent:[^:]+:)?(?:(?P<automated>(?:cron|hook):.*|.*:heartbeat)|(?P<subagent>subagent:.*)|(?P<main>main(?::thread:.*)?)"
+    r"(?:agent:[^:]+:)?(?:(?P<automated>(?:cron|hook):.*|.*:heartbeat|.*:active-memory:.*)"
+    r"|(?P<subagent>subagent:.*)|(?P<main>main(?::thread:.*)?)"
     r"|(?:(?P<channel>[^:]+):)?(?:[^:]+:)??(?:(?:direct|dm):(?P<peer>.+?)(?::(?:thread|topic):.*)?"
     r"|(?P<group>(?:group|channel|room):.+)))",
     re.IGNORECASE,
@@ -42,6 +44,7 @@ class Conversation:
     name: str = ""
     chat: Chat | None = None
     peer: Sender = field(default_factory=Sender)
+    group: str | None = None
 
     @classmethod
     def of_key(cls, key: str) -> "Conversation":
@@ -54,7 +57,20 @@ class Conversation:
         if not found or (found["group"] and {"direct", "dm"} & set(word.split(":"))):
             return cls(key, Chat.UNKNOWN)
         chat = next((chat for chat in (Chat.AUTOMATED, Chat.SUBAGENT, Chat.GROUP) if found[chat]), Chat.DIRECT)
-        return cls(key, chat, Sender(found["peer"] or "", found["channel"] or ""))
+        peer = Sender(found["peer"] or "", found["channel"] or "")
+        return cls(key, chat, peer, group_name(key) if chat is Chat.GROUP else None)
+
+
+def said_in(key: str | None, turns: list[Turn]) -> list[Turn]:
+    """The turns, with those that don't say which chat they are from put in this one."""
+    if not key:
+        return turns
+    group = group_name(key)
+    chat = Chat.GROUP if group else Conversation.of_key(key).chat
+    unplaced = (None, Chat.GROUP) if group else (None,)
+    return [
+        replace(turn, chat=chat, group=group) if turn.chat in unplaced and not turn.group else turn for turn in turns
+    ]
 
 
 def _text(content: Any) -> str:
@@ -121,7 +137,7 @@ def _turn(index: int, record: Mapping[str, Any], conversation: Conversation, now
     from_agent = role in _AGENT_ROLES
     when = _time(record.get("time") or record.get("timestamp") or message.get("timestamp"), now)
     sender = Sender() if from_agent else _sender(message, text, conversation.peer)
-    return Turn(index, text, from_agent, when, conversation.chat, conversation.name, sender)
+    return Turn(index, text, from_agent, when, conversation.chat, conversation.name, sender, conversation.group)
 
 
 def turns_of(

@@ -3,7 +3,7 @@
 import json
 import logging
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import datetime
@@ -15,13 +15,33 @@ import zstandard
 
 from ..upkeep.capturing.turns import Chat, Turn
 from ..workspace.errors import ServiceError
-from .agents import config_value
+from ..workspace.locate import openclaw_state_dir
+from .agents import Agent
 from .chat_records import Conversation, turns_of
+from .openclaw_config import config_value, expand, read_config
 
 log = logging.getLogger("agent_memsearch")
 
 STORE_NAME = "openclaw-agent.sqlite"
 _LARGEST_EVENT = 4 * 2**20
+
+
+def store_places(agent: Agent, env: Mapping[str, str]) -> tuple[list[Path], Path]:
+    """The agent's SQLite stores, and the folder of its older transcripts. `session.store` moves both."""
+    stores = [agent.agent_dir / STORE_NAME] if agent.agent_dir else []
+    folder = openclaw_state_dir(env) / "agents" / agent.id / "sessions"
+    if isinstance(moved := config_value(read_config(env), "session", "store"), str) and moved:
+        named = expand(moved.replace("{agentId}", agent.id), env)
+        folder, stem = named.parent, Path(STORE_NAME).stem if named.name == "sessions.json" else named.stem
+        stores += [folder / f"{stem}.sqlite", folder / f"{stem}.{agent.id}.sqlite"]
+        stores += [folder.parent / "agent" / STORE_NAME] if folder.name == "sessions" else []
+    return [store for store in dict.fromkeys(stores) if store.exists()], folder
+
+
+def _is_anothers(key: Any, agent_id: str | None) -> bool:
+    """Several agents may share one store."""
+    prefix, _, rest = str(key).casefold().partition(":")
+    return agent_id is not None and prefix == "agent" and rest.partition(":")[0] != agent_id
 
 
 def is_store(path: Path) -> bool:
@@ -31,11 +51,13 @@ def is_store(path: Path) -> bool:
         return file.read(16) == b"SQLite format 3\0"
 
 
-def _conversation(session_id: str, key: Any, chat_type: Any) -> Conversation:
+def _conversation(session_id: str, key: Any, chat_type: Any, agent_id: str | None) -> Conversation:
     """A chat counts as a group only if nothing says otherwise, because its words go where groups read them."""
+    if _is_anothers(key, agent_id):
+        return Conversation(session_id, Chat.AUTOMATED)  # Which nothing is taken from.
     found = replace(Conversation.of_key(str(key)), name=session_id) if key else Conversation(session_id, Chat.UNKNOWN)
     disputed = (found.chat, chat_type) in ((Chat.GROUP, "direct"), (Chat.DIRECT, "group"), (Chat.DIRECT, "channel"))
-    return replace(found, chat=Chat.UNKNOWN) if disputed else found
+    return replace(found, chat=Chat.UNKNOWN, group=None) if disputed else found
 
 
 def _event(row: sqlite3.Row) -> Any:
@@ -47,7 +69,7 @@ def _event(row: sqlite3.Row) -> Any:
     return None
 
 
-def _conversations(store: sqlite3.Connection) -> dict[str, Conversation]:
+def _conversations(store: sqlite3.Connection, agent_id: str | None) -> dict[str, Conversation]:
     # Early stores name this table otherwise, so it is known by its columns.
     for (table,) in store.execute(
         "SELECT t.name FROM sqlite_master t, pragma_table_info(t.name) c"
@@ -56,14 +78,16 @@ def _conversations(store: sqlite3.Connection) -> dict[str, Conversation]:
     ).fetchall():
         rows = map(dict, store.execute(f"SELECT * FROM {table}"))
         return {
-            row["session_id"]: _conversation(row["session_id"], row["session_key"], row.get("chat_type"))
+            row["session_id"]: _conversation(row["session_id"], row["session_key"], row.get("chat_type"), agent_id)
             for row in rows
         }
     return {}
 
 
-def _stored_turns(store: sqlite3.Connection, now: datetime, since: float, session_id: str | None) -> Iterator[Turn]:
-    conversations = _conversations(store)
+def _stored_turns(
+    store: sqlite3.Connection, now: datetime, since: float, session_id: str | None, agent_id: str | None
+) -> Iterator[Turn]:
+    conversations = _conversations(store, agent_id)
     rows = store.execute(
         "SELECT * FROM transcript_events WHERE created_at >= :since AND (:id IS NULL OR session_id = :id)"
         " ORDER BY session_id, seq",
@@ -78,17 +102,19 @@ def _stored_turns(store: sqlite3.Connection, now: datetime, since: float, sessio
         yield from turns
 
 
-def read_store(path: Path, now: datetime, start: datetime | None = None, session_id: str | None = None) -> list[Turn]:
+def read_store(
+    path: Path, now: datetime, start: datetime | None = None, session_id: str | None = None, agent_id: str | None = None
+) -> list[Turn]:
     """The turns stored since `start`, of one session or of all. The store is live, and is only read."""
     try:
         with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True, timeout=10)) as store:
             store.row_factory = sqlite3.Row
-            return list(_stored_turns(store, now, start.timestamp() if start else 0, session_id))
+            return list(_stored_turns(store, now, start.timestamp() if start else 0, session_id, agent_id))
     except sqlite3.Error as error:
         raise ServiceError(f"{path} can't be read as OpenClaw's transcripts ({error}); run `openclaw doctor`") from None
 
 
-def listed_conversation(transcript: Path) -> Conversation | None:
+def listed_conversation(transcript: Path, agent_id: str | None = None) -> Conversation | None:
     """What the sessions.json beside an older transcript says of it. None if there is no such list."""
     listing = transcript.with_name("sessions.json")
     if not listing.is_file():
@@ -97,5 +123,5 @@ def listed_conversation(transcript: Path) -> Conversation | None:
         for key, entry in json.loads(listing.read_bytes()).items():
             named = Path(str(config_value(entry, "sessionFile"))).name == transcript.name
             if named or config_value(entry, "sessionId") == transcript.stem:
-                return _conversation(transcript.stem, key, config_value(entry, "chatType"))
+                return _conversation(transcript.stem, key, config_value(entry, "chatType"), agent_id)
     return Conversation(transcript.stem, Chat.UNKNOWN)

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..workspace.errors import ServiceError
-from .agents import config_path, config_value, find_openclaw, openclaw_json, read_config, run_openclaw
+from .agents import find_openclaw, openclaw_json, run_openclaw
+from .openclaw_config import config_path, config_value, read_config
 from .schedulers import KEY_PREFIX, CronJob, Timing
 
 _DREAMING_KEY = "memory-core:memory-dreaming-promotion"

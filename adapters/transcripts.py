@@ -2,20 +2,22 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from ..upkeep.capturing.turns import Chat, Reading, Turn
+from ..upkeep.capturing.turns import Chat, Reading, Sender, Turn
 from ..workspace.errors import InputError, MemsearchError
 from ..workspace.layout import Workspace
-from ..workspace.locate import openclaw_state_dir
 from ..workspace.runs import error_message
 from .agents import Agent, configured_agents
 from .chat_files import changed_since, read_records, terminal_sessions
 from .chat_records import Conversation, turns_of
-from .openclaw_chats import STORE_NAME, is_store, listed_conversation, read_store
+from .openclaw_admission import admits_strangers, host_owners
+from .openclaw_chats import is_store, listed_conversation, read_store, store_places
+from .openclaw_config import read_config
 
 log = logging.getLogger("agent_memsearch")
 
@@ -46,38 +48,48 @@ def _agents(workspace: Workspace, env: Mapping[str, str]) -> list[Agent]:
     return [agent for agent in configured_agents(env) if agent.workspace.resolve() == workspace.root]
 
 
-def _stores(workspace: Workspace, env: Mapping[str, str]) -> list[Path]:
-    paths = (agent.agent_dir / STORE_NAME for agent in _agents(workspace, env) if agent.agent_dir)
-    return [path for path in paths if path.exists()]
+def _older_transcripts(folder: Path) -> Iterator[Path]:
+    return (path for path in folder.glob("*.jsonl") if not path.name.endswith(".trajectory.jsonl"))
 
 
-def _older_transcripts(workspace: Workspace, env: Mapping[str, str]) -> Iterator[Path]:
-    for agent in _agents(workspace, env):
-        paths = (openclaw_state_dir(env) / "agents" / agent.id / "sessions").glob("*.jsonl")
-        yield from (path for path in paths if not path.name.endswith(".trajectory.jsonl"))
+def _unproven(turns: list[Turn], workspace: Workspace, env: Mapping[str, str]) -> list[Turn]:
+    """Where others can write to the agent, a direct chat's turn that names no sender is not taken for the owner's."""
+    config = read_config(env)
+    if not admits_strangers(config, workspace.settings.owner_ids or host_owners(config), env):
+        return turns
+    nameless = (turn.chat is Chat.DIRECT and not turn.sender.id and turn.sender.is_owner is None for turn in turns)
+    stranger = Sender(is_owner=False)
+    return [replace(turn, sender=stranger) if doubt else turn for turn, doubt in zip(turns, nameless, strict=True)]
 
 
 def read_session(workspace: Workspace, env: Mapping[str, str], now: datetime, session_id: str) -> list[Turn]:
     """The turns of one OpenClaw session of this workspace."""
-    for store in _stores(workspace, env):
-        if turns := read_store(store, now, session_id=session_id):
-            return turns
-    for path in _older_transcripts(workspace, env):
-        if path.stem == session_id:
-            return read_transcript(path, now)
+    for agent in _agents(workspace, env):
+        stores, folder = store_places(agent, env)
+        for store in stores:
+            if turns := read_store(store, now, session_id=session_id, agent_id=agent.id):
+                return _unproven(turns, workspace, env)
+        for path in _older_transcripts(folder):
+            if path.stem == session_id:
+                return _unproven(read_transcript(path, now), workspace, env)
     raise InputError(f"no OpenClaw session of this workspace has the id {session_id!r} and any turns; check the id")
 
 
 def _readers(
     workspace: Workspace, env: Mapping[str, str], now: datetime, start: datetime
 ) -> Iterator[Callable[[], list[Turn]]]:
-    def older(path: Path) -> list[Turn]:
-        conversation = listed_conversation(path) or Conversation(path.stem, Chat.UNKNOWN)
-        return read_messages(read_records(path), str(path), now, conversation)
+    def stored(path: Path, agent: Agent) -> list[Turn]:
+        return _unproven(read_store(path, now, start - _LEAD_IN, agent_id=agent.id), workspace, env)
 
+    def older(path: Path, agent: Agent) -> list[Turn]:
+        conversation = listed_conversation(path, agent.id) or Conversation(path.stem, Chat.UNKNOWN)
+        return _unproven(read_messages(read_records(path), str(path), now, conversation), workspace, env)
+
+    for agent in _agents(workspace, env):
+        stores, folder = store_places(agent, env)
+        yield from (partial(stored, store, agent) for store in stores)
+        yield from (partial(older, path, agent) for path in changed_since(_older_transcripts(folder), start))
     folders = [(workspace.root / Path(name).expanduser()).resolve() for name in (".", *workspace.settings.project_dirs)]
-    yield from (partial(read_store, store, now, start - _LEAD_IN) for store in _stores(workspace, env))
-    yield from (partial(older, path) for path in changed_since(_older_transcripts(workspace, env), start))
     yield from (partial(read_transcript, path, now) for path in terminal_sessions(folders, env, start))
 
 

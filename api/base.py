@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 import os
 from collections.abc import Callable, Mapping
 from datetime import date, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, ParamSpec, Self, TypeVar
 
 from ..workspace.dates import parse_date
 from ..workspace.errors import WorkspaceError
+from ..workspace.groups import asker
 from ..workspace.layout import Workspace
 from ..workspace.locate import find_workspace
-from ..workspace.sessions import Session, ceiling, narrowest, parse_session, require_main
+from ..workspace.sessions import Session, ceiling, require_main
 from ..workspace.settings import load_settings
 
 if TYPE_CHECKING:
@@ -63,7 +65,8 @@ class MemoryBase:
         self.progress = progress
         self._today = None if today is None else parse_date(today, "today")
         self._warned: set[str] = set()
-        self._ceiling = ceiling(self.env)
+        self._group: str | None = None
+        ceiling(self.env)  # A bad value stops every call, not only those that look at it.
         self._use_daemon = daemon and self.workspace.settings.daemon
 
     def now(self) -> datetime:
@@ -76,7 +79,16 @@ class MemoryBase:
 
     def session(self, asked: Session | str) -> Session:
         """The session that a caller gets who asks for this one: `MEMSEARCH_SESSION` is a ceiling."""
-        return narrowest(parse_session(asked), self._ceiling)
+        return asker(asked, self._group, self.env).session
+
+    def _in(self, chat: str | None) -> Self:
+        """This memory as that chat has it. If the chat is a group, every session is narrowed to a group's."""
+        session, group = asker(Session.MAIN, chat, self.env)
+        if session is Session.MAIN:
+            return self
+        view = copy.copy(self)
+        view.workspace, view._group = self.workspace.seen_by(group), group or chat
+        return view
 
     def require_main(self, action: str, asked: Session | str = Session.MAIN) -> None:
         """Raise `AccessError` unless the caller gets the main session."""

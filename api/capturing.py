@@ -56,23 +56,28 @@ class Capturing(MemoryBase):
         source: str | os.PathLike[str] | None = None,
         *,
         messages: Iterable[Mapping[str, Any]] | None = None,
+        chat: str | None = None,
         dry_run: bool = False,
     ) -> Captured:
         """Add what is worth keeping from chats to the notes of their days, unless it is known already.
 
         It reads the transcript at `source`, or `messages` such as `{"role": "user", "text": "..."}`, or else what
-        this workspace's own sessions have said since the last capture.
+        this workspace's own sessions have said since the last capture. `chat` is the session key of the messages that
+        name none.
         """
+        from ..adapters.chat_records import said_in
         from ..adapters.transcripts import read_sessions
         from ..upkeep.capturing.capture import capture_sessions, capture_turns
 
         self.require_main("capture chats")
         writer, readers = self._writer("capture", dry_run=dry_run), self._readers()
         if source is None and messages is None:
+            if chat:
+                raise InputError("--chat says whose transcript it is; give one with --from")
             return capture_sessions(
                 writer, readers, lambda start: read_sessions(self.workspace, self.env, writer.now, start)
             )
-        return capture_turns(writer, readers, self._turns(source, messages))
+        return capture_turns(writer, readers, said_in(chat, self._turns(source, messages)))
 
     @public
     def flush(
@@ -80,6 +85,7 @@ class Capturing(MemoryBase):
         source: str | os.PathLike[str] | None = None,
         *,
         session: Session | str | None,
+        chat: str | None = None,
         messages: Iterable[Mapping[str, Any]] | None = None,
         session_id: str | None = None,
         used: int | None = None,
@@ -94,8 +100,12 @@ class Capturing(MemoryBase):
         """
         from ..upkeep.capturing.flush import flush, is_filling
 
-        actual = self.session(Session.GROUP if session is None else session)
+        asked = self.session(Session.GROUP if session is None else session)
         if not is_filling(used, limit):
             return Flushed(dry_run=dry_run, acted=False)
         turns = self._turns(source, messages, session_id)
-        return flush(self._writer("flush", actual, dry_run), self._readers(actual), turns, in_doubt=session is None)
+        named = {turn.group for turn in turns}
+        view = self._in(named.pop() if not chat and asked is Session.GROUP and len(named) == 1 else chat)
+        actual = view.session(asked)
+        in_doubt = session is None or view.workspace.audience_of(actual) is None
+        return flush(view._writer("flush", actual, dry_run), view._readers(actual), turns, in_doubt)

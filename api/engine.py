@@ -14,7 +14,7 @@ from ..embeddings.onnx_backend import load_seconds
 from ..indexer.corpus import Corpus
 from ..indexer.index import LOCK_SECONDS
 from ..indexer.index_report import IndexReport
-from ..indexer.indexes import Indexes, audiences_of, mending
+from ..indexer.indexes import Indexes, mending
 from ..language.chats import is_pleasantry
 from ..retrieval.about import arrange
 from ..retrieval.context import WORTH_ITS_TOKENS, context_block
@@ -58,10 +58,11 @@ class Engine:
     def _recover(self, session: Session) -> None:
         if session is Session.MAIN:  # What it says of a write that was cut short may name a private note.
             recover(self.workspace)
+        self.workspace.guard_own_folders()
 
     def index(self, session: Session, rebuild: bool) -> IndexReport:
         self._recover(session)
-        report = self.indexes.build(audiences_of(session), rebuild=rebuild)
+        report = self.indexes.build(self.indexes.audiences_of(session), rebuild=rebuild)
         self._warn_of_skipped(report.skipped)
         return report
 
@@ -138,7 +139,7 @@ class Engine:
 
     def _embed_the_likeliest(self, request: Request, patience: float) -> None:
         """An entry with no vector seems to mean nothing like the question, so what keywords find gets one first."""
-        audiences = audiences_of(request.session)
+        audiences = self.indexes.audiences_of(request.session)
         with self.indexes.corpus(audiences, patience, sync=False) as corpus:
             found = Searcher(self._scope(corpus, request), self.today, None).search(subject(request.text), _OUT_OF_TURN)
         self.indexes.embed_at(audiences, [(result.path, result.start_line) for result in found])
@@ -148,7 +149,7 @@ class Engine:
     ) -> SearchResults:
         """One lock covers the look at the notes and the search. Only slow work is done outside it, between two."""
         self._recover(request.session)
-        indexes, text, audiences = self.indexes, subject(request.text), audiences_of(request.session)
+        indexes, text, audiences = self.indexes, subject(request.text), self.indexes.audiences_of(request.session)
         reranker = self._reranker(request)
 
         def patience() -> float:
@@ -176,7 +177,7 @@ class Engine:
         return mending(run)
 
     def _conversation(self, name: str, session: Session) -> Conversation:
-        return Conversation(self.indexes.folder / audiences_of(session)[-1], name)
+        return Conversation(self.indexes.folder_of(self.indexes.audiences_of(session)[-1]), name)
 
     def _context(self, request: Request, deadline: float | None) -> Context:
         if is_pleasantry(request.text):
@@ -220,7 +221,7 @@ class Engine:
         return block
 
     def _status(self, session: Session) -> Status:
-        indexes, audiences = self.indexes, audiences_of(session)
+        indexes, audiences = self.indexes, self.indexes.audiences_of(session)
 
         def run() -> Status:
             indexes.sync(audiences)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
@@ -35,16 +36,17 @@ class Reading(MemoryBase):
 
         return RemoteEngine(self.workspace, self.env, self.today(), self._warned, self._local_engine)
 
-    def _answer(self, request: Request) -> Any:
+    def _answer(self, request: Request, chat: str | None) -> Any:
         deadline = request.deadline()  # Before the engine, whose imports take a while the first time.
-        return self._engine.answer(request, deadline)
+        view = self._in(chat)
+        return view._engine.answer(replace(request, session=view.session(request.session)), deadline)
 
     @public
     def index(self, *, rebuild: bool = False, session: Session | str = Session.MAIN) -> IndexReport:
         """Bring the index level with the notes, and wait for it. Reads do this themselves, for what they need."""
         if rebuild:
             self.require_main("rebuild the index", session)
-        return self._engine.index(self.session(session), rebuild)
+        return self._in(None)._engine.index(self.session(session), rebuild)
 
     @public
     def search(
@@ -52,6 +54,7 @@ class Reading(MemoryBase):
         text: str,
         *,
         session: Session | str,
+        chat: str | None = None,
         k: int = 10,
         layer: Layer | str | Iterable[Layer | str] | None = None,
         since: date | str | None = None,
@@ -70,7 +73,7 @@ class Reading(MemoryBase):
         )
         layers = tuple(map(parse_layer, [layer] if isinstance(layer, str) else layer or ()))
         seen_by = self.session(session)
-        return self._answer(Request("search", seen_by, text, k, layers, first, last, deep, explain, timeout))
+        return self._answer(Request("search", seen_by, text, k, layers, first, last, deep, explain, timeout), chat)
 
     @public
     def context(
@@ -78,6 +81,7 @@ class Reading(MemoryBase):
         text: str,
         *,
         session: Session | str,
+        chat: str | None = None,
         budget: int = DEFAULT_BUDGET,
         conversation: str | None = None,
         deep: bool = False,
@@ -88,33 +92,35 @@ class Reading(MemoryBase):
         What one `conversation` was given isn't given again until `reset_conversation`. After `timeout` seconds it
         gives what it has, which may be nothing.
         """
-        seen_by = self.session(session)
-        return self._answer(
-            Request("context", seen_by, text, deep=deep, timeout=timeout, budget=budget, conversation=conversation)
+        request = Request(
+            "context", self.session(session), text, deep=deep, timeout=timeout, budget=budget, conversation=conversation
         )
+        return self._answer(request, chat)
 
     @public
-    def reset_conversation(self, conversation: str) -> None:
+    def reset_conversation(self, conversation: str, *, chat: str | None = None) -> None:
         """Forget what a conversation was given. Call it when the conversation is compacted."""
-        self._answer(Request("reset_conversation", self.session(Session.MAIN), conversation=conversation))
+        self._answer(Request("reset_conversation", self.session(Session.MAIN), conversation=conversation), chat)
 
     @public
-    def about(self, topic: str, *, session: Session | str, k: int = 40) -> About:
+    def about(self, topic: str, *, session: Session | str, chat: str | None = None, k: int = 40) -> About:
         """What memory holds on a topic, from the best `k` passages."""
-        return self._answer(Request("about", self.session(session), topic, k))
+        return self._answer(Request("about", self.session(session), topic, k), chat)
 
     @public
-    def status(self, *, session: Session | str) -> Status:
+    def status(self, *, session: Session | str, chat: str | None = None) -> Status:
         """What is indexed for the session, and what isn't and why. It loads no model."""
-        return self._answer(Request("status", self.session(session)))
+        return self._answer(Request("status", self.session(session)), chat)
 
     @public
-    def load(self, *, session: Session | str, budget: int | None = None) -> Bundle:
+    def load(self, *, session: Session | str, chat: str | None = None, budget: int | None = None) -> Bundle:
         """What the session reads when it starts. Under a `budget` of characters, every file keeps a fair share."""
         at_least(budget, 1, "the budget")
-        return load_bundle(self.workspace, self.session(session), self.today(), budget)
+        view = self._in(chat)
+        return load_bundle(view.workspace, view.session(session), self.today(), budget)
 
     @public
-    def show(self, place: str | None = None, *, session: Session | str) -> Excerpt:
+    def show(self, place: str | None = None, *, session: Session | str, chat: str | None = None) -> Excerpt:
         """MEMORY.md, the note `PATH`, or the section around `PATH:LINE`."""
-        return read_excerpt(self.workspace, place, self.session(session), self.today())
+        view = self._in(chat)
+        return read_excerpt(view.workspace, place, view.session(session), self.today())

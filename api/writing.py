@@ -4,16 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from ..upkeep.editing.dedup_report import DedupReport
 from ..workspace.errors import InputError
 from ..workspace.plans import Conflict, Event, Report, Source, Written
 from ..workspace.sessions import Session, narrowest
 from .base import MemoryBase, public
-
-if TYPE_CHECKING:
-    pass
 
 
 def _source(place: Source | str) -> Source:
@@ -26,8 +22,10 @@ def _source(place: Source | str) -> Source:
 
 
 class Writing(MemoryBase):
-    def _adding_as(self, session: Session | str, in_doubt: bool) -> Session:
-        return narrowest(self.session(session), Session.GROUP if in_doubt else Session.MAIN)
+    def _adding_as(self, session: Session | str, in_doubt: bool) -> tuple[Session, bool]:
+        """The session, and whether it is in doubt, as it is if groups are separate and it names none."""
+        actual = narrowest(self.session(session), Session.GROUP if in_doubt else Session.MAIN)
+        return actual, in_doubt or self.workspace.audience_of(actual) is None
 
     @public
     def init(self, *, language: str | None = None, dry_run: bool = False) -> Report:
@@ -43,6 +41,7 @@ class Writing(MemoryBase):
         text: str,
         *,
         session: Session | str,
+        chat: str | None = None,
         to: str = "memory",
         category: str | None = None,
         replaces: Source | str | None = None,
@@ -60,14 +59,15 @@ class Writing(MemoryBase):
         """
         from ..upkeep.editing.remember import parse_destination, remember, replace_line
 
-        actual = self._adding_as(session, in_doubt)
-        writer = self._writer("remember", actual, dry_run)
+        view = self._in(chat)
+        actual, in_doubt = view._adding_as(session, in_doubt)
+        writer = view._writer("remember", actual, dry_run)
         if replaces is not None:
             self.require_main("replace a line", actual)
             if category or parse_destination(to) in ("daily", "private"):
                 raise InputError("a fact that replaces a line goes where that line is; leave out --to and --category")
             return replace_line(writer, text, _source(replaces))
-        return remember(writer, self._readers(actual), text, parse_destination(to), category, in_doubt)
+        return remember(writer, view._readers(actual), text, parse_destination(to), category, in_doubt)
 
     @public
     def log(
@@ -75,6 +75,7 @@ class Writing(MemoryBase):
         request: str = "",
         *,
         session: Session | str,
+        chat: str | None = None,
         kind: str = "note",
         action: str = "",
         details: str = "",
@@ -86,7 +87,9 @@ class Writing(MemoryBase):
         from ..upkeep.editing.session_log import log_session
 
         fields = {"Request": request, "Action": action, "Details": details, "Follow-up": follow_up}
-        return log_session(self._writer("log", self._adding_as(session, in_doubt), dry_run), kind, fields, in_doubt)
+        view = self._in(chat)
+        actual, in_doubt = view._adding_as(session, in_doubt)
+        return log_session(view._writer("log", actual, dry_run), kind, fields, in_doubt)
 
     @public
     def forget(

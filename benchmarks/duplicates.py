@@ -53,7 +53,7 @@ def open_cases(model: str) -> Iterator[Case]:
 
 def fit(cases: list[Case]) -> dict[str, float]:
     rows = [list(case.found.values()) for case in cases]
-    model = LogisticRegression(C=1.5, max_iter=1000).fit(rows, [case.duplicate for case in cases])
+    model = LogisticRegression(C=5, max_iter=1000).fit(rows, [case.duplicate for case in cases])
     weights = {"bias": model.intercept_[0], **dict(zip(cases[0].found, model.coef_[0], strict=True))}
     return {name: round(float(weight), 3) for name, weight in weights.items() if weight}
 

@@ -8,7 +8,8 @@ import typer
 
 from ..api.memory import Memory
 from ..workspace.errors import InputError
-from .common import Batch, DryRun, Output, command, print_json, print_report, stdin_lines
+from ..workspace.streams import MAX_TRANSCRIPT_BYTES, read_within
+from .common import Batch, ChatKey, DryRun, Output, command, print_json, print_report, stdin_lines
 
 Transcript = Annotated[
     str | None,
@@ -62,11 +63,14 @@ def _transcript(source: str | None) -> dict[str, Any]:
         return {"source": source}
     from ..adapters.chat_files import parse_records
 
-    return {"messages": [record for _, record in parse_records(sys.stdin.buffer.read(), "standard input")]}
+    data = read_within(sys.stdin.buffer, "standard input", MAX_TRANSCRIPT_BYTES)
+    return {"messages": [record for _, record in parse_records(data, "standard input")]}
 
 
 @command()
-def capture(memory: Memory, out: Output, source: Transcript = None, dry_run: DryRun = False) -> None:
+def capture(
+    memory: Memory, out: Output, source: Transcript = None, chat: ChatKey = None, dry_run: DryRun = False
+) -> None:
     """Add decisions, tasks, progress, issues, conclusions and preferences from chats to the day's note.
 
     Reads this workspace's OpenClaw, Claude Code and Codex sessions since the last capture, and prints counts only.
@@ -74,7 +78,8 @@ def capture(memory: Memory, out: Output, source: Transcript = None, dry_run: Dry
 
     Example: echo '{"role": "user", "text": "We will go with Postgres."}' | memsearch capture --from -
     """
-    print_report(out, memory.capture(**_transcript(source), dry_run=dry_run), counts_only=not (source or dry_run))
+    report = memory.capture(**_transcript(source), chat=chat, dry_run=dry_run)
+    print_report(out, report, counts_only=not (source or dry_run))
 
 
 @command()
@@ -85,6 +90,7 @@ def flush(
     session: Annotated[
         str, typer.Option(metavar="S", help="Whose conversation it is: main, group, subagent or unknown.")
     ] = "main",
+    chat: ChatKey = None,
     session_id: Annotated[str | None, typer.Option(metavar="ID", help="Read this OpenClaw session.")] = None,
     used: Annotated[int | None, typer.Option(metavar="N", help="Tokens in the context window.")] = None,
     limit: Annotated[int | None, typer.Option(metavar="N", help="The window's size. Acts from 80% full.")] = None,
@@ -99,7 +105,7 @@ def flush(
     """
     asked = None if session.strip().lower() == "unknown" else session
     report = memory.flush(
-        **_transcript(source), session=asked, session_id=session_id, used=used, limit=limit, dry_run=dry_run
+        **_transcript(source), session=asked, chat=chat, session_id=session_id, used=used, limit=limit, dry_run=dry_run
     )
     if report.acted:
         print_report(out, report)

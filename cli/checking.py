@@ -7,7 +7,7 @@ import typer
 from ..api.memory import Memory
 from ..hosts.doctor.findings import Finding, Level
 from ..upkeep.checking.audit import Audit, Flag, ReachedFile
-from .common import Output, command
+from .common import ChatKey, Output, command
 
 
 def _finding_text(finding: Finding) -> str:
@@ -17,9 +17,9 @@ def _finding_text(finding: Finding) -> str:
 
 @command()
 def doctor(memory: Memory, out: Output) -> None:
-    """Check the model, index, daemon, permissions, schedules, hosts, secrets and AGENTS.md, and give remedies.
+    """Check the model, index, daemon, permissions, private marks, schedules, hosts, secrets and AGENTS.md.
 
-    Exits 1 if there is an error; warnings alone exit 0.
+    Each fault comes with its remedy. Exits 1 if there is an error; warnings alone exit 0.
     """
     from ..hosts.doctor.examination import diagnose
 
@@ -56,8 +56,9 @@ def audit(
     memory: Memory,
     out: Output,
     session: Annotated[str, typer.Option(metavar="S", help="Whose reach to show: group or subagent.")] = "group",
+    chat: ChatKey = None,
     entries: Annotated[bool, typer.Option("--entries", help="List every entry, not only the files.")] = False,
 ) -> None:
     """Show what a group can reach, and flag what repeats private memory or holds a credential."""
-    found = memory.audit(session)
+    found = memory.audit(session, chat=chat)
     out.emit(found, lambda: _audit_text(found, entries))

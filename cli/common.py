@@ -17,6 +17,7 @@ from ..api.memory import Memory
 from ..workspace.errors import InputError
 from ..workspace.plans import Report
 from ..workspace.report_text import report_text
+from ..workspace.streams import lines_within
 from ..workspace.text import printable
 
 F = TypeVar("F", bound=Callable[..., None])
@@ -33,6 +34,10 @@ app = typer.Typer(
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")]
 Batch = Annotated[bool, typer.Option("--batch", help="Read one input a line from stdin; print one JSON line for each.")]
 SessionName = Annotated[str, typer.Option("--session", metavar="S", help="Who is asking: main, group or subagent.")]
+ChatKey = Annotated[
+    str | None,
+    typer.Option("--chat", metavar="KEY", help="Which group chat it is, by its session key. See group_chats."),
+]
 
 _JSON_FLAG = ("json_output", Annotated[bool, typer.Option("--json", help="Print JSON.")], False)
 _MEMORY_FLAGS = (
@@ -67,9 +72,13 @@ def notify(message: str) -> None:
     print(f"memsearch: {printable(message)}", file=sys.stderr)
 
 
-def stdin_lines() -> Iterator[str]:
+def stdin_text() -> str:
+    return "\n".join(stdin_lines(together=True))
+
+
+def stdin_lines(*, together: bool = False) -> Iterator[str]:
     try:
-        yield from (line.rstrip("\r\n") for line in sys.stdin)
+        yield from (line.rstrip("\r\n") for line in lines_within(sys.stdin, "standard input", together=together))
     except UnicodeDecodeError:
         raise InputError("standard input is not UTF-8; send it as UTF-8") from None
 

@@ -11,7 +11,7 @@ from ..workspace.errors import InputError
 from ..workspace.jsonfiles import parse_json
 from ..workspace.report_text import report_text
 from ..workspace.text import read_text
-from .common import DryRun, Output, command, notify, stdin_lines
+from .common import DryRun, Output, command, notify, stdin_text
 
 if TYPE_CHECKING:
     from ..upkeep.distilling.proposals import Proposal
@@ -37,7 +37,7 @@ _FENCED = re.compile(r"\A\s*```\w*\n(.*)```\s*\Z", re.DOTALL)
 def _read_plan(name: str | None) -> Any:
     if name is None:
         return None
-    text = "\n".join(stdin_lines()) if name == "-" else read_text(Path(name).expanduser())
+    text = stdin_text() if name == "-" else read_text(Path(name).expanduser())
     plan = parse_json(_FENCED.sub(r"\1", text), "the plan", InputError)
     if plan is None:
         raise InputError('the plan is null; write {"changes": [...]}')

@@ -7,21 +7,22 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from ..api.memory import Memory
-from .common import DryRun, Output, SessionName, app, command
+from .common import ChatKey, DryRun, Output, SessionName, app, command
 
 if TYPE_CHECKING:
     from ..hosts.connect.wiring import Connection
 
 
 @command()
-def mcp(memory: Memory, session: SessionName) -> None:
+def mcp(memory: Memory, session: SessionName, chat: ChatKey = None) -> None:
     """Serve memory to an MCP client on standard input and output.
 
-    The session is fixed here: no tool can widen it. Example: memsearch mcp --session main -w ~/notes
+    The session and chat are fixed here: no tool can change them.
+    Example: memsearch mcp --session main -w ~/notes
     """
     from ..hosts.mcp.server import serve
 
-    serve(memory, session)
+    serve(memory, session, chat)
 
 
 def _describe(done: "Connection") -> str:

@@ -17,7 +17,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn
 
-_VALUED = ("--session", "--budget", "--conversation", "--timeout", "--workspace", "--today", "--config", "--agent")
+_VALUED = "--session --chat --budget --conversation --timeout --workspace --today --config --agent".split()
 _SWITCHES = ("--json", "--deep", "--reset")
 _NOT_QUICK = ("--config", "--agent", "--reset")
 _LONGEST_TIMEOUT = 86_400
@@ -48,7 +48,11 @@ def _parse(arguments: list[str]) -> tuple[dict[str, str], list[str]] | None:
 
 def _read_stdin() -> str:
     """The lines of stdin, joined. They are put back for the full command line to read."""
-    data = sys.stdin.buffer.read()
+    from ..workspace.streams import MAX_INPUT_BYTES
+
+    data = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
+    if len(data) > MAX_INPUT_BYTES:
+        _finish("", f"memsearch: standard input is over the limit of {MAX_INPUT_BYTES // 10**6} MB; give a part\n", 1)
     sys.stdin = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", newline="\n")
     return "\n".join(line.rstrip("\r") for line in data.decode("utf-8-sig").removesuffix("\n").split("\n"))
 
@@ -140,6 +144,7 @@ def context(arguments: list[str]) -> None:
             flags["--session"],
             workspace=flags.get("--workspace"),
             today=flags.get("--today"),
+            chat=flags.get("--chat"),
             conversation=flags.get("--conversation"),
             budget=budget,
             deep="--deep" in flags,

@@ -12,7 +12,7 @@ from ..api.memory import Memory
 from ..retrieval.context import DEFAULT_BUDGET
 from ..retrieval.results import Context, SearchResults
 from ..workspace.errors import InputError, QueryError
-from .common import Batch, Output, SessionName, command, notify, print_json, stdin_lines
+from .common import Batch, ChatKey, Output, SessionName, command, notify, print_json, stdin_lines, stdin_text
 from .display import about_text, results_text, status_text
 
 Words = Annotated[list[str] | None, typer.Argument(metavar="TEXT", help="What to look for; - reads it from stdin.")]
@@ -46,7 +46,7 @@ def _text(words: list[str] | None) -> str:
     # Among other words it is more likely a slip, and `--sesion group` must not search as main.
     if len(words) > 1 and (flag := next(filter(_LIKELY_A_FLAG.fullmatch, words), None)):
         raise InputError(f"there is no flag {flag}; see --help, or put the whole query in quotes")
-    return "\n".join(stdin_lines()) if words == ["-"] else " ".join(words)
+    return stdin_text() if words == ["-"] else " ".join(words)
 
 
 def _answer_batch(words: list[str] | None, answer: Callable[[str], object], nothing: object) -> None:
@@ -86,6 +86,7 @@ def query(
     words: Words = None,
     k: Annotated[int, typer.Option("-k", "--limit", metavar="N", help="How many results.")] = 10,
     session: SessionName = "main",
+    chat: ChatKey = None,
     layer: Annotated[list[str] | None, typer.Option(metavar="L", help="long-term, daily, profile or other.")] = None,
     since: Day = None,
     until: Day = None,
@@ -98,7 +99,9 @@ def query(
 
     def search(text: str) -> SearchResults:
         filters = {"layer": layer, "since": since, "until": until}
-        return memory.search(text, session=session, k=k, deep=deep, explain=explain, timeout=timeout, **filters)
+        return memory.search(
+            text, session=session, chat=chat, k=k, deep=deep, explain=explain, timeout=timeout, **filters
+        )
 
     if batch:
         _answer_batch(words, search, SearchResults())
@@ -119,6 +122,7 @@ def context(
     out: Output,
     session: SessionName,
     words: Words = None,
+    chat: ChatKey = None,
     budget: Annotated[int, typer.Option(metavar="CHARS", help="The most characters to print.")] = DEFAULT_BUDGET,
     conversation: Annotated[
         str | None, typer.Option(metavar="ID", help="Repeat nothing that this one has had.")
@@ -132,13 +136,13 @@ def context(
 
     def recall(text: str) -> Context:
         return memory.context(
-            text, session=session, budget=budget, conversation=conversation, deep=deep, timeout=timeout
+            text, session=session, chat=chat, budget=budget, conversation=conversation, deep=deep, timeout=timeout
         )
 
     if reset:
         if conversation is None:
             raise InputError("--reset needs the conversation; add --conversation ID")
-        memory.reset_conversation(conversation)
+        memory.reset_conversation(conversation, chat=chat)
     if batch:
         _answer_batch(words, recall, Context())
     elif words is None and not reset:
@@ -154,10 +158,11 @@ def about(
     out: Output,
     words: Annotated[list[str], typer.Argument(metavar="TOPIC")],
     session: SessionName = "main",
+    chat: ChatKey = None,
     k: Annotated[int, typer.Option("-k", "--limit", metavar="N", help="The most passages.")] = 40,
 ) -> None:
     """Say what memory knows about a topic: long-term knowledge, profile, then a timeline."""
-    found = memory.about(_text(words), session=session, k=k)
+    found = memory.about(_text(words), session=session, chat=chat, k=k)
     _note_pending(found.pending)
     if out.json:
         print_json(found)
@@ -170,10 +175,11 @@ def load(
     memory: Memory,
     out: Output,
     session: SessionName,
+    chat: ChatKey = None,
     budget: Annotated[int | None, typer.Option(metavar="CHARS", help="The most characters to print.")] = None,
 ) -> None:
     """Print the files that a session reads when it starts."""
-    bundle = memory.load(session=session, budget=budget)
+    bundle = memory.load(session=session, chat=chat, budget=budget)
     out.emit(bundle, bundle.text)
 
 
@@ -183,14 +189,15 @@ def show(
     out: Output,
     place: Annotated[str | None, typer.Argument(metavar="[PATH[:LINE]]")] = None,
     session: SessionName = "main",
+    chat: ChatKey = None,
 ) -> None:
     """Print MEMORY.md, a note, or the section around a result."""
-    excerpt = memory.show(place, session=session)
+    excerpt = memory.show(place, session=session, chat=chat)
     out.emit(excerpt, excerpt.text)
 
 
 @command()
-def status(memory: Memory, out: Output, session: SessionName = "main") -> None:
+def status(memory: Memory, out: Output, session: SessionName = "main", chat: ChatKey = None) -> None:
     """Say what is indexed, with which model, what was skipped and why, and how background jobs went."""
-    found = memory.status(session=session)
+    found = memory.status(session=session, chat=chat)
     out.emit(found, status_text(found))

@@ -17,7 +17,18 @@ from ..workspace.plans import Event, Op, Report
 from ..workspace.report_text import change_line, conflict_text, report_text
 from ..workspace.sessions import ceiling, require_main
 from ..workspace.text import printable
-from .common import DryRun, Output, SessionName, command, notify, open_memory, print_report, stdin_lines
+from .common import (
+    ChatKey,
+    DryRun,
+    Output,
+    SessionName,
+    command,
+    notify,
+    open_memory,
+    print_report,
+    stdin_lines,
+    stdin_text,
+)
 
 _NEXT_STEPS = """\
 Next steps:
@@ -34,7 +45,7 @@ _DIRECT_CHATS = {
 
 
 def _text(words: list[str]) -> str:
-    return "\n".join(stdin_lines()) if words == ["-"] else " ".join(words)
+    return stdin_text() if words == ["-"] else " ".join(words)
 
 
 def _folder_to_set_up(named: Path | None) -> Path:
@@ -109,6 +120,7 @@ def remember(
     ] = None,
     replaces: Annotated[str | None, typer.Option(metavar="PATH:LINE", help="The line that the fact outdates.")] = None,
     session: SessionName = "main",
+    chat: ChatKey = None,
     dry_run: DryRun = False,
 ) -> None:
     """File a dated fact in MEMORY.md, unless it is known. It replaces the line that it updates.
@@ -118,7 +130,9 @@ def remember(
 
     Example: memsearch remember "Deploys go out on Tuesday mornings"
     """
-    report = memory.remember(_text(text), session=session, to=to, category=category, replaces=replaces, dry_run=dry_run)
+    report = memory.remember(
+        _text(text), session=session, chat=chat, to=to, category=category, replaces=replaces, dry_run=dry_run
+    )
     print_report(out, report)
 
 
@@ -133,6 +147,7 @@ def log(
     details: Annotated[str, typer.Option(help="Anything more.", show_default=False)] = "",
     follow_up: Annotated[str, typer.Option(help="What is still to do.", show_default=False)] = "",
     session: SessionName = "main",
+    chat: ChatKey = None,
     dry_run: DryRun = False,
 ) -> None:
     """Append a session entry, `## HH:MM - type`, to the day's note: the private one in a main session.
@@ -140,9 +155,8 @@ def log(
     Example: memsearch log --type debugging --request "Checkout fails" --action "Rolled back"
     """
     details = "\n".join([_text(text or []), details])
-    report = memory.log(
-        request, session=session, kind=kind, action=action, details=details, follow_up=follow_up, dry_run=dry_run
-    )
+    fields = {"kind": kind, "action": action, "details": details, "follow_up": follow_up}
+    report = memory.log(request, session=session, chat=chat, in_doubt=False, dry_run=dry_run, **fields)
     print_report(out, report)
 
 

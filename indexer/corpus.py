@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 
 from ..embeddings.encoder import Vectors
 from ..workspace.layers import Note
+from ..workspace.sessions import Audience
 from .chunks import Chunk
 from .nearest import Nearest, Scored, scan
-from .store import PLACE_BITS, PRIVATE_BIT, FileRecord, Ids, Row, Store, as_matrix
+from .store import PLACE_BITS, UNSHARED_BIT, FileRecord, Ids, Row, Store, as_matrix
 
 _NONE = np.zeros(0, np.int64)
 
@@ -56,7 +57,7 @@ class Corpus:
         return ids if self._scope is None else ids[among(ids, self._scope)]
 
     def _store_of(self, chunk_id: int) -> Store:
-        return self._stores[-1 if chunk_id & PRIVATE_BIT else 0]
+        return self._stores[-1 if chunk_id & UNSHARED_BIT else 0]
 
     @property
     def size(self) -> int:
@@ -65,7 +66,9 @@ class Corpus:
     @property
     def file_count(self) -> int:
         if self._scope is None:
-            return max(len(store.files) for store in self._stores)
+            # The private index lists every note.
+            count = max if self._stores[-1].audience is Audience.PRIVATE else sum
+            return count(len(store.files) for store in self._stores)
         return len(np.unique(self._scope >> PLACE_BITS))
 
     def file(self, chunk_id: int) -> FileRecord:

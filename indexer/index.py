@@ -15,7 +15,9 @@ from ..workspace.entries import parse_entries
 from ..workspace.errors import BusyError, WorkspaceError
 from ..workspace.jsonfiles import private_folder
 from ..workspace.layers import Note
+from ..workspace.placing import hidden_lines
 from ..workspace.sessions import Audience
+from ..workspace.text import regular
 from .chroma import BATCH, Chroma
 from .chunks import chunks_of
 from .nearest import MAX_LAG, Nearest
@@ -24,7 +26,7 @@ from .store import Store, as_matrix, sound_vectors
 
 log = logging.getLogger("agent_memsearch")
 
-FORMAT = 2
+FORMAT = 3
 """Raise this with any change to the schema, the chunks, the terms or the redaction. Indexes then rebuild."""
 LOCK_SECONDS = 300.0
 
@@ -75,7 +77,9 @@ class Index:
     def opened(self, timeout: float = LOCK_SECONDS) -> Iterator[Store]:
         """The store, locked and sound. What is written to it is committed and sealed on the way out."""
         if not (self.folder / "index.lock").exists():
-            private_folder(self.folder.parent)
+            in_groups = self.audience is Audience.GROUP
+            private_folder(self.folder.parents[in_groups])
+            self.folder.parent.mkdir(mode=0o700, exist_ok=True)
             self.folder.mkdir(mode=0o700, exist_ok=True)
         with self._lock.held(timeout):
             if self._depth and self._store:
@@ -243,7 +247,7 @@ class Index:
                 store.put_record(record._replace(stamp=stamp))
             return 0
         private = self.audience is Audience.PRIVATE
-        unmarked = private and note.shared and "<" not in text and "private" not in text.casefold()
+        unmarked = private and note.shared and not hidden_lines(regular(text).split("\n"))
         entries = [] if unmarked else parse_entries(text, note.date, private=not note.shared)
         # The log quotes what consolidation changed, which would only repeat MEMORY.md or bring back old facts.
         is_log = note.path.casefold().endswith("consolidation-log.md")

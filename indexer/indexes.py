@@ -1,5 +1,6 @@
-"""A workspace's two indexes, shared and private, kept level with its notes."""
+"""A workspace's indexes, kept level with its notes: the shared, the private, and one for each separate group."""
 
+import copy
 import hashlib
 import logging
 import os
@@ -19,6 +20,7 @@ from tqdm import tqdm
 from ..embeddings.cache import cache_dir
 from ..embeddings.encoder import Encoder, Reranker, load_encoder
 from ..workspace.errors import BusyError, ServiceError
+from ..workspace.groups import GROUPS_FOLDER
 from ..workspace.layers import INDEX_FOLDER
 from ..workspace.layout import Scan, Workspace
 from ..workspace.sessions import Audience, Session
@@ -43,10 +45,6 @@ class Neighbour:
     cosine: float
 
 
-def audiences_of(session: Session) -> tuple[Audience, ...]:
-    return BOTH if session is Session.MAIN else (Audience.SHARED,)
-
-
 def index_folder(workspace: Workspace) -> Path:
     """`memory/embeddings`, or a folder in the user's cache if the workspace is read-only."""
     folder = workspace.memory_dir / INDEX_FOLDER
@@ -67,9 +65,24 @@ class Indexes:
         self._progress = progress
         self._unfollowed: dict[str, str] = {}
 
+    def seen_by(self, group: str | None) -> "Indexes":
+        view = copy.copy(self)
+        view.workspace = self.workspace.seen_by(group)
+        return view
+
+    def audiences_of(self, session: Session) -> tuple[Audience, ...]:
+        if self.workspace.group:
+            return Audience.SHARED, Audience.GROUP
+        return BOTH if session is Session.MAIN else (Audience.SHARED,)
+
+    def folder_of(self, audience: Audience) -> Path:
+        group = self.workspace.group
+        assert audience is not (Audience.PRIVATE if group else Audience.GROUP)
+        return self.folder / GROUPS_FOLDER / str(group) if audience is Audience.GROUP else self.folder / audience
+
     def each(self, audiences: Sequence[Audience]) -> list[Index]:
         built_with = (self.encoder.fingerprint, *self._server)
-        return [index_at(self.folder, audience, *built_with) for audience in BOTH if audience in audiences]
+        return [index_at(self.folder_of(each), each, *built_with) for each in Audience if each in audiences]
 
     def _bar(self, label: str, total: int) -> tqdm:
         quiet = not self._progress or not total
@@ -101,7 +114,8 @@ class Indexes:
         removed, spare = 0, {}
         for index in indexes:
             # A note that has turned private brings its vectors along. Nothing goes the other way.
-            notes = scan.shared if index.audience is Audience.SHARED else scan.notes
+            shared, own = index.audience is Audience.SHARED, index.audience is Audience.GROUP
+            notes = scan.shared if shared else scan.of_the_group if own else scan.notes
             gone, spare = index.sync(notes, self.workspace.read, spare, stop)
             removed += gone
         return removed
@@ -187,10 +201,22 @@ class Indexes:
             files, chunks = sum(count.files for count in counts), sum(count.chunks for count in counts)
             return IndexReport(files, chunks, embedded, removed, self.skipped(audiences))
 
-        return mending(run)
+        report = mending(run)
+        if Audience.PRIVATE in audiences:
+            if rebuild:
+                self._empty_those_of_groups()
+            for group in self.workspace.groups():
+                self.seen_by(group).build([Audience.GROUP])
+        return report
+
+    def _empty_those_of_groups(self) -> None:
+        """Also those that are left from a group that has gone, or from when groups were separate."""
+        for folder in sorted((self.folder / GROUPS_FOLDER).glob("*/")):
+            index_at(folder, Audience.GROUP, self.encoder.fingerprint, *self._server).reset(keep_vectors=False)
 
     def purge(self) -> None:
-        """Rewrite both indexes, so that no byte of text that has left the notes remains in them."""
+        """Rewrite every index, so that no byte of text that has left the notes remains in any."""
+        self._empty_those_of_groups()
         for index in self.each(BOTH):
             index.reset(keep_vectors=True)
         self.build()

@@ -9,7 +9,7 @@ from ..workspace.sessions import Audience
 from .index import Index
 
 KEPT_OPEN = 32
-"""Two for each workspace. The one that was used longest ago is closed, once nobody is using it."""
+"""The one that was used longest ago is closed, once nobody is using it."""
 
 _Key = tuple[Path, Audience, str, str | None, str | None]
 _in_use: weakref.WeakValueDictionary[_Key, Index] = weakref.WeakValueDictionary()
@@ -17,11 +17,11 @@ _recent: OrderedDict[_Key, Index] = OrderedDict()
 _lock = threading.Lock()
 
 
-def index_at(parent: Path, audience: Audience, fingerprint: str, url: str | None, token: str | None) -> Index:
-    key = (parent, audience, fingerprint, url, token)
+def index_at(folder: Path, audience: Audience, fingerprint: str, url: str | None, token: str | None) -> Index:
+    key = (folder, audience, fingerprint, url, token)
     with _lock:
         if (index := _in_use.get(key)) is None:
-            index = _in_use[key] = Index(parent / audience, audience, fingerprint, url, token)
+            index = _in_use[key] = Index(folder, audience, fingerprint, url, token)
             weakref.finalize(index, index.chroma.close).atexit = False
         _recent[key] = index
         _recent.move_to_end(key)

@@ -26,14 +26,14 @@ from .chunks import Chunk, context_words, embedded_text, twin_key
 Ids = NDArray[np.int64]
 
 # A chunk's id is its audience, a hash of its path, and its place in the file. So neighbours have neighbouring ids,
-# the ids of both indexes can be mixed, and none depends on the order in which notes were indexed.
+# the ids of the shared index and of one other can be mixed, and none depends on the order in which notes were indexed.
 PLACE_BITS = 22
-PRIVATE_BIT = 1 << 62
+UNSHARED_BIT = 1 << 62
 
 _SCHEMA = """
 CREATE TABLE facts (generation TEXT);
 CREATE TABLE files (path TEXT PRIMARY KEY, id INTEGER UNIQUE, layer TEXT, day INTEGER, shared INTEGER,
-    plain INTEGER, stamp TEXT, digest BLOB, chunks INTEGER, problem TEXT);
+    plain INTEGER, chat TEXT, stamp TEXT, digest BLOB, chunks INTEGER, problem TEXT);
 CREATE TABLE chunks (id INTEGER PRIMARY KEY, start_line INTEGER, end_line INTEGER, text TEXT, heading TEXT,
     lead TEXT, kind TEXT, whole INTEGER, day INTEGER, record TEXT, body TEXT, context TEXT, twin BLOB,
     key BLOB);
@@ -114,8 +114,8 @@ class Store:
             self.db.executescript(f"BEGIN; {_SCHEMA} INSERT INTO facts VALUES ('{uuid.uuid4().hex}'); COMMIT;")
         self.generation: str = self._value("SELECT generation FROM facts")
         self.files = {
-            path: FileRecord(Note(path, Layer(layer), _day(day), bool(shared), bool(plain)), file_id, *rest)
-            for path, file_id, layer, day, shared, plain, *rest in self.db.execute("SELECT * FROM files")
+            path: FileRecord(Note(path, Layer(layer), _day(day), bool(shared), bool(plain), group), file_id, *rest)
+            for path, file_id, layer, day, shared, plain, group, *rest in self.db.execute("SELECT * FROM files")
         }
         self.files_by_id = {record.id: record for record in self.files.values()}
         self.size = sum(record.chunks for record in self.files.values())
@@ -134,7 +134,7 @@ class Store:
         if path in self.files:
             return self.files[path].id
         file_id = int.from_bytes(hashlib.blake2b(path.encode(), digest_size=5).digest()) | 1
-        file_id |= PRIVATE_BIT >> PLACE_BITS if self.audience is Audience.PRIVATE else 0
+        file_id |= 0 if self.audience is Audience.SHARED else UNSHARED_BIT >> PLACE_BITS
         while file_id in self.files_by_id:
             file_id += 2
         return file_id
@@ -148,8 +148,8 @@ class Store:
 
     def put_record(self, record: FileRecord) -> None:
         note = record.note
-        fields = (note.path, record.id, note.layer, _ordinal(note.date), note.shared, note.plain, *record[2:])
-        self.db.execute("INSERT OR REPLACE INTO files VALUES (?,?,?,?,?,?,?,?,?,?)", fields)
+        fields = (note.path, record.id, note.layer, _ordinal(note.date), note.shared, note.plain, note.group)
+        self.db.execute("INSERT OR REPLACE INTO files VALUES (?,?,?,?,?,?,?,?,?,?,?)", fields + record[2:])
         self.files[note.path] = self.files_by_id[record.id] = record
 
     def remove_file(self, path: str) -> int:

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 
 from rapidfuzz.distance import Postfix, Prefix
 
-from .lexicon import pattern, word_pairs, words
+from .lexicon import pattern, source, word_pairs, words
 from .reversals import traded_places
 from .statement import Statement
 from .terms import Role, Term
@@ -50,7 +50,8 @@ def _spelled_otherwise(mine: Statement, other: Statement) -> set[Term]:
     """Terms that the other has in another form: cut into words differently, or as initials."""
     joined = {first.word + second.word for first, second in pairwise(other.terms)}
     initials = "".join(term.word[0] for term in other.content)
-    found = {term for term in mine.content if (term.text in other.text if term.chinese else term.word in joined)}
+    within = re.sub(f"{source('lesser')}.", "", other.text) if other.chinese else other.text  # A 副经理 is no 经理.
+    found = {term for term in mine.content if (term.text in within if term.chinese else term.word in joined)}
     found |= {
         term for term in mine.content if re.fullmatch("[A-Z]{2,}s?", term.text) and term.word.rstrip("s") in initials
     }

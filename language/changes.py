@@ -161,6 +161,8 @@ class _Difference:
         one_word = len(self.added) == len(self.dropped) == 1 and self.added[0].role is self.dropped[0].role
         if not (names or one_word) or any(term.role in (Role.FILLER, Role.PAUSE, Role.RELATION) for term in lost):
             return False
+        if pattern("several.values").search(_before(self.old, self.lost[0])) and not self.announced:
+            return False
         kinds = ["single.name"] * names + ["single.usually"] * self.announced
         before = _before(self.old, self.lost[0]), _before(self.new, self.gained[0])
         # The attribute stands right before the name, so that "The editor is slow" isn't taken to name one.
@@ -168,9 +170,18 @@ class _Difference:
             names or not _is_described(self.old, self.lost[0])
         )
 
+    def _renews_the_subject(self) -> bool:
+        """As "My address changed to ..." does for "My address is ...", whatever the two go on to say."""
+        keys, opening = [term.key for term in self.old.subject], self.new.content
+        same = bool(keys) and self.old.has_verb and [term.key for term in opening[: len(keys)]] == keys
+        named = len(keys) == 1 and self.old.subject[0].text.istitle()  # A person has news of many kinds.
+        return self.emphatic and same and not named and bool(self.dropped) and len(self.old.content) <= len(keys) + 3
+
     def may_disagree(self) -> bool:
         pair = self.pair
         matter = [term for term in self.old.content if term.role is not Role.VALUE and term not in pair.dropped]
+        if self._renews_the_subject():
+            return True
         if self.shared < min(2, len(self.old.content) - 1) or not matter or pair.gains("additive"):
             return False
         sides = ((self.old, self.lost), (self.new, self.gained))
@@ -260,6 +271,15 @@ def _between_texts(old: str, new: str) -> Change:
     return Change.FOLLOWS_UP if any(part.follows_up() for part in parts) else Change.NONE
 
 
+def _names_another(old: str, new: str, subjects: Subjects) -> bool:
+    """Whether the line with the wider setting has a subject of its own: "The beta port is ..." beside one on alpha."""
+    if max(len(old), len(new)) > LONGEST:
+        return False
+    pair = Alignment(_claim(old), _claim(new))
+    wider, own = (pair.new, pair.added) if subjects is Subjects.OLD_IS_NARROWER else (pair.old, pair.dropped)
+    return wider.has_verb and any(term in own for term in wider.subject)
+
+
 def contradicts(old: str, new: str) -> bool:
     """Whether the same words say the opposite: by a negation, an opposite, or things that have traded places."""
     return max(len(old), len(new)) <= LONGEST and _Difference(old, new).is_opposite()
@@ -284,6 +304,8 @@ def change_between(old: Record, new: Record) -> Change:
         return Change.NONE
     change = _between_texts(old_text, new_text)
     if subjects is not Subjects.SAME and not (stands_alone(old.text) or stands_alone(new.text) or announces(new.text)):
+        return Change.NONE
+    if subjects is not Subjects.SAME and _names_another(old_text, new_text, subjects):
         return Change.NONE
     if old.act is Act.EVENT:  # What happened stays true, and one payment of 60 doesn't undo another of 70.
         if new.act is not Act.EVENT or contradicts(old_text, new_text):

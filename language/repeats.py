@@ -6,7 +6,7 @@ from .alignment import Alignment
 from .changes import announces, may_overrule
 from .lexicon import words
 from .records import Act, Record, Standing, State
-from .subjects import Subjects, stands_alone
+from .subjects import Subjects, is_among, stands_alone
 from .terms import Role
 
 
@@ -28,6 +28,8 @@ def may_repeat(old: Record, new: Record, subjects: Subjects) -> bool:
     # "The port is 80" says less than the same under "Staging", but "Allergic to nuts" is about someone else there.
     narrower = subjects is Subjects.OLD_IS_NARROWER and stands_alone(old.text) and stands_alone(new.text)
     if not (subjects is Subjects.SAME or narrower) or _is_another_occasion(old, new):
+        return False
+    if new.subject != old.subject and is_among(new.text, old.subject):  # A title is no repeat of a line under it.
         return False
     alive = old.state is State.LIVE or old.state is new.state
     asked = old.act is Act.QUESTION and new.act is not Act.QUESTION
@@ -74,6 +76,19 @@ def _is_about_something_else(pair: Alignment) -> bool:
     return pieced_together or searched > 3 * len(new.content)
 
 
+def _widens(pair: Alignment) -> bool:
+    """Whether leaving words out makes it claim more: "never on Fridays" for "never on Friday evenings"."""
+    dropped = {term.key for term in pair.dropped}
+    if pair.added:
+        return False
+    denied = (keys for keys in pair.old.denials if not keys <= dropped)
+    # "Peanut oil" is no peanut.
+    ending = [term.key for term in pair.new.content[-1:] if term.role is not Role.VALUE or term.shape == "weekday"]
+    heads = (head for first, head in pairwise(pair.old.terms) if first.key in ending and not head.chinese)
+    cut = any(head.role is Role.WORD and head.key in dropped for head in heads)
+    return cut or any(keys & dropped for keys in denied)
+
+
 def _adds_value(pair: Alignment) -> bool:
     """The 1 of "900 for 1 month" is none, beside "900 a month"."""
     units = {term for first, term in pairwise(pair.new.content) if first.key == "1" and "period" in term.sides}
@@ -91,7 +106,10 @@ def says_more(pair: Alignment) -> bool:
     bolder = pair.loses("hedge") or (pair.loses_state and len(pair.dropped) <= len(pair.added) + 1)
     # So does "moved from Redis to Kafka" of "uses Redis".
     revived = pair.old.former & pair.new.keys and not pair.new.keys & words("former") and announces(pair.old.text)
+    revived = revived or (pair.new.former and (pair.old.former - pair.new.former) & pair.new.keys)
     further = pair.gains("additive") and pair.added
     # No model tells "plays the violin" and "plays the viola" from a rewording.
     framed = pair.only_inserts or pair.only_swaps or pair.exchanges_small_word
-    return any((changed, announced, added, bolder, revived, further, framed)) or _is_about_something_else(pair)
+    return any(
+        (changed, announced, added, bolder, revived, further, framed, _widens(pair))
+    ) or _is_about_something_else(pair)

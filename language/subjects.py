@@ -38,7 +38,7 @@ def _names(title: str, text: str) -> bool:
     return all(name in folded if has_cjk(name) else stem(fold(name)) in keys for name in names_in(title))
 
 
-def _is_among(title: str, titles: tuple[str, ...]) -> bool:
+def is_among(title: str, titles: tuple[str, ...]) -> bool:
     """Unlike a text, another title must name nothing more: "Anna's sister" is not "Anna"."""
     return any(_names(title, other) and _names(other, title) for other in titles)
 
@@ -47,7 +47,7 @@ def unstated(record: Record) -> tuple[str, ...]:
     """The titles of the line's subject that it doesn't name itself, each once."""
     titles: tuple[str, ...] = ()
     for title in record.subject:
-        if not _names(title, record.text) and not _is_among(title, titles):
+        if not _names(title, record.text) and not is_among(title, titles):
             titles += (title,)
     return titles
 
@@ -91,7 +91,7 @@ class SideBySide(NamedTuple):
 
 def _beside(mine: Record, other: Record) -> tuple[str, bool]:
     """My text, and whether I have a title that the other line has no trace of."""
-    alone = [title for title in mine.subject if not _is_among(title, other.subject)]
+    alone = [title for title in mine.subject if not is_among(title, other.subject)]
     named = [title for title in alone if _names(title, other.text)]
     label = " > ".join(title for title in named if not _names(title, mine.text))
     written_out = bool(label) and fold(other.text).startswith(fold(label))
@@ -102,7 +102,7 @@ def _beside(mine: Record, other: Record) -> tuple[str, bool]:
 
 def heads(upper: Record, lower: Record) -> bool:
     """Whether one line only leads in to others, or is a title of the other's."""
-    return upper.text.endswith((":", "：")) or _is_among(upper.text, lower.subject[-3:])
+    return upper.text.endswith((":", "：")) or is_among(upper.text, lower.subject[-3:])
 
 
 def side_by_side(old: Record, new: Record) -> SideBySide:

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from ..workspace.blocks import Kind
-from ..workspace.entries import Entry
+from ..workspace.entries import Entry, leads_a_list
 from ..workspace.layers import Layer, Note, looks_like_a_copy
 from ..workspace.secrets import redact
 from ..workspace.text import printable, without_comments
@@ -17,7 +17,6 @@ from .lexicon import pattern
 from .markup import label_alone, plain, split_label, undated
 from .records import Record, Standing, State, Voice, state_of
 from .subjects import names_in
-from .words import word_count
 
 _CLOCK = re.compile(r"(?<![\d:])\d\d?:\d\d(?!\d)")
 _NUMBERING = re.compile(r"^\W*(?:\d+(?:\.\d+)*[.)、]\s*|[一二三四五六七八九十]+、)(?!\d)")
@@ -77,22 +76,13 @@ def _lead_in(entry: Entry, following: Entry | None) -> str:
     last = without_comments(entry.text).strip().rpartition("\n")[2].strip()
     if entry.kind is not Kind.PARAGRAPH or following is None:
         return ""
-    listed = following.kind in (Kind.BULLET, Kind.TABLE_HEADER)
-    terse = listed and word_count(last) <= 3 and last[-1:].isalnum() and not split_label(last)[0]
-    return label_alone(last) or (plain(last) if terse or (listed and last.rstrip("*").endswith((":", "："))) else "")
+    return label_alone(last) or (plain(last)[:_LONGEST_TITLE] if leads_a_list(entry, following) else "")
 
 
 def _own_name(entry: Entry) -> tuple[str, str]:
     """The label and the name in a line such as `Name: Anna`."""
     label, rest = split_label(entry.text.partition("\n")[0])
     return (label, plain(without_comments(rest))) if label and pattern("name_label").fullmatch(label) else ("", "")
-
-
-def _commented_out(entries: list[Entry]) -> list[bool]:
-    """For each entry, whether all of it lies in a comment, which may have opened in an earlier one."""
-    texts = [entry.text.replace("<!--", "") if entry.kind is Kind.CODE else entry.text for entry in entries]
-    lines = iter(without_comments("\n".join(texts)).split("\n"))
-    return [not "".join([next(lines) for _ in text.split("\n")]).strip() for text in texts]
 
 
 def _walk(note: Note, entries: list[Entry]) -> Iterator[Setting]:
@@ -103,8 +93,8 @@ def _walk(note: Note, entries: list[Entry]) -> Iterator[Setting]:
     lead_end = 0
     # In the files that people keep, "User" and "Assistant" are subjects, not speakers.
     talking = [None] * len(entries) if note.layer in _OWN_FILES else speakers(entries)
-    facts = zip(entries, [*entries[1:], None], talking, _commented_out(entries), strict=False)
-    for entry, following, speaker, commented_out in facts:
+    facts = zip(entries, [*entries[1:], None], talking, strict=False)
+    for entry, following, speaker in facts:
         if entry.headings not in sections:
             sections[entry.headings] = under_headings(note, entry.headings, entry.page)
         if entry.kind is Kind.HEADING:
@@ -118,7 +108,7 @@ def _walk(note: Note, entries: list[Entry]) -> Iterator[Setting]:
             around = replace(around, voice=Voice.TOOL, standing=Standing.RAW)
         elif speaker is not None:
             around = replace(around, voice=_VOICES.get(speaker, Voice.UNKNOWN), standing=Standing.RAW)
-        if commented_out:
+        if entry.kind is not Kind.CODE and not without_comments(entry.text).strip():
             around = replace(around, state=State.COMMENTED_OUT)
         yield Setting(entry, around, lead_in, speaker is not None)
         if heads := _lead_in(entry, following):

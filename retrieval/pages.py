@@ -19,6 +19,7 @@ from ..workspace.text import printable, regular
 log = logging.getLogger("agent_memsearch")
 
 _PLACE = re.compile(r"(?P<path>.+?)(?:(?::|#L)(?P<line>\d{1,9})(?:-L?\d+)?)?", re.DOTALL)
+_COMMENTED_OUT = re.compile(r"<!--(?!\s*memsearch\s)(?:(?!<!--).)*?-->", re.DOTALL)
 _SECTION_REACH = 60  # lines
 _CUT = "[cut to fit]"
 
@@ -43,6 +44,9 @@ class Excerpt:
 def _visible_lines(workspace: Workspace, note: Note, session: Session) -> list[tuple[int, str]]:
     text = workspace.read(note.path)
     lines = list(enumerate(regular(text).split("\n"), 1)) if session is Session.MAIN else shared_lines(text)
+    if session is not Session.MAIN and "<!--" in text:
+        kept = _COMMENTED_OUT.sub(lambda found: "\n" * found[0].count("\n"), "\n".join(line for _, line in lines))
+        lines = [(number, line) for (number, _), line in zip(lines, kept.split("\n"), strict=False)]
     while lines and not lines[-1][1].strip():
         lines.pop()
     masked = printable(redact("\n".join(line for _, line in lines))).split("\n")

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from support import ROOT
 
-ROOMS = ("workspace", "embeddings", "indexer", "retrieval", "upkeep", "adapters", "api", "hosts", "cli")
+ROOMS = ("workspace", "language", "embeddings", "indexer", "retrieval", "upkeep", "adapters", "api", "hosts", "cli")
 
 
 def copy_of_the_code(folder):

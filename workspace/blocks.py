@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
+from .front_matter import read_front_matter
+
 HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]+|$|(?<=##)(?=[^#])|(?=[\u4e00-\u9fff]))(.*)")
 BULLET = re.compile(r"[ \t]*(?:[-*+](?:[ \t]+|$)|[•·▪◦–][ \t]*|\d{1,3}(?:[.)][ \t]+|、))")
 FENCE = re.compile(r"[ \t]*(`{3,}+(?!.*`)|~{3,}+)(.*)")
@@ -46,14 +48,34 @@ def heading_of(line: str) -> tuple[int, str]:
 
 
 def _front_matter_end(lines: list[str]) -> int:
-    if lines[0].strip() == "---" and len(lines) > 1 and _YAML_KEY.match(lines[1]) and not _TURN.match(lines[1]):
-        for number, line in enumerate(lines[1:200], 1):
-            if line.strip() in ("---", "..."):
-                return number + 1
-            # A heading after a blank line is the note itself, so the first line was a rule.
-            if not _YAML_LINE.match(line) or (line.startswith("#") and not lines[number - 1].strip()):
-                break
+    if lines[0].strip() != "---" or len(lines) == 1 or _TURN.match(lines[1]):
+        return 0
+    for number, line in enumerate(lines[1:200], 1):
+        if line.strip() in ("---", "..."):
+            body = lines[1:number]
+            # Values are often left unquoted, so that a block which opens as front matter does is not YAML.
+            plain = bool(body) and _YAML_KEY.match(body[0]) and all(map(_YAML_LINE.match, body))
+            return number + 1 if plain or read_front_matter("\n".join(lines[: number + 1])) else 0
+        # A heading after a blank line is the note itself, so the first line was a rule.
+        if line.startswith("#") and not lines[number - 1].strip():
+            break
     return 0
+
+
+def _comment_ends(lines: list[str], fences: dict[int, int]) -> dict[int, int]:
+    """Where each comment of several lines ends, by its first line. One that never closes swallows nothing."""
+    ends: dict[int, int] = {}
+    opened, code_end = None, 0
+    for number, line in enumerate(lines):
+        code_end = max(code_end, fences.get(number, 0))
+        if opened is not None and "-->" in line.partition("<!--")[0]:
+            ends[opened], opened = number + 1, None
+        if "<!--" in line and number >= code_end:
+            before, _, after = line.rpartition("<!--")
+            # In the middle of a sentence, it may only be spoken of.
+            stands_out = not after.strip() or not before.strip() or BULLET.fullmatch(before)
+            opened = number if stands_out and "-->" not in after else None
+    return ends
 
 
 def _fence_ends(lines: list[str], start: int) -> dict[int, int]:
@@ -90,6 +112,7 @@ class _Scanner:
     def __init__(self, lines: list[str], start: int) -> None:
         self.lines = lines
         self.fences = _fence_ends(lines, start)
+        self.comments = _comment_ends(lines, self.fences)
 
     def line(self, number: int) -> str:
         return self.lines[number] if number < len(self.lines) else ""
@@ -113,13 +136,22 @@ class _Scanner:
         return Kind.HEADING if underlined else Kind.PARAGRAPH
 
     def end_of(self, kind: Kind, start: int) -> int:
+        """A block holds the whole of a comment that opens in it, so that nothing in there is a block of its own."""
+        end, number = self._end_by_kind(kind, start), start
+        while self.comments and number < end:
+            end, number = max(end, self.comments.get(number, 0)), number + 1
+        return end
+
+    def _end_by_kind(self, kind: Kind, start: int) -> int:
         end = start + 1
         if kind is Kind.CODE:
             return self.fences[start]
         if kind is Kind.BULLET:
             return self._end_of_bullet(start)
+        if kind is Kind.PARAGRAPH and start in self.comments:
+            return self.comments[start]
         while kind is Kind.PARAGRAPH and self.kind_at(end) is Kind.PARAGRAPH:
-            end += 1
+            end = self.comments.get(end, end + 1)
         return end + 1 if kind is Kind.TABLE_HEADER else end
 
     def _end_of_bullet(self, start: int) -> int:

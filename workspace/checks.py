@@ -55,6 +55,9 @@ class Checker:
     def _check_guest(self, change: Change, note: Note | None) -> None:
         if not (isinstance(change, Add) and note and note.plain and note.date == self.today):
             raise AccessError(f"a {self.session} session may only add to today's note; ask in a direct chat")
+        own = note.group is not None and note.group == self.workspace.group
+        if self.workspace.rules.separate_groups and note.for_groups and not own:
+            raise AccessError(f"groups are separate, and others read {change.path}; name the chat with --chat")
 
     def check_move(self, path: str, to: str) -> None:
         source, target = self._target(path), self._target(to)
@@ -63,7 +66,7 @@ class Checker:
             raise InputError(f"{path} is a link; move the note that it points to")
         # `group_days` goes by the date in a note's name, so a new date is a new audience too.
         redated = source.shared and source.date != target.date and self.workspace.settings.group_days is not None
-        if source.shared != target.shared or redated:
+        if (source.shared, source.group) != (target.shared, target.group) or redated:
             raise AccessError(f"moving {path} to {to} would change who can read it; see shared_paths and private_paths")
 
     def _check_text(self, change: Add | Update | Write, note: Note | None) -> None:
@@ -71,11 +74,14 @@ class Checker:
         if promoted and not change.approved and self._is_hearsay(change):
             raise AccessError(f"someone else's words stay in the daily notes; they may not go into {change.path}")
         # Hosts load AGENTS.md and the like in every kind of session.
-        shared = note.shared if note else "/" not in change.path and change.path.casefold().endswith(NOTE_SUFFIXES)
+        shared = note.for_groups if note else "/" not in change.path and change.path.casefold().endswith(NOTE_SUFFIXES)
         if not shared or change.approved:
             return
-        by_setting = self.workspace.settings.direct_chats == "shared" and note is not None and note.plain
-        from_private_chat = change.audience is Audience.PRIVATE and not by_setting
+        by_setting = (
+            self.workspace.settings.direct_chats == "shared" and note is not None and note.plain and not note.group
+        )
+        from_one_group = change.audience is Audience.GROUP and not (note and note.group)
+        from_private_chat = from_one_group or (change.audience is Audience.PRIVATE and not by_setting)
         cited = [source for source in change.sources if change.audience is None or self.workspace.note(source.path)]
         if from_private_chat or not all(map(self.is_shared, cited)):
             raise AccessError(f"private text may not go into {change.path}, which groups read, without approval")
@@ -86,8 +92,8 @@ class Checker:
 
     def is_shared(self, source: Source) -> bool:
         """Whether the line is known to be one that groups may read."""
-        entry = self._entry(source)
-        return entry is not None and not entry.private
+        entry, note = self._entry(source), self.workspace.note(source.path)
+        return bool(entry and note and not entry.private and self.workspace.sees(Session.GROUP, note, self.today))
 
     def _entry(self, source: Source) -> Entry | None:
         if source.path not in self._entries:

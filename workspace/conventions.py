@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from itertools import islice
 from pathlib import PurePosixPath
 
 from .blocks import Kind
 from .errors import WorkspaceError
+from .groups import GROUPS_FOLDER
 from .layers import Layer, Note
 from .layout import Workspace
 from .patches import line_end
@@ -68,7 +70,9 @@ def _current_notes(workspace: Workspace, shared_only: bool) -> list[Note]:
 
 
 def day_note(workspace: Workspace, day: date, audience: Audience) -> str:
-    """The path of the day's note, existing or not, for text from a group (`SHARED`) or a direct chat (`PRIVATE`)."""
+    """The path of the day's note, existing or not, for text that this audience may read."""
+    if audience is Audience.GROUP:
+        return workspace.relative(workspace.memory_dir / GROUPS_FOLDER / str(workspace.group) / f"{day}.md")
     if audience is Audience.PRIVATE and workspace.settings.direct_chats == "private":
         return private_note(workspace, day)
     notes = _current_notes(workspace, shared_only=True) or _current_notes(workspace, shared_only=False)
@@ -88,10 +92,10 @@ def private_note(workspace: Workspace, day: date) -> str:
 def _examples(workspace: Workspace, path: str) -> Iterator[Note]:
     """The notes to take after when writing `path`, best first. A shared file never takes after a private one."""
     target = workspace.note(path)
-    private = target is not None and not target.shared
+    private = target is not None and not target.for_groups
     standing = [workspace.root_file("USER.md"), *([workspace.long_term_path()] if private else [])]
     if target and (workspace.root / path).is_file():
-        yield target
+        yield replace(target, shared=target.for_groups)
     yield from _current_notes(workspace, shared_only=not private)[:_NOTES_SAMPLED]
     for note in map(workspace.note, standing):
         if note and (private or note.shared) and (workspace.root / note.path).is_file():

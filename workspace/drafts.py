@@ -11,7 +11,7 @@ from .conventions import title_for, usual_line_end, writes_chinese
 from .errors import AccessError, InputError, WorkspaceError
 from .journal import Action, Step
 from .layout import Workspace
-from .marks import MARK
+from .mark_spellings import MARK, has_mark
 from .patches import Hunk, Lines, digest, line_end
 from .placing import Placer, hidden_lines, shifted
 from .plans import Add, Change, Move, Op, Remove, Update, Write, Written
@@ -120,7 +120,7 @@ class Draft:
         return self._open[real]
 
     def is_shared(self, path: str) -> bool:
-        return (note := self.workspace.note(path)) is not None and note.shared
+        return (note := self.workspace.note(path)) is not None and note.for_groups
 
     def steps(self) -> list[Step]:
         """What to do, in order. Files that gain text come before those that lose some, so a crash loses none."""
@@ -165,7 +165,7 @@ class Draft:
             self._chinese[change.path] = writes_chinese(self.workspace, change.path)
         headings = [title for title in map(as_text, change.headings) if title]
         placer = Placer(
-            file.text.plain(), as_text(title_for(note)), self._chinese[change.path], note.shared, change.outside
+            file.text.plain(), as_text(title_for(note)), self._chinese[change.path], note.for_groups, change.outside
         )
         place = placer.place(bullet, headings, append_only=note.date is not None)
         if place is None:
@@ -181,8 +181,9 @@ class Draft:
         if marker := BULLET.match(lines[span.start]):
             lead = marker[0] if marker[0].endswith((" ", "\t", "、")) else marker[0] + " "
             bullet = [lead + bullet[0][2:], *(" " * len(lead) + line[2:] for line in bullet[1:])]
-        if mark := MARK.search(change.old):
-            bullet[0] += f" {mark[0]}" if mark[0].endswith(">") and "\n" not in mark[0] else " <!-- private -->"
+        if has_mark(change.old):
+            mark = found[0] if (found := MARK.search(change.old)) else ""
+            bullet[0] += f" {mark}" if mark.endswith(">") and "\n" not in mark else " <!-- private -->"
         hide = span.start in hidden_lines(lines)
         file.swap(span.start, len(span), bullet, self.is_shared(change.path), hide)
         text, old = "\n".join(clean_lines(change.text)), read_stamp(redact(change.old)).text

@@ -103,6 +103,15 @@ def parse_entries(text: str, day: date | None = None, *, private: bool = False) 
     return list(entries.values())
 
 
+def leads_a_list(entry: Entry, following: Entry) -> bool:
+    """Whether a paragraph says what the list or table below it is about: it touches it, is a label, or is a name."""
+    last = without_comments(entry.text).rpartition("\n")[2].strip()
+    if entry.kind is not Kind.PARAGRAPH or following.kind not in (Kind.BULLET, Kind.TABLE_HEADER) or not last:
+        return False
+    terse = len(last.split()) <= 6 and len(last.encode()) <= 48 and not re.search(r"[.!?。！？]\W*$|[:：]", last)
+    return following.start_line == entry.end_line + 1 or terse or last.rstrip("*_").endswith((":", "："))
+
+
 def shared_lines(text: str) -> list[tuple[int, str]]:
     """The numbered lines of a shared note that a group may see. Runs of blank lines become one."""
     lines = regular(text).split("\n")

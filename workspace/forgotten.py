@@ -17,7 +17,7 @@ _NAME = "forgotten.json"
 _TIME = re.compile(r"\A(?:[01]\d|2[0-3]):[0-5]\d +(?=\S)")
 
 
-def wording(entry: str) -> str:
+def wording(entry: str, *, masked: bool = True) -> str:
     """An entry's statement with nothing that a retyping would change: case, spacing, emphasis, the final stop.
 
     Hashes of this are stored, so what it gives for a text must never change.
@@ -25,7 +25,7 @@ def wording(entry: str) -> str:
     text = read_stamp(entry).text
     if BULLET.match(without_comments(regular(entry)).strip().partition("\n")[0].strip()):
         text = _TIME.sub("", text)
-    text = unicodedata.normalize("NFKC", redact(text)).casefold().replace("’", "'")
+    text = unicodedata.normalize("NFKC", redact(text) if masked else text).casefold().replace("’", "'")
     return " ".join(re.sub(r"\*\*|__|`", "", text).split()).rstrip(".!。 ")
 
 
@@ -45,7 +45,11 @@ class Forgotten:
         return set(map(str, stored)) if isinstance(stored, list) else set()
 
     def __contains__(self, text: str) -> bool:
-        return bool(self.fingerprints) and fingerprint(text) in self.fingerprints
+        # When it was forgotten, a secret in it may not have been known for one.
+        forms = (wording(text, masked=masked) for masked in (True, False))
+        return bool(self.fingerprints) and any(
+            digest(form.encode(errors="replace")) in self.fingerprints for form in forms
+        )
 
     def change(self, add: Collection[str], drop: Collection[str]) -> None:
         """Put fingerprints on the list and take others off. The caller holds the writers' lock."""

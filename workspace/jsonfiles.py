@@ -32,9 +32,19 @@ def private_folder(path: Path) -> Path:
     if path.stat().st_mode & 0o077:
         path.chmod(0o700)
     ignore = path / ".gitignore"
-    if not ignore.exists() or ignore.read_bytes() != b"*\n":
+    if not is_ignored(path):
+        ignore.unlink(missing_ok=True)
         ignore.write_bytes(b"*\n")
     return path
+
+
+def is_ignored(folder: Path) -> bool:
+    """Whether the folder's .gitignore is as we write it. Git doesn't follow one that is a link."""
+    ignore = folder / ".gitignore"
+    try:
+        return not ignore.is_symlink() and ignore.read_bytes() == b"*\n"
+    except OSError:
+        return False
 
 
 def scratch_of(path: Path) -> Path:

@@ -1,5 +1,6 @@
 """One workspace on disk: its notes, its folders and its clock."""
 
+import copy
 import os
 import re
 import stat
@@ -16,9 +17,9 @@ from .dates import zone_named
 from .entries import Entry, parse_entries
 from .errors import SettingsError, WorkspaceError
 from .jsonfiles import private_folder
-from .layers import INDEX_FOLDER, Layer, Note, classify
-from .sessions import Session
-from .settings import Settings
+from .layers import INDEX_FOLDER, Layer, Note, Rules, classify
+from .sessions import Audience, Session
+from .settings import CONFIG_PATH, Settings
 from .text import read_text
 
 _LONG_TERM_NAMES = ("MEMORY.md", "memory.md", "Memory.md", "MEMORY.MD")
@@ -35,7 +36,11 @@ class Scan:
 
     @cached_property
     def shared(self) -> dict[str, tuple[Note, os.stat_result]]:
-        return {path: found for path, found in self.notes.items() if found[0].shared}
+        return {path: found for path, found in self.notes.items() if found[0].shared and not found[0].group}
+
+    @cached_property
+    def of_the_group(self) -> dict[str, tuple[Note, os.stat_result]]:
+        return {path: found for path, found in self.notes.items() if found[0].shared and found[0].group}
 
 
 def _within(pattern: str, roots: tuple[Path, ...]) -> str:
@@ -45,9 +50,12 @@ def _within(pattern: str, roots: tuple[Path, ...]) -> str:
 
 
 class Workspace:
-    """Paths that go in and come out as strings are relative to `root`, with forward slashes."""
+    """Paths that go in and come out as strings are relative to `root`, with forward slashes.
 
-    def __init__(self, root: Path, settings: Settings) -> None:
+    With a `group`, where groups are separate, it is the workspace as that group sees it: its notes are shared too.
+    """
+
+    def __init__(self, root: Path, settings: Settings, group: str | None = None) -> None:
         self.root = root.resolve()
         self.settings = settings
         self.memory_dir = (self.root / Path(settings.memory_dir.replace("\\", "/")).expanduser()).resolve()
@@ -57,17 +65,38 @@ class Workspace:
                 "move it inside, or pass the folder that holds it as --workspace"
             )
         self._memory_name = self.relative(self.memory_dir)
-        self._globs = [
+        shared, private = (
             tuple(_within(pattern, (root.absolute(), self.root)) for pattern in patterns)
             for patterns in (settings.shared_paths, settings.private_paths)
-        ]
+        )
+        separate = settings.group_chats == "separate"
+        self.rules = Rules(self._memory_name, shared, private, separate, group if separate else None)
+
+    @property
+    def group(self) -> str | None:
+        return self.rules.group
+
+    def seen_by(self, group: str | None) -> "Workspace":
+        view = copy.copy(self)
+        view.rules = self.rules._replace(group=group if self.rules.separate_groups else None)
+        return view
+
+    def groups(self) -> list[str]:
+        """The groups that have notes of their own."""
+        return sorted({note.group for note in self.notes() if note.group}) if self.rules.separate_groups else []
+
+    def audience_of(self, session: Session) -> Audience | None:
+        """Who may read what is said in the session. None if groups are separate and it isn't known which this is."""
+        if session is Session.MAIN:
+            return Audience.PRIVATE
+        return Audience.GROUP if self.group else None if self.rules.separate_groups else Audience.SHARED
 
     def relative(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()
 
     def by_name(self, path: str) -> Note | None:
         """Judge a path by its name alone, whatever is there."""
-        return classify(path, self._memory_name, *self._globs)
+        return classify(path, self.rules)
 
     def note(self, path: str) -> Note | None:
         """Judge a path, which need not exist, and any link in it by its target. None if it is no part of memory."""
@@ -78,8 +107,8 @@ class Workspace:
         if not target.is_relative_to(self.root):
             return None
         real = self.by_name(self.relative(target))
-        shared = named.shared and real is not None and real.shared and not self._is_long_term(target)
-        return replace(named, shared=shared)
+        alike = real is not None and real.for_groups and real.group == named.group and not self._is_long_term(target)
+        return named if alike else replace(named, shared=False, group=None)
 
     def _is_long_term(self, path: Path) -> bool:
         """Whether this is MEMORY.md's own file: a hard link of it, or what it links to."""
@@ -191,6 +220,17 @@ class Workspace:
     def long_term_path(self) -> str:
         """Where this workspace keeps MEMORY.md, or would."""
         return self._existing(self.root, "MEMORY.md") or self._existing(self.memory_dir, "MEMORY.md") or "MEMORY.md"
+
+    def own_folders(self) -> list[Path]:
+        """Those of our folders that exist. They hold private text."""
+        folders = [self.memory_dir / name for name in (INDEX_FOLDER, ".history", ".state")]
+        return [folder for folder in (*folders, (self.root / CONFIG_PATH).with_name(".state")) if folder.is_dir()]
+
+    def guard_own_folders(self) -> None:
+        """Restore their modes and .gitignore files, where that can be done."""
+        for folder in self.own_folders():
+            with suppress(OSError):
+                private_folder(folder)
 
     def state_file(self, name: str) -> Path:
         """The path of a state file of ours, in a folder that is private and ignored by git. Makes the folder."""

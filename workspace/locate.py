@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from .errors import WorkspaceError
-from .layers import Layer, classify
+from .layers import Layer, Rules, classify
 from .settings import CONFIG_PATH
 
 log = logging.getLogger("agent_memsearch")
@@ -29,7 +29,7 @@ def _is_workspace(folder: Path) -> bool:
         if folder.name != "memory" and any(path.name.casefold() == "memory.md" for path in folder.iterdir()):
             return True
         paths = (path for pattern in ("*", "*/*") for path in (folder / "memory").glob(pattern))
-        notes = (classify(path.relative_to(folder).as_posix(), "memory", (), ()) for path in paths)
+        notes = (classify(path.relative_to(folder).as_posix(), Rules()) for path in paths)
         return any(note and note.layer in (Layer.DAILY, Layer.LONG_TERM) for note in notes)
     return False
 

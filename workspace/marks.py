@@ -7,20 +7,28 @@ from functools import cached_property
 from itertools import takewhile
 
 from .blocks import BULLET, HEADING, Block, Kind, heading_of, indent_of, is_bare_fence, split_blocks
+from .front_matter import privacy_of
+from .mark_spellings import ENDS, MARK, STARTS, may_hide, spelled_plainly
 from .text import without_comments
 
-# Editors turn `--` into a dash, a Chinese keyboard gives wide signs, and people add a reason after the word.
-_OPENING = r"<\\?[!！]\s*+[-–—－]++\s*+"
-_WORD = r"(?:private(?![a-z])|私密|私人)"
-MARK = re.compile(rf"{_OPENING}{_WORD}(?:[^<>\n]*+\n?[ \t-]*+>)?", re.IGNORECASE)
-_STARTS = re.compile(rf"{_OPENING}(?:{_WORD}[ :_-]*+(?:start|begin|开始)|(?:start|begin)[ :_-]*+{_WORD})", re.I)
-_ENDS = re.compile(rf"{_OPENING}(?:{_WORD}[ :_-]*+(?:end|结束)|(?:/|end)[ :_-]*+{_WORD})\s*+[-–—－]++>", re.I)
 WAY_OUT = "<!-- memsearch after-private -->"
 """Ends a heading that we wrote only to leave a private section. Groups don't see it, as it shows that there is one."""
-_PRIVATE_FILE = re.compile(r"""\s*["']?private["']?:\s*["']?(?:true|yes)\b""", re.IGNORECASE)
 _LABEL = re.compile(r"\*\*[^*]+\*\*[:：]?")
 _UNDERLINE = re.compile(r" {0,3}(?:-{2,}|={2,})\s*")
 _PROPER_HEADING = re.compile(r" {0,3}#{1,6}(?:[ \t]|$)")
+
+
+def git_conflicts(lines: list[str]) -> Iterator[range]:
+    """Each stretch between git's conflict marks. One that isn't closed runs to the end."""
+    start = None
+    for number, line in enumerate(lines):
+        if start is None and line.startswith("<<<<<<<"):
+            start = number
+        elif start is not None and line.startswith(">>>>>>>"):
+            yield range(start, number + 1)
+            start = None
+    if start is not None:
+        yield range(start, len(lines))
 
 
 class _Outline:
@@ -37,15 +45,21 @@ class _Outline:
         }
 
     def _sure_headings(self) -> set[int]:
-        """`#标签` may be a tag, and `# text` after a fence that was left open may be a comment in code."""
+        """`#标签` may be a tag, and `# text` after a fence that was left open may be a comment in code.
+
+        In a git conflict a heading may be on one side only, and its `=======` underlines nothing.
+        """
         sure, fence_open, end = set(), False, 0
+        disputed = _covered(git_conflicts(self.lines))
         for block in self.blocks:
             for line in self.lines[end : block.start]:
                 fence_open ^= is_bare_fence(line)
             end, line = block.end, self.lines[block.start]
             if block.kind is Kind.CODE:
                 fence_open = False
-            elif block.kind is Kind.HEADING:
+            elif block.kind is Kind.HEADING and block.start not in disputed:
+                if not HEADING.match(line) and self.lines[block.start + 1].strip() == "=" * 7:
+                    continue
                 if heading_of(line)[0] > 1:
                     fence_open = False
                 elif fence_open or (HEADING.match(line) and not _PROPER_HEADING.match(line)):
@@ -102,7 +116,8 @@ class _Outline:
             block = self.blocks[number]
             introduced = block.start == end or (leads_in and number == place + 1)
             sibling = block.kind in (Kind.BULLET, Kind.HEADING) or _LABEL.fullmatch(self._text(block.start))
-            if indent_of(self.lines[block.start]) <= depth + 1 and (sibling or not introduced):
+            slack = block.kind is not Kind.BULLET  # One space is enough to make a bullet look like a child.
+            if indent_of(self.lines[block.start]) <= depth + slack and (sibling or not introduced):
                 break
             end = block.end
         return end
@@ -145,7 +160,7 @@ class _Outline:
 
 def _with_plain_marks(lines: list[str]) -> list[str]:
     """The lines without closing marks, and with a mark that is spread over several lines repeated on each."""
-    text = "\n".join(_ENDS.sub("<!-- -->", line) for line in lines)
+    text = "\n".join(ENDS.sub("<!-- -->", line) for line in lines)
     return MARK.sub(lambda mark: "\n".join(["<!-- private -->"] * (mark[0].count("\n") + 1)), text).split("\n")
 
 
@@ -155,8 +170,8 @@ def _ranges(lines: list[str]) -> Iterator[range]:
     alone: list[int] = []
     inline: list[int] = []
     for number, line in enumerate(lines):
-        rest, closed = _ENDS.subn("", line)
-        if _STARTS.search(rest):
+        rest, closed = ENDS.subn("", line)
+        if STARTS.search(rest):
             starts.append(number)
         elif MARK.search(rest):
             (inline if MARK.sub("", rest).strip() else alone).append(number)
@@ -199,12 +214,17 @@ def _ways_out(lines: list[str], blocks: list[Block], hidden: set[int]) -> Iterat
 
 def private_lines(lines: list[str], blocks: list[Block]) -> set[int]:
     """The lines, counted from 0, that only the main session may see. A block is hidden whole or not at all."""
-    front_matter = lines[: blocks[0].end] if blocks and blocks[0].kind is Kind.FRONT_MATTER else []
-    if any(_PRIVATE_FILE.match(line) for line in front_matter):
+    if privacy_of(lines):
         return set(range(len(lines)))
-    text = "\n".join(lines)
-    if not (MARK.search(text) or _STARTS.search(text) or WAY_OUT in text):
+    if not may_hide("\n".join(lines)):
         return set()
-    hidden = _covered(_spans(lines, blocks))
+    plain, _ = spelled_plainly(lines)
+    text = "\n".join(plain)
+    if not (MARK.search(text) or STARTS.search(text) or WAY_OUT in text):
+        return set()
+    hidden = _covered(_spans(plain, blocks if plain == lines else list(split_blocks(plain))))
     hidden |= set(_ways_out(lines, blocks, hidden))
-    return hidden | _covered(range(start, end) for _, start, end in blocks if not hidden.isdisjoint(range(start, end)))
+    # The other side of a conflict is the same text without its mark.
+    for wholes in (git_conflicts(lines), (range(start, end) for _, start, end in blocks)):
+        hidden |= _covered(whole for whole in wholes if not hidden.isdisjoint(whole))
+    return hidden

@@ -1,17 +1,15 @@
 """Where a new bullet goes in a note, so that it is an entry of its own and no private mark changes its reach."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from .blocks import FENCE, HEADING, Kind, heading_of, split_blocks
 from .conventions import localized, title_key
-from .entries import Entry, parse_entries, shared_lines
+from .entries import Entry, leads_a_list, parse_entries, shared_lines
+from .front_matter import privacy_of
+from .mark_spellings import has_mark, may_hide
 from .marks import WAY_OUT, private_lines
 from .text import regular, without_comments
-
-# Every form of mark has one of these words, and most notes have none: they need no parsing.
-_MAY_HIDE = re.compile("private|私密|私人", re.IGNORECASE)
 
 
 class Insertion(NamedTuple):
@@ -24,14 +22,14 @@ class Insertion(NamedTuple):
 
 def hidden_lines(lines: list[str]) -> set[int]:
     """The lines with text, counted from 0, that a private mark hides from groups."""
-    if not _MAY_HIDE.search("\n".join(lines)):
+    if not lines or not (may_hide("\n".join(lines)) or privacy_of(lines)):
         return set()
     return {number for number in private_lines(lines, list(split_blocks(lines))) if lines[number].strip()}
 
 
 def is_marked(text: str) -> bool:
     """Whether a caller's text asks, by a private mark of any form, to be kept from groups."""
-    return bool(hidden_lines(regular(text).splitlines()))
+    return has_mark(regular(text)) or bool(hidden_lines(regular(text).splitlines()))
 
 
 def shifted(numbers: set[int], at: int, removed: int, added: int) -> set[int]:
@@ -47,11 +45,17 @@ def _level(entry: Entry) -> int:
     return heading_of(entry.text)[0]
 
 
-def _is_under(entry: Entry, headings: Sequence[str]) -> bool:
-    """Whether the entry's nearest heading is the last of these, and the others stand above it in order."""
-    above = iter(map(title_key, entry.headings[:-1]))
-    nearest = bool(entry.headings) and title_key(entry.headings[-1]) == title_key(headings[-1])
+def is_under(path: Sequence[str], headings: Sequence[str]) -> bool:
+    """Whether the path of titles ends in the last of these, and the others stand above it in order."""
+    above = iter(map(title_key, path[:-1]))
+    nearest = bool(path) and title_key(path[-1]) == title_key(headings[-1])
     return nearest and all(title_key(title) in above for title in headings[:-1])
+
+
+def _is_led(entries: list[Entry]) -> bool:
+    """Whether the last entry is in a list that a line such as `Anna:` leads, and so would be about that."""
+    lead = next((at for at in reversed(range(len(entries) - 1)) if entries[at].kind is not Kind.BULLET), None)
+    return lead is not None and leads_a_list(entries[lead], entries[lead + 1])
 
 
 class Placer:
@@ -88,12 +92,16 @@ class Placer:
         start = place.at + len(place.lead)
         if hidden - set(range(place.at, start)) != were_hidden:
             return False
-        own = next((entry for entry in parse_entries("\n".join(after)) if entry.start_line == start + 1), None)
+        entries = parse_entries("\n".join(after))
+        own = next((entry for entry in entries if entry.start_line == start + 1), None)
         return (
             own is not None
             and own.end_line == start + len(bullet)
             and not own.managed
             and self._outside.isdisjoint(own.headings)
+            and not _is_led(
+                [entry for entry in entries if entry.start_line <= start + 1 and entry.start_line - 1 not in hidden]
+            )
         )
 
     def _spaced(self, at: int, new_headings: Sequence[str], closing: Sequence[str] = ()) -> Insertion:
@@ -121,7 +129,7 @@ class Placer:
         """The end, then the start, of each section with these titles; then new sections under their parents."""
         for depth in range(len(titles), 0, -1):
             for heading in self.headings:
-                if heading.start_line - 1 in self.hidden or not _is_under(heading, titles[:depth]):
+                if heading.start_line - 1 in self.hidden or not is_under(heading.headings, titles[:depth]):
                     continue
                 missing = self._new(titles[depth:], _level(heading) + 1)
                 later = (other for other in self.headings if other.start_line > heading.start_line)
@@ -168,7 +176,7 @@ class Placer:
         # A fence left open further up is closed only as the last way out of a private section.
         earlier = self._open_fence(0, end)
         for closing in ([fence], []) if fence else ([], [earlier]) if earlier else ([],):
-            if not titles or (last and _is_under(last, titles)):
+            if not titles or (last and is_under(last.headings, titles)):
                 yield self._spaced(end, [], closing)
             elif len(titles) > 1 and last and _level(last) > 1 and self._shares_parent(last, titles):
                 yield self._spaced(end, self._new(titles[-1:], _level(last)), closing)

@@ -15,9 +15,10 @@ class Session(StrEnum):
 
 
 class Audience(StrEnum):
-    """Who may read a piece of text. Each audience has an index of its own."""
+    """Who may read a piece of text. Each audience has an index of its own. `GROUP` is the one group that is asking."""
 
     SHARED = "shared"
+    GROUP = "group"
     PRIVATE = "private"
 
 

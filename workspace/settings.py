@@ -1,6 +1,7 @@
 """Settings: defaults, then the config file, then `MEMSEARCH_<KEY>` variables."""
 
 import difflib
+import os
 import re
 from collections.abc import Mapping
 from datetime import time
@@ -13,9 +14,12 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from .errors import SettingsError
 from .jsonfiles import parse_json
+from .sessions import Session, ceiling
 from .text import read_text
 
 CONFIG_PATH = ".memsearch/config.json"
+_MISNAMED = re.compile(r"(?:config|settings)\.(?:json[5c]?|ya?ml|toml)(?:\.txt|\.json)?", re.IGNORECASE)
+_RESTRICTING = re.compile("MEMSEARCH_(?:PRIV|GROUP)")
 WEEKDAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
 _CATEGORIES = ("Decision", "Task", "Progress", "Issue", "Conclusion", "Preference")
 DEFAULT_MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
@@ -95,6 +99,7 @@ class Settings(BaseModel):
     private_paths: Strings = ()
     group_days: int | None = Field(None, ge=0, le=100_000)
     direct_chats: Literal["private", "shared"] = "private"
+    group_chats: Literal["shared", "separate"] = "shared"
 
     # Search
     model: str = Field(DEFAULT_MODEL, min_length=1)
@@ -155,10 +160,47 @@ class Settings(BaseModel):
 
 def load_settings(root: Path, env: Mapping[str, str], config: Path | None = None) -> Settings:
     """The settings of the workspace at `root`. `config` replaces its own config file."""
-    path = config or root / CONFIG_PATH
-    text = read_text(path) if config or path.exists() else ""
-    variables = tuple((key, value) for key in Settings.model_fields if (value := env.get(f"MEMSEARCH_{key.upper()}")))
-    return _validated(text, str(path), variables)
+    known = {f"MEMSEARCH_{key.upper()}": key for key in Settings.model_fields}
+    if slip := next((name for name in env if _RESTRICTING.match(name) and name not in known), None):
+        close = difflib.get_close_matches(slip, known, n=1, cutoff=0)[0]
+        raise SettingsError(f"there is no setting {slip}; did you mean {close}?")
+    variables = tuple((key, value) for name, key in known.items() if (value := env.get(name)))
+    if config is None:
+        return _validated(_own_config(root), str(root / CONFIG_PATH), variables)
+    settings = _validated(read_text(config), str(config), variables)
+    return settings if ceiling(env) is Session.MAIN else _no_wider(settings, load_settings(root, env))
+
+
+def _own_config(root: Path) -> str:
+    """The config file's text. Only if nothing suggests that there was meant to be one may it be absent."""
+    path = root / CONFIG_PATH
+    try:
+        names = os.listdir(path.parent)  # noqa: PTH208
+    except FileNotFoundError:
+        names = []
+    except OSError as error:
+        raise SettingsError(f"{path.parent} can't be listed ({error.strerror}); make it a readable folder") from None
+    for link in (path.parent, path):
+        if link.is_symlink() and not link.exists():
+            raise SettingsError(f"{link} is a link to nothing, so what is private can't be told; mend or remove it")
+    if path.exists():
+        return read_text(path)
+    if misnamed := next(filter(_MISNAMED.fullmatch, sorted(names)), None):
+        raise SettingsError(f"{path.parent / misnamed} is not read; save the settings as JSON in {path}")
+    return ""
+
+
+def _no_wider(given: Settings, own: Settings) -> Settings:
+    """Under a session's ceiling, another config file can add to the workspace's restrictions but lift none."""
+    days = [limit for limit in (given.group_days, own.group_days) if limit is not None]
+    narrower = {
+        "memory_dir": own.memory_dir,
+        "private_paths": (*given.private_paths, *own.private_paths),
+        "shared_paths": tuple(glob for glob in given.shared_paths if glob in own.shared_paths),
+        "group_days": min(days, default=None),
+        "group_chats": "separate" if "separate" in (given.group_chats, own.group_chats) else "shared",
+    }
+    return given.model_copy(update=narrower)
 
 
 @lru_cache(maxsize=64)

@@ -13,7 +13,7 @@ from urllib.parse import quote, unquote
 
 from .blocks import BULLET
 from .errors import InputError
-from .marks import MARK
+from .mark_spellings import without_marks
 from .plans import Origin, Source
 from .secrets import redact
 from .text import printable, regular, without_comments
@@ -22,7 +22,7 @@ MAX_CHARACTERS = 20_000
 MAX_CITED = 3
 """MEMORY.md goes into every prompt, so a stamp cites few lines. The journal keeps them all."""
 
-_COMMENT_START = re.compile(r"<(?=\\?[!！]\s*[-–—－])")
+_COMMENT_START = re.compile(r"<(?=\\?[!！]\s*[-–—－]|/?private>)", re.IGNORECASE)
 # After any list or quote markers: a heading, a fence, a rule or underline, or an HTML block that runs on.
 _STRUCTURE = re.compile(
     r"^((?:[-*+>] ?|\d{1,9}[.)] ){0,20}?)"
@@ -59,7 +59,7 @@ def given_text(text: str) -> str:
     """A caller's text, cleaned and without private marks, which the caller honours by its choice of note."""
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"the text is over the limit of {MAX_CHARACTERS:,} characters; save it as a note instead")
-    return "\n".join(clean_lines(MARK.sub("", text)))
+    return "\n".join(clean_lines(without_marks(regular(text))))
 
 
 def as_text(text: str) -> str:

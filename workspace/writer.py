@@ -63,6 +63,7 @@ class Writer:
                 raise BusyError("another memsearch has been writing to this workspace for minutes; try later") from None
             self._held = lock
             try:
+                self.workspace.guard_own_folders()
                 finish_interrupted(self.workspace)
             except BaseException:
                 self.__exit__()

@@ -20,8 +20,9 @@ _GIVE_WAY_SECONDS = 0.25
 _RETRY_SECONDS = 20.0
 
 _lock = threading.Lock()
-_wanted: dict[Path, tuple[Indexes, set[Audience]]] = {}
-_running: set[Path] = set()
+_Key = tuple[Path, str | None]
+_wanted: dict[_Key, tuple[Indexes, set[Audience]]] = {}
+_running: set[_Key] = set()
 _cores = threading.Lock()  # Workspaces take turns, and leave the machine room for queries.
 
 
@@ -30,22 +31,23 @@ class _StoppedError(Exception):
 
 
 def catch_up_later(indexes: Indexes, audiences: Iterable[Audience]) -> None:
-    """Each workspace has at most one thread, which works with the settings of the latest caller."""
+    """Each workspace and separate group has at most one thread, which works with the latest caller's settings."""
+    key = (indexes.folder, indexes.workspace.group)
     with _lock:
-        _, earlier = _wanted.get(indexes.folder, (None, set()))
-        _wanted[indexes.folder] = (indexes, {*earlier, *audiences})
-        if indexes.folder not in _running:
-            _running.add(indexes.folder)
-            threading.Thread(target=_work_off, args=[indexes.folder], daemon=True).start()
+        _, earlier = _wanted.get(key, (None, set()))
+        _wanted[key] = (indexes, {*earlier, *audiences})
+        if key not in _running:
+            _running.add(key)
+            threading.Thread(target=_work_off, args=[key], daemon=True).start()
 
 
-def _work_off(folder: Path) -> None:
+def _work_off(key: _Key) -> None:
     while True:
         with _lock:
-            if folder not in _wanted:
-                _running.remove(folder)
+            if key not in _wanted:
+                _running.remove(key)
                 return
-            indexes, audiences = _wanted.pop(folder)
+            indexes, audiences = _wanted.pop(key)
         with activity.job():
             good = _Job(indexes, tuple(audiences)).run()
         if not good:

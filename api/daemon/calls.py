@@ -10,10 +10,10 @@ from typing import Any, Literal
 from ...retrieval.results import Context
 from ...workspace import errors
 from ...workspace.dates import parse_date
+from ...workspace.groups import asker
 from ...workspace.layout import Workspace
 from ...workspace.locate import find_workspace
 from ...workspace.runs import record_run
-from ...workspace.sessions import ceiling, narrowest, parse_session
 from ...workspace.settings import Settings, load_settings
 from ..json_form import as_json
 from ..requests import Request
@@ -42,6 +42,7 @@ class Call:
     warned: tuple[str, ...] = ()
     job: str | None = None
     project: str | None = None
+    chat: str | None = None
 
 
 def answer(fields: dict[str, Any]) -> dict[str, Any]:
@@ -78,9 +79,10 @@ def _read(call: Call, warned: set[str]) -> dict[str, Any]:
         return {"declined": True}
     if call.project is not None and not workspace.covers(cwd / call.project):
         return {"result": as_json(Context())}
-    session = narrowest(parse_session(call.request["session"]), ceiling(call.env))
+    session, group = asker(call.request["session"], call.chat, call.env)
     request = from_json(Request, call.request | {"session": session})
-    result = WarmEngine(workspace, call.env, cwd, _today(call, workspace), warned).answer(request, call.deadline)
+    engine = WarmEngine(workspace.seen_by(group), call.env, cwd, _today(call, workspace), warned)
+    result = engine.answer(request, call.deadline)
     if call.job:
         with caller_warnings.collected():  # The record is for main's eyes, and so is anything that is wrong with it.
             record_run(workspace, call.job)

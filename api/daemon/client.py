@@ -175,6 +175,7 @@ def quick_context(
     *,
     workspace: str | None = None,
     today: str | None = None,
+    chat: str | None = None,
     conversation: str | None = None,
     budget: int | None = None,
     deep: bool = False,
@@ -194,8 +195,8 @@ def quick_context(
     request = {"op": "context", "text": text, "session": session, "conversation": conversation, "deep": deep}
     request |= {} if budget is None else {"budget": budget}
     try:
-        asked = read_call(request, os.environ, deadline, workspace=workspace, today=today, job=job, project=project)
-        reply = call(asked, os.environ, start=False, deadline=deadline)
+        caller = {"workspace": workspace, "today": today, "job": job, "project": project, "chat": chat}
+        reply = call(read_call(request, os.environ, deadline, **caller), os.environ, start=False, deadline=deadline)
     except LateError:
         return {"text": "", "results": [], "pending": 0}
     except (NoDaemonError, OSError):

@@ -104,7 +104,7 @@ _lock = threading.Lock()
 
 
 def current_scan(workspace: Workspace) -> Scan:
-    key = (workspace.root, workspace.memory_dir, workspace.settings.shared_paths, workspace.settings.private_paths)
+    key = (workspace.root, workspace.rules)
     with _lock:
         watcher = _watchers[key] = _watchers.pop(key, None) or Watcher(workspace)
         if len(_watchers) > _KEPT:

@@ -58,6 +58,7 @@ class RemoteEngine:
             workspace=str(self._workspace.root),
             settings=json.dumps(settings, default=lambda clock: f"{clock:%H:%M}"),
             today=self._today.isoformat(),
+            chat=self._workspace.group,
             warned=list(self._warned),
         )
 

@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 
 from ...embeddings.encoder import Encoder
-from ...indexer.indexes import Indexes, audiences_of
+from ...indexer.indexes import Indexes
 from ...retrieval.results import SearchResults
 from ...workspace.layout import Scan, Workspace
 from ...workspace.sessions import Audience
@@ -37,7 +37,7 @@ def _anchored(workspace: Workspace, cwd: Path) -> Workspace:
     settings = workspace.settings
     names = {"model": settings.model, "reranker": settings.reranker}
     folders = {key: str(cwd / name) for key, name in names.items() if (cwd / name).is_dir()}
-    return Workspace(workspace.root, settings.model_copy(update=folders)) if folders else workspace
+    return Workspace(workspace.root, settings.model_copy(update=folders), workspace.group) if folders else workspace
 
 
 class WarmEngine(Engine):
@@ -55,7 +55,7 @@ class WarmEngine(Engine):
             return super()._search(request, deadline, stop_reading)
         finally:
             if self._behind:
-                catch_up_later(self.indexes, audiences_of(request.session))
+                catch_up_later(self.indexes, self.indexes.audiences_of(request.session))
 
     def _catch_up(self, audiences: tuple[Audience, ...], deadline: float | None) -> Encoder | None:
         indexes = self.indexes

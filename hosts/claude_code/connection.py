@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ...adapters.agents import config_value
+from ...adapters.openclaw_config import config_value
 from ...workspace.errors import InputError
 from ...workspace.layout import Workspace
 from ..connect.host_files import SERVER_NAME, FileEdit, JsonFile, mcp_server, pinned_workspace, setting_edit

@@ -9,7 +9,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable
 
-from ...adapters.agents import config_value
+from ...adapters.openclaw_config import config_value
 from ...workspace.errors import InputError, SettingsError
 from ..connect.host_files import SERVER_NAME, FileEdit, differences, mcp_server, pinned_workspace, text_or_none
 

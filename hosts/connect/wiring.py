@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
+from ...adapters.openclaw_admission import host_owners
+from ...adapters.openclaw_config import read_config
 from ...api.memory import Memory
 from ...workspace.errors import InputError
 from ...workspace.settings import CONFIG_PATH, Settings
@@ -15,6 +17,7 @@ from ..claude_code import connection as claude_code
 from ..codex import connection as codex
 from ..doctor.host_checks import openclaw_warnings
 from ..openclaw import connection as openclaw
+from ..openclaw.routes import open_routes
 from .host_files import FileEdit, setting_edit
 
 
@@ -53,7 +56,7 @@ class Connection:
 
 def known_owners(memory: Memory) -> list[str]:
     """`owner_ids`, else the owners that OpenClaw names."""
-    return list(memory.workspace.settings.owner_ids) or openclaw.host_owners(memory.env)
+    return list(memory.workspace.settings.owner_ids) or host_owners(read_config(memory.env))
 
 
 def _checked_owners(given: Sequence[str]) -> list[str]:
@@ -117,6 +120,14 @@ def _notices(memory: Memory, host: Host, dry_run: bool) -> list[str]:
     return [*notices, "It takes effect in the host's next session, which is a main one: it sees private memory."]
 
 
+def _closed_routes(memory: Memory, owners: Sequence[str]) -> list[str]:
+    found = open_routes(read_config(memory.env), _checked_owners(owners) or known_owners(memory), memory.env)
+    return [
+        f"Others can write to the agent, and {route.leak}; setting {'.'.join(route.keys)} stops that."
+        for route in found
+    ]
+
+
 def connect(
     memory: Memory, host: Host, *, project: Path | None = None, owners: Sequence[str] = (), dry_run: bool = False
 ) -> Connection:
@@ -133,8 +144,9 @@ def connect(
         _plan(memory, host, project, owners)
         memory.index()
     reach = memory.audit("group", repeats=False)
+    closed = _closed_routes(memory, owners) if host is Host.OPENCLAW else []
     changes = _carry_out(_plan(memory, host, project, owners), dry_run)
-    notices = tuple(_notices(memory, host, dry_run))
+    notices = (*closed, *_notices(memory, host, dry_run))
     return Connection(host, memory.workspace.root, changes, dry_run, Reach(len(reach.files), reach.entries), notices)
 
 

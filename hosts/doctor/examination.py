@@ -12,13 +12,13 @@ from ...api.daemon.client import call
 from ...api.daemon.paths import NoDaemonError
 from ...api.memory import Memory
 from ...upkeep.checking.heartbeat import measure_health
+from ...workspace.doubts import doubts
 from ...workspace.errors import MemsearchError, WorkspaceError
-from ...workspace.layers import INDEX_FOLDER
+from ...workspace.jsonfiles import is_ignored
 from ...workspace.runs import error_message
 from ...workspace.secrets import find_secrets
 from ...workspace.sessions import Session
 from ...workspace.settings import CONFIG_PATH
-from ..jobs.unattended import SETUP_PATH
 from . import job_checks
 from .agent_instructions import unconditional_loads
 from .findings import Finding, Level
@@ -42,15 +42,20 @@ def _permissions(memory: Memory) -> Iterator[Finding]:
             yield warning("is read-only, so nothing new can be remembered", "u+w", path)
         elif mode & stat.S_IWOTH:
             yield warning("can be changed by every user of this machine", "o-w", path)
-    ours = [workspace.memory_dir / name for name in (INDEX_FOLDER, ".history", ".state")]
-    for folder in filter(Path.is_dir, [*ours, (workspace.root / SETUP_PATH).parent]):
+    for folder in workspace.own_folders():
         if folder.stat().st_mode & 0o077:
             yield warning("holds private data and is open to other users", "700", folder)
-        if not (folder / ".gitignore").exists():
-            remedy = f"echo '*' > {shlex.quote(str(folder / '.gitignore'))}"
-            yield Finding("permissions", Level.WARNING, f"{folder} holds private data, and git may push it", remedy)
+        if not is_ignored(folder):
+            message = f"{folder} holds private data, and its .gitignore was missing or changed, so git may push it"
+            remedy = f"it is restored if it can be written; check with: git ls-files {shlex.quote(str(folder))}"
+            yield Finding("permissions", Level.WARNING, message, remedy)
+    workspace.guard_own_folders()
     if (free := shutil.disk_usage(workspace.root).free) < _LEAST_FREE_BYTES:
         yield Finding("permissions", Level.WARNING, f"the disk has only {free // 10**6} MB free", "free some space")
+
+
+def _privacy(memory: Memory) -> Iterator[Finding]:
+    return (Finding("privacy", Level.WARNING, doubt.message, doubt.remedy) for doubt in doubts(memory.workspace))
 
 
 def _model(memory: Memory) -> Iterator[Finding]:
@@ -130,6 +135,7 @@ def _size(memory: Memory) -> Iterator[Finding]:
 # Each check, and what to say when it finds nothing. Permissions go first, since opening the index mends some.
 _CHECKS: dict[str, tuple[Callable[[Memory], Iterable[Finding]], str]] = {
     "permissions": (_permissions, "memory can be written, and our own folders are private"),
+    "privacy": (_privacy, "every private mark and glob can be read for certain"),
     "model": (_model, ""),
     "index": (_index, ""),
     "daemon": (_daemon, ""),

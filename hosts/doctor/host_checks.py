@@ -1,8 +1,11 @@
 """What `doctor` checks about the hosts."""
 
+import json
 from collections.abc import Callable, Iterator
 
-from ...adapters.agents import config_path, configured_agents, read_config
+from ...adapters.agents import configured_agents
+from ...adapters.openclaw_admission import admits_strangers, host_owners
+from ...adapters.openclaw_config import config_path, read_config
 from ...api.memory import Memory
 from ...workspace.errors import MemsearchError
 from ..claude_code import connection as claude_code
@@ -41,6 +44,9 @@ def openclaw_warnings(memory: Memory) -> Iterator[Finding]:
             f"OpenClaw's own memory_search and memory_get can give MEMORY.md to groups on {', '.join(channels)}",
             "run `memsearch connect openclaw`, and keep its plugin enabled",
         )
+    for route in routes.open_routes(config, owners or host_owners(config), memory.env):
+        setting = f"{'.'.join(route.keys)} to {json.dumps(route.closed)}"
+        yield warning(route.leak, f"run `memsearch connect openclaw`, or set {setting} in OpenClaw's config")
     for agent in configured_agents(memory.env):
         if agent.id in connected and agent.workspace.resolve() != memory.workspace.root:
             yield warning(
@@ -51,7 +57,7 @@ def openclaw_warnings(memory: Memory) -> Iterator[Finding]:
     strangers = [
         sender for sender in doubted_senders(memory.workspace) if {sender, sender.partition(":")[2]}.isdisjoint(owners)
     ]
-    if routes.direct_chats_share_history(config) and (strangers or routes.admits_strangers(config, owners)):
+    if routes.direct_chats_share_history(config) and (strangers or admits_strangers(config, owners, memory.env)):
         yield warning(
             "all direct chats are one conversation, so other senders' prompts hold what was said to the owner",
             "run `openclaw config set session.dmScope per-channel-peer`",

@@ -52,6 +52,10 @@ class HookCall:
 
         return self.memory.workspace.covers(Path(project))
 
+    @property
+    def chat(self) -> str | None:
+        return self.text("chat") if self.get("chat") else None
+
     def recall(self, text: str, session: str, conversation: str | None = None, project: str | None = None) -> str:
         """The context block for a message. It is empty in a `project` that the workspace doesn't cover."""
         if not text.strip():
@@ -62,6 +66,7 @@ class HookCall:
             text,
             session,
             workspace=self.workspace,
+            chat=self.chat,
             conversation=conversation,
             timeout=self.seconds_left() - _MARGIN_SECONDS,
             job=_RECALL_JOB,
@@ -72,7 +77,9 @@ class HookCall:
                 return ""
             self.job = _RECALL_JOB
             memory, seconds = self.memory, max(0.0, self.seconds_left() - _MARGIN_SECONDS)
-            quick = vars(memory.context(text, session=session, conversation=conversation, timeout=seconds))
+            quick = vars(
+                memory.context(text, session=session, chat=self.chat, conversation=conversation, timeout=seconds)
+            )
         if not quick["text"] and self.seconds_left() <= _MARGIN_SECONDS:
             raise BusyError("memory did not answer in time; run `memsearch doctor`")
         return quick["text"]

@@ -14,6 +14,7 @@ from contextlib import suppress
 from importlib import import_module
 
 from ...workspace.errors import BusyError, InputError, MemsearchError
+from ...workspace.streams import read_within
 from .call import HookCall
 
 _HANDLERS = {"claude-code": "..claude_code.hooks", "openclaw": "..openclaw.hooks"}
@@ -38,7 +39,7 @@ def _parse(arguments: list[str], call: HookCall) -> str:
 
 def _answer(host: str, call: HookCall) -> str:
     try:
-        call.request = json.loads(sys.stdin.read())
+        call.request = json.loads(read_within(sys.stdin.buffer, "standard input").decode("utf-8-sig"))
     except (ValueError, RecursionError):
         raise InputError(f"standard input is not JSON in UTF-8; {_USAGE}") from None
     return import_module(_HANDLERS[host], __package__).answer(call)

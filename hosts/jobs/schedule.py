@@ -8,8 +8,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ...adapters.agents import config_path, configured_agents, find_openclaw
+from ...adapters.agents import configured_agents, find_openclaw
 from ...adapters.crontab import Crontab
+from ...adapters.openclaw_config import config_path
 from ...adapters.openclaw_cron import OpenClawCron
 from ...adapters.schedulers import KEY_PREFIX, CronJob, Scheduler, Timing
 from ...workspace.errors import InputError, MemsearchError, ServiceError, SettingsError

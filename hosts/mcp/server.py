@@ -1,6 +1,9 @@
 """The MCP server, on standard input and output."""
 
 import copy
+import io
+import logging
+import sys
 from importlib.metadata import version
 from typing import Any
 
@@ -11,10 +14,14 @@ from mcp.server import Server
 
 from ...api.memory import Memory
 from ...workspace.errors import MemsearchError
+from ...workspace.groups import asker
 from ...workspace.layout import Workspace
 from ...workspace.sessions import Session
 from ...workspace.settings import load_settings
+from ...workspace.streams import MAX_INPUT_BYTES
 from .tools import TOOLS, Answer, Caller, Tool, call_tool
+
+log = logging.getLogger("agent_memsearch")
 
 _INSTRUCTIONS = (
     "This is your lasting memory of the user. Unless notes from it already came with the message, call `context` "
@@ -23,21 +30,32 @@ _INSTRUCTIONS = (
 )
 
 
+class _Messages(io.TextIOWrapper):
+    """Standard input. A message that is over the limit is dropped piece by piece, and the server goes on."""
+
+    def readline(self, size: int = -1, /) -> str:  # pyright: ignore[reportIncompatibleMethodOverride]
+        while len(line := super().readline(MAX_INPUT_BYTES + 1)) > MAX_INPUT_BYTES:
+            log.warning("dropped a message of over %d MB; send less", MAX_INPUT_BYTES // 10**6)
+            while line and not line.endswith("\n"):
+                line = super().readline(MAX_INPUT_BYTES)
+        return line
+
+
 def _described(name: str, tool: type[Tool]) -> types.Tool:
     hints = types.ToolAnnotations(read_only_hint=not tool.writes, destructive_hint=tool.removes, open_world_hint=False)
     return types.Tool(name=name, description=tool.description(), input_schema=tool.input_schema(), annotations=hints)
 
 
-def _call(memory: Memory, session: Session, params: types.CallToolRequestParams) -> Answer:
+def _call(memory: Memory, session: Session, chat: str | None, params: types.CallToolRequestParams) -> Answer:
     # The server runs for days, and a path that the owner makes private must be so at once.
     root, current = memory.workspace.root, copy.copy(memory)
     current.workspace = Workspace(root, load_settings(root, memory.env, memory.config))
-    return call_tool(Caller(current, session), params.name, params.arguments or {})
+    return call_tool(Caller(current, session, chat=chat), params.name, params.arguments or {})
 
 
-def serve(memory: Memory, session: Session | str) -> None:
+def serve(memory: Memory, session: Session | str, chat: str | None = None) -> None:
     """Serve until the client leaves. No tool can change the session, and no model loads until one needs it."""
-    session = memory.session(session)
+    session = asker(session, chat, memory.env).session
 
     async def list_tools(_context: Any, _params: Any) -> types.ListToolsResult:
         offered = (item for item in TOOLS.items() if session is Session.MAIN or not item[1].main_only)
@@ -45,7 +63,7 @@ def serve(memory: Memory, session: Session | str) -> None:
 
     async def call(_context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
-            answer = await anyio.to_thread.run_sync(_call, memory, session, params)
+            answer = await anyio.to_thread.run_sync(_call, memory, session, chat, params)
         except MemsearchError as error:
             return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
         return types.CallToolResult(content=[types.TextContent(text=answer.text)], structured_content=answer.data)
@@ -59,7 +77,10 @@ def serve(memory: Memory, session: Session | str) -> None:
     )
 
     async def run() -> None:
-        async with stdio_server() as (incoming, outgoing):
+        async with stdio_server(anyio.wrap_file(_Messages(sys.stdin.buffer, "utf-8", "replace"))) as (
+            incoming,
+            outgoing,
+        ):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
     anyio.run(run)

@@ -33,6 +33,11 @@ class Caller:
     memory: Memory
     session: Session
     in_doubt: bool = False
+    chat: str | None = None
+
+    @property
+    def who(self) -> dict[str, Any]:
+        return {"session": self.session, "chat": self.chat}
 
 
 @dataclass(frozen=True)
@@ -94,7 +99,7 @@ class Search(Tool):
     def run(self, caller: Caller) -> Answer:
         found = caller.memory.search(
             self.query,
-            session=caller.session,
+            **caller.who,
             k=self.k,
             layer=None if self.layer == "any" else self.layer,
             since=self.since or None,
@@ -113,7 +118,7 @@ class Context(Tool):
     budget: int = Field(DEFAULT_BUDGET, ge=200, le=_MOST_CHARS, description="The most characters to give.")
 
     def run(self, caller: Caller) -> Answer:
-        block = caller.memory.context(self.message, session=caller.session, budget=self.budget)
+        block = caller.memory.context(self.message, **caller.who, budget=self.budget)
         return Answer(block.text or _NOTHING, as_json(block))
 
 
@@ -124,7 +129,7 @@ class About(Tool):
     topic: str = Field(description="A name or a few words.")
 
     def run(self, caller: Caller) -> Answer:
-        found = caller.memory.about(self.topic, session=caller.session)
+        found = caller.memory.about(self.topic, **caller.who)
         results = (*found.long_term, *found.profile, *found.timeline, *found.notes)
         return Answer(_passages(results, found.pending), as_json(found))
 
@@ -135,7 +140,7 @@ class Read(Tool):
     place: str = Field("", description="PATH:LINE as a search cited it, such as memory/2026-04-13.md:7, or a PATH.")
 
     def run(self, caller: Caller) -> Answer:
-        excerpt = caller.memory.show(self.place or None, session=caller.session)
+        excerpt = caller.memory.show(self.place or None, **caller.who)
         text = f"[{excerpt.path}:{excerpt.start_line}-{excerpt.end_line}]\n{excerpt.text[:_MOST_CHARS]}"
         if len(excerpt.text) > _MOST_CHARS:
             text += "\n[cut to fit; give PATH:LINE for a later section]"
@@ -147,7 +152,7 @@ class Load(Tool):
     once, unless those files are already in your prompt."""
 
     def run(self, caller: Caller) -> Answer:
-        bundle = caller.memory.load(session=caller.session, budget=_MOST_CHARS)
+        bundle = caller.memory.load(**caller.who, budget=_MOST_CHARS)
         return Answer(bundle.text or "Memory is empty.", as_json(bundle))
 
 
@@ -160,7 +165,7 @@ class Remember(Tool):
     replaces: str = Field("", description="PATH:LINE of an older line, once the user says that this outdates it.")
 
     def run(self, caller: Caller) -> Answer:
-        given = {"session": caller.session, "in_doubt": caller.in_doubt, "replaces": self.replaces or None}
+        given = {**caller.who, "in_doubt": caller.in_doubt, "replaces": self.replaces or None}
         return _written(caller.memory.remember(self.text, **given))
 
 
@@ -175,7 +180,7 @@ class Log(Tool):
     follow_up: str = Field("", description="What is left to do.")
 
     def run(self, caller: Caller) -> Answer:
-        return _written(caller.memory.log(session=caller.session, in_doubt=caller.in_doubt, **self.model_dump()))
+        return _written(caller.memory.log(**caller.who, in_doubt=caller.in_doubt, **self.model_dump()))
 
 
 class Forget(Tool):
@@ -219,7 +224,7 @@ class Status(Tool):
     """Say how much memory is indexed, what was skipped, and whether a background job has failed."""
 
     def run(self, caller: Caller) -> Answer:
-        status = caller.memory.status(session=caller.session)
+        status = caller.memory.status(**caller.who)
         counts = f"{status.files} files, {status.chunks} entries, {status.pending} not yet embedded"
         lines = [f"{status.session} session: {counts}", *status.skipped.values()]
         return Answer("\n".join([*lines, *(job.describe() for job in status.jobs)]), as_json(status))

@@ -5,14 +5,17 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ...adapters.agents import config_path, config_value, configured_agents, read_config
+from ...adapters.agents import configured_agents
+from ...adapters.openclaw_admission import admits_strangers
+from ...adapters.openclaw_config import config_path, config_value
 from ...workspace.errors import InputError, ServiceError
 from ...workspace.jsonfiles import read_state
 from ...workspace.locate import openclaw_state_dir
-from ..connect.host_files import FileEdit, JsonFile, setting_edit, text_or_none
+from ..connect.host_files import FileEdit, setting_edit, text_or_none
 from ..jobs.runner import MEMSEARCH
 from ..mcp.tools import TOOLS
 from . import routes
+from .config_files import ConfigFiles
 
 PLUGIN_ID = "agent-memsearch"
 _SOURCE = Path(__file__).parent / "data" / "plugin"
@@ -23,12 +26,6 @@ _OWN_SESSIONS = "per-channel-peer"
 
 def plugin_folder(env: Mapping[str, str]) -> Path:
     return openclaw_state_dir(env).absolute() / PLUGIN_ID
-
-
-def host_owners(env: Mapping[str, str]) -> list[str]:
-    """The owners that OpenClaw itself names. A wildcard names nobody."""
-    listed = config_value(read_config(env), "commands", "ownerAllowFrom")
-    return [str(owner).strip() for owner in listed if "*" not in str(owner)] if isinstance(listed, list) else []
 
 
 def connected_agents(config: dict[str, Any], root: Path) -> list[str]:
@@ -100,7 +97,7 @@ def _receipt_path(env: Mapping[str, str]) -> Path:
     return plugin_folder(env) / "added.json"
 
 
-def _close_routes(config: JsonFile, owners: Sequence[str], env: Mapping[str, str]) -> FileEdit:
+def _close_routes(config: ConfigFiles, owners: Sequence[str], env: Mapping[str, str]) -> FileEdit:
     path = _receipt_path(env)
     added = read_state(path)
     denials = added.setdefault("denials", [])
@@ -108,54 +105,70 @@ def _close_routes(config: JsonFile, owners: Sequence[str], env: Mapping[str, str
         config.at(keys, list).append(tool)
         denials.append([list(keys), tool])
     # By default all direct chats are one conversation, so a stranger's prompt would hold the owner's turns.
-    if config_value(config.data, "session", "dmScope") is None and routes.admits_strangers(config.data, owners):
+    if config_value(config.data, "session", "dmScope") is None and admits_strangers(config.data, owners, env):
         config.at(("session",), dict)["dmScope"] = _OWN_SESSIONS
         added["dm_scope"] = True
+    for route in routes.open_routes(config.data, owners, env):
+        holder, key = config.at(route.keys[:-1], dict), route.keys[-1]
+        if holder.get(key) != route.closed:
+            others = [setting for setting in added.get("settings", []) if setting["keys"] != list(route.keys)]
+            added["settings"] = [*others, {"keys": list(route.keys), "was": holder.get(key), "set": route.closed}]
+            holder[key] = route.closed
     return FileEdit(path, text_or_none(path), json.dumps({"memsearch_format": 1, **added}))
 
 
-def _reopen_routes(config: JsonFile, env: Mapping[str, str]) -> FileEdit:
+def _restore(config: ConfigFiles, keys: Sequence[str], was: Any) -> None:
+    holder = config.at(keys[:-1], dict)
+    if was is None:
+        holder.pop(keys[-1], None)
+        config.prune(keys[:-1])
+    else:
+        holder[keys[-1]] = was
+
+
+def _reopen_routes(config: ConfigFiles, env: Mapping[str, str]) -> FileEdit:
     path = _receipt_path(env)
     added = read_state(path)
     for keys, tool in added.get("denials", []):
-        if tool in (config_value(config.data, *keys) or []):
+        if tool in (config_value(config.data, *keys) or []) and tool in config.at(keys, list):
             config.at(keys, list).remove(tool)
             # An empty group or sender still admits someone, or overrides something, so it stays.
             config.prune(keys, keep=len(keys) - (2 if keys[-2] == "tools" else 1))
     if added.get("dm_scope") and config_value(config.data, "session", "dmScope") == _OWN_SESSIONS:
-        del config.data["session"]["dmScope"]
-        config.prune(("session",))
+        _restore(config, ("session", "dmScope"), None)
+    for setting in added.get("settings", []):
+        if config_value(config.data, *setting["keys"]) == setting["set"]:  # Or else the user has chosen since.
+            _restore(config, setting["keys"], setting["was"])
     return FileEdit(path, text_or_none(path), None)
 
 
 def plan(root: Path, env: Mapping[str, str], owners: Sequence[str]) -> list[FileEdit]:
-    """The config file comes last, because a running gateway loads the plugin as soon as that changes."""
     if not openclaw_state_dir(env).is_dir() and not config_path(env).exists():
         raise ServiceError(f"{openclaw_state_dir(env)} is missing; run `openclaw onboard`, or set OPENCLAW_STATE_DIR")
-    config = JsonFile(config_path(env))
+    config = ConfigFiles(config_path(env))
     config.at(_ENTRY, dict)["enabled"] = True
     config.at((*_ENTRY, "hooks"), dict)["allowConversationAccess"] = True
     config.at((*_ENTRY, "config"), dict)["command"] = list(MEMSEARCH)
     config.at((*_ENTRY, "config", "workspaces"), dict).update(dict.fromkeys(_agents_of(root, env), str(root)))
-    if str(plugin_folder(env)) not in (paths := config.at(_LOAD_PATHS, list)):
-        paths.append(str(plugin_folder(env)))
+    if str(plugin_folder(env)) not in (config_value(config.data, *_LOAD_PATHS) or []):
+        config.at(_LOAD_PATHS, list).append(str(plugin_folder(env)))
     # With no allow-list every plugin loads, and a list of one would stop the rest.
     if (allowed := config.data["plugins"].get("allow")) and PLUGIN_ID not in allowed:
         config.at(("plugins", "allow"), list).append(PLUGIN_ID)
     receipt = _close_routes(config, owners, env)
-    return [setting_edit(root, "owner_ids", owners), *_plugin_edits(env, wanted=True), receipt, config.edit()]
+    return [setting_edit(root, "owner_ids", owners), *_plugin_edits(env, wanted=True), receipt, *config.edits()]
 
 
 def plan_removal(root: Path, env: Mapping[str, str]) -> list[FileEdit]:
     """Unpin the workspace. The plugin goes with the last one. `owner_ids` stays, for `capture`."""
-    config = JsonFile(config_path(env))
+    config = ConfigFiles(config_path(env))
     if config_value(config.data, *_ENTRY) is None and not plugin_folder(env).exists():
         return []
     pinned = config.at((*_ENTRY, "config", "workspaces"), dict)
     for agent in connected_agents(config.data, root):
-        del pinned[agent]
+        pinned.pop(agent, None)
     if pinned:
-        return [config.edit()]
+        return config.edits()
     del config.at(_ENTRY[:-1], dict)[PLUGIN_ID]
     config.prune(_ENTRY[:-1])
     if str(plugin_folder(env)) in (paths := config.at(_LOAD_PATHS, list)):
@@ -163,6 +176,8 @@ def plan_removal(root: Path, env: Mapping[str, str]) -> list[FileEdit]:
     config.prune(_LOAD_PATHS)
     # Emptying the allow-list would let every plugin load.
     if PLUGIN_ID in (allowed := config_value(config.data, "plugins", "allow") or []) and len(allowed) > 1:
-        allowed.remove(PLUGIN_ID)
+        own = config.at(("plugins", "allow"), list)
+        own[:] = [name for name in own if name != PLUGIN_ID]
+        config.prune(("plugins", "allow"))
     receipt = _reopen_routes(config, env)
-    return [config.edit(), *_plugin_edits(env, wanted=False), receipt]
+    return [*config.edits(), *_plugin_edits(env, wanted=False), receipt]

@@ -32,7 +32,7 @@ def _context(call: HookCall) -> dict[str, object]:
 def _tool(call: HookCall) -> dict[str, object]:
     from ..mcp.tools import Caller, call_tool
 
-    caller = Caller(call.memory, call.memory.session(_session(call)), call.text("session") == _IN_DOUBT)
+    caller = Caller(call.memory, call.memory.session(_session(call)), call.text("session") == _IN_DOUBT, call.chat)
     try:
         return vars(call_tool(caller, call.text("tool"), call.get("arguments") or {}))
     except MemsearchError as error:
@@ -45,8 +45,10 @@ def _readable(call: HookCall) -> dict[str, object]:
     from urllib.parse import unquote
 
     from ...workspace.entries import shared_lines
+    from ...workspace.groups import asker
 
-    workspace, session = call.memory.workspace, call.memory.session(_session(call))
+    session, group = asker(_session(call), call.chat, call.memory.env)
+    workspace = call.memory.workspace.seen_by(group)
     # These are the spellings that `read` takes. In a sandbox, the workspace is /workspace.
     named = call.text("path").strip().removeprefix("@")
     named = unquote(named.removeprefix("file://")) if named.startswith("file://") else named
@@ -58,7 +60,9 @@ def _readable(call: HookCall) -> dict[str, object]:
         return {"readable": True}
     note = workspace.note(workspace.relative(path))
     if note is None:
-        return {"readable": not path.is_relative_to(workspace.memory_dir) and path.name.casefold() != "dreams.md"}
+        # users/ID/USER.md is one person's profile.
+        personal = workspace.relative(path).casefold().startswith("users/") or path.name.casefold() == "dreams.md"
+        return {"readable": not personal and not path.is_relative_to(workspace.memory_dir)}
     if not workspace.sees(session, note, call.memory.today()):
         return {"readable": False}
     text = workspace.read(note.path) if path.is_file() else ""
@@ -68,14 +72,16 @@ def _readable(call: HookCall) -> dict[str, object]:
 
 def _flush(call: HookCall) -> dict[str, object]:
     from ...adapters.agents import configured_agents
-    from ...adapters.openclaw_chats import STORE_NAME
+    from ...adapters.openclaw_chats import read_store, store_places
 
     call.job = "flush hook"
     # The hook is rarely given the messages, so they come from the agent's store.
-    folders = (agent.agent_dir for agent in configured_agents(call.memory.env) if agent.id == call.text("agent"))
-    store = next((folder / STORE_NAME for folder in folders if folder and (folder / STORE_NAME).exists()), None)
+    env, session_id = call.memory.env, call.text("session_id")
+    agents = (agent for agent in configured_agents(env) if agent.id == call.text("agent"))
+    stores = [store for agent in agents for store in store_places(agent, env)[0]]
+    store = next((store for store in stores if read_store(store, call.memory.now(), session_id=session_id)), None)
     session = None if call.text("session") == _IN_DOUBT else call.text("session")
-    return {"changes": len(call.memory.flush(store, session=session, session_id=call.text("session_id")).changes)}
+    return {"changes": len(call.memory.flush(store, session=session, chat=call.chat, session_id=session_id).changes)}
 
 
 _EVENTS = {"owners": _owners, "context": _context, "tool": _tool, "readable": _readable, "flush": _flush}

@@ -1,33 +1,27 @@
 """The ways in which OpenClaw itself can bring private memory to other people, as its config file shows them."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from ...adapters.agents import config_value
+from ...adapters.openclaw_admission import GROUP_LISTS, Keys, accounts, admits_groups, admits_strangers, objects
+from ...adapters.openclaw_config import config_value
 
 MEMORY_TOOLS = ("memory_search", "memory_get")
-# Where channels list their group chats. A Discord guild has `channels` of its own.
-_GROUP_LISTS = ("groups", "guilds", "channels", "rooms", "teams")
 # The channels whose schema takes a tool policy for a group. Elsewhere the key would stop the gateway.
 _WITH_POLICIES = (
     *("discord", "feishu", "imessage", "irc", "matrix", "msteams"),
     *("nextcloud-talk", "signal", "slack", "telegram", "whatsapp", "zalouser"),
 )
-
-Keys = tuple[str, ...]
-
-
-def _objects(value: Any) -> dict[str, dict[str, Any]]:
-    return {key: item for key, item in value.items() if isinstance(item, dict)} if isinstance(value, dict) else {}
-
-
-def _accounts(config: dict[str, Any]) -> Iterator[tuple[Keys, dict[str, Any]]]:
-    """The settings of each channel that is switched on, and of each of its accounts."""
-    for name, channel in _objects(config.get("channels")).items():
-        if name not in ("defaults", "modelByChannel") and channel.get("enabled") is not False:
-            yield ("channels", name), channel
-            for account, settings in _objects(channel.get("accounts")).items():
-                yield ("channels", name, "accounts", account), settings
+_ACTIVE_MEMORY = ("plugins", "entries", "active-memory")
+_CHAT_TYPES = (*_ACTIVE_MEMORY, "config", "allowedChatTypes")
+_ON_BY_DEFAULT = {
+    ("agents", "defaults", "compaction", "memoryFlush", "enabled"): (
+        "before compaction, OpenClaw's own flush writes a direct chat into the daily note, which groups read"
+    ),
+    ("agents", "defaults", "startupContext", "enabled"): (
+        "after a reset, OpenClaw puts recent notes into any chat's prompt, saved direct chats among them"
+    ),
+}
 
 
 def _policies(keys: Keys, holder: dict[str, Any], inherits: bool = False) -> Iterator[Keys]:
@@ -36,14 +30,14 @@ def _policies(keys: Keys, holder: dict[str, Any], inherits: bool = False) -> Ite
     No group is ever added, not even "*": the list is also the allow-list. Nor does a group that inherits a policy get
     its own, which would replace the inherited one.
     """
-    for list_name in _GROUP_LISTS:
-        groups = _objects(holder.get(list_name))
+    for list_name in GROUP_LISTS:
+        groups = objects(holder.get(list_name))
         for name, group in groups.items():
             place = (*keys, list_name, name)
             under_wildcard = name != "*" and "*" in groups and list_name != "guilds"
             if "tools" in group or not (inherits or under_wildcard):
                 yield (*place, "tools")
-            yield from ((*place, "toolsBySender", sender) for sender in _objects(group.get("toolsBySender")))
+            yield from ((*place, "toolsBySender", sender) for sender in objects(group.get("toolsBySender")))
             yield from _policies(place, group, inherits=True)
 
 
@@ -58,7 +52,7 @@ def missing_denials(config: dict[str, Any]) -> list[tuple[Keys, str]]:
         return []
     return [
         ((*policy, "deny"), tool)
-        for keys, account in _accounts(config)
+        for keys, account in accounts(config)
         if keys[1] in _WITH_POLICIES
         for policy in _policies(keys, account)
         for tool in _allowed(config_value(config, *policy))
@@ -70,26 +64,13 @@ def open_channels(config: dict[str, Any]) -> list[str]:
     if not _allowed(config.get("tools")):
         return []
     names = {keys[1] for keys, _ in missing_denials(config)}
-    for keys, account in _accounts(config):
-        lists = [_objects(account.get(name)) for name in _GROUP_LISTS]
+    for keys, account in accounts(config):
+        lists = [objects(account.get(name)) for name in GROUP_LISTS]
         unlisted = account.get("groupPolicy") == "open" and not any("*" in groups for groups in lists)
         uncovered = len(keys) == 2 and (keys[1] not in _WITH_POLICIES or not any(lists))
         if account.get("groupPolicy") != "disabled" and (unlisted or uncovered):
             names.add(keys[1])
     return sorted(names)
-
-
-def admits_strangers(config: dict[str, Any], owners: Sequence[str]) -> bool:
-    """Whether a channel takes direct messages from someone who is not an owner."""
-    known = {owner.rpartition(":")[2] for owner in owners}
-    for _, account in _accounts(config):
-        policy = account.get("dmPolicy") or config_value(account, "dm", "policy")
-        allowed = account.get("allowFrom") or config_value(account, "dm", "allowFrom") or []
-        if policy == "open" or (
-            policy != "disabled" and any(str(id_).rpartition(":")[2] not in known for id_ in allowed)
-        ):
-            return True
-    return False
 
 
 def direct_chats_share_history(config: dict[str, Any]) -> bool:
@@ -100,3 +81,35 @@ def groups_share_history(config: dict[str, Any]) -> bool:
     holders = [config, *(config.get("bindings") or [])]
     in_main = any(config_value(holder, "session", "groupScope") == "main" for holder in holders)
     return in_main or config_value(config, "session", "scope") == "global"
+
+
+class Route(NamedTuple):
+    """A setting that leaves a way open, the value that closes it, and what comes through."""
+
+    keys: Keys
+    closed: Any
+    leak: str
+
+
+def _active_memory_runs(config: dict[str, Any]) -> bool:
+    plugins, entry = config.get("plugins") or {}, config_value(config, *_ACTIVE_MEMORY)
+    off = False in (plugins.get("enabled"), config_value(entry, "enabled"), config_value(entry, "config", "enabled"))
+    return entry is not None and not off and "active-memory" not in (plugins.get("deny") or [])
+
+
+def open_routes(config: dict[str, Any], owners: Sequence[str], env: Mapping[str, str]) -> Iterator[Route]:
+    """Those that matter, given whom OpenClaw admits."""
+    strangers = admits_strangers(config, owners, env)
+    if not (strangers or admits_groups(config)):
+        return
+    for keys, leak in _ON_BY_DEFAULT.items():
+        if config_value(config, *keys) is not False:
+            yield Route(keys, False, leak)
+    if _active_memory_runs(config):
+        kinds = config_value(config, *_CHAT_TYPES) or []
+        # It takes any direct chat for the owner's, whatever its chat types are.
+        if strangers or groups_share_history(config):
+            leak = "the Active Memory plugin gives MEMORY.md to other people's direct chats"
+            yield Route((*_ACTIVE_MEMORY, "enabled"), False, leak)
+        elif (private := [kind for kind in kinds if kind in ("direct", "explicit")]) != kinds:
+            yield Route(_CHAT_TYPES, private or ["direct"], "the Active Memory plugin gives MEMORY.md to groups")

@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from agent_memsearch.adapters.agents import configured_agents, read_config, workspace_of
+from agent_memsearch.adapters.agents import configured_agents, workspace_of
+from agent_memsearch.adapters.openclaw_config import read_config
 from agent_memsearch.api import InputError, ServiceError
 from machine import Machine
 from support import write

@@ -195,3 +195,30 @@ def test_bad_transcripts_are_named(root, caplog):
     assert 'from message 1, whose "role"' in caplog.text
     assert captured(root, root / "torn") == {TASK: True}
     assert "from line 1" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("setting", "place"),
+    [
+        ("~/kept/{agentId}/sessions.json", "kept/main/openclaw-agent.sqlite"),
+        ("~/kept/chats.json", "kept/chats.main.sqlite"),
+        ("~/kept/all.sqlite", "kept/all.sqlite"),
+    ],
+)
+def test_session_store_is_followed_and_gives_only_this_agents_own_chats(root, home, setting, place):
+    config = home / ".openclaw/openclaw.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"session": {"store": setting}}))
+    sessions = {
+        "agent:main:main": [event(DECISION)],
+        "agent:other:x:group:1": [event(TASK)],
+        "agent:main:x:group:1:active-memory:a1": [event(PREFERENCE)],
+    }
+    (home / place).parent.mkdir(parents=True)
+    make_store(home / "made", sessions).rename(home / place)
+    assert captured(root) == {DECISION: True}
+
+
+def test_where_others_are_paired_a_turn_with_no_sender_is_not_the_owners(root, home):
+    write(home, {".openclaw/credentials/telegram-allowFrom.json": '{"allowFrom": ["2002"]}'})
+    make_store(home / AGENT, {"agent:main:main": [event(DECISION)]})
+    assert "origin=other" in Memory(root).capture(dry_run=True).diff

@@ -5,6 +5,7 @@ import random
 import shutil
 
 import pytest
+from privacy_support import DOUBTFUL_MARKS, PRIVATE_HEADS
 from reading_support import NOTES, opened, texts
 
 from agent_memsearch.api import MemsearchError
@@ -24,8 +25,16 @@ PRIVATE = [
     "memory/dreaming/light/2026-03-14.md",
     "memory/team/pay.md",
     "memory/2026-03-13.md",
+    "memory/processed/2026-03-13.md",
+    "memory/archive/clinic/2026-03-10.md",
+    "memory/team/Private notes/a.md",
+    "memory/groups/managers/2026-03-15.md",
+    "memory/groups/managers/2026-03-14.md",
+    "memory/groups/board/2026-03-15.md",
 ]
-CONFIG = {"shared_paths": ["memory/team/"], "private_paths": ["pay.md", "2026-03-13.md"]}
+OWN_GROUP, OWN_NOTE = "general", "memory/groups/general/2026-03-15.md"
+HEADED, EXPIRED = "memory/2026-03-11.md", "memory/2025-01-01.md"
+CONFIG = {"shared_paths": ["memory/team/"], "private_paths": ["pay.md", "memory/2026-03-13.md"]}
 WORDS = ["deploy", "port", "8080", "birthday", "Ines", "moved", "to", "now", "杭州", "备份", "PAY-1423", "2026-03-01"]
 MARK = " <!-- private -->"
 LINK = "memory/2026-03-12.md"
@@ -39,13 +48,24 @@ def shared_note(dice, secret):
     """`dice` makes what is shared, and `secret` what is marked. Marked text above shared text keeps its length."""
     lines = []
     for _ in range(dice.randint(2, 5)):
+        mark = secret.choice([MARK, " <!-- \u200fprivate -->", *(f" {mark}" for mark in DOUBTFUL_MARKS)])
         lines += [f"## {sentence(dice)}", f"- {sentence(dice)}, see [memory](../MEMORY.md) and ![[MEMORY]]"]
         lines += dice.choice(
             [
-                [f"- {sentence(secret)}{MARK}", f"  - {sentence(secret)}", f"- {sentence(dice)}"],
-                ["", "| what | when |", "|---|---|", f"| {sentence(secret)} |{MARK}", f"| {sentence(dice)} |"],
-                ["", f"{sentence(secret)}:{MARK}", f"- {sentence(secret)}", "", sentence(dice)],
+                [f"- {sentence(secret)}{mark}", f" - {sentence(secret)}", f"- {sentence(dice)}"],
+                ["", "| what | when |", "|---|---|", f"| {sentence(secret)} |{mark}", f"| {sentence(dice)} |"],
+                ["", f"{sentence(secret)}:{mark}", f"- {sentence(secret)}", "", sentence(dice)],
                 [f"### {sentence(secret)}{MARK}", f"- Timezone: {secret.choice(['Asia/Tokyo', 'UTC-11'])}"],
+                [f"### {sentence(secret)}{mark}", "<!--", f"## {sentence(secret)}", "-->", f"- {sentence(secret)}"],
+                [
+                    f"### Doctor{mark}",
+                    "",
+                    "<<<<<<< a",
+                    "=======",
+                    f"## {sentence(secret)}",
+                    ">>>>>>> b",
+                    sentence(secret),
+                ],
                 [f"- {sentence(dice)}"],
             ]
         )
@@ -54,8 +74,11 @@ def shared_note(dice, secret):
 
 def lay_out(root, seed, secret):
     dice = random.Random(seed)
-    shared = {path: shared_note(dice, secret) for path in SHARED}
-    write(root, {**shared, ".memsearch/config.json": json.dumps(CONFIG | {"group_days": dice.choice([None, 30])})})
+    shared = {path: shared_note(dice, secret) for path in (*SHARED, OWN_NOTE)}
+    config = CONFIG | {"group_days": [None, 30][seed % 2], "group_chats": "separate" if seed % 3 else "shared"}
+    write(root, {**shared, ".memsearch/config.json": json.dumps(config)})
+    write(root, {HEADED: f"{secret.choice(PRIVATE_HEADS)}\n- {sentence(secret)}\n"})
+    write(root, {EXPIRED: f"- {sentence(secret if config['group_days'] else dice)}\n"})
     for path in [*PRIVATE, LINK]:
         (root / path).unlink(missing_ok=True)
     for path in secret.sample(PRIVATE, secret.randint(0, len(PRIVATE))):
@@ -74,7 +97,7 @@ def received(root, seed, caplog):
         *SHARED,
         *(f"{path}:{dice.randint(1, 60)}" for path in SHARED),
         *PRIVATE,
-        LINK,
+        *(LINK, OWN_NOTE, HEADED, EXPIRED),
         "memory/../MEMORY.md",
         "../workspace/MEMORY.md",
     ]
@@ -91,10 +114,10 @@ def received(root, seed, caplog):
     ]
     caplog.clear()
     answers = [str(memory.workspace.zone)]
-    for session in ("group", "subagent"):
+    for session, chat in (("group", None), ("subagent", None), ("group", OWN_GROUP)):
         for call, arguments in calls:
             try:
-                answers.append(json.dumps(as_json(call(**arguments, session=session))))
+                answers.append(json.dumps(as_json(call(**arguments, session=session, chat=chat))))
             except MemsearchError as error:
                 answers.append(repr(error))
     return answers, caplog.messages[:]
@@ -112,6 +135,7 @@ def test_a_group_receives_the_same_bytes_whatever_is_private(root, seed, caplog)
             shutil.rmtree(root / "memory/embeddings")
         if secret.random() < 0.7:
             texts(root, "the owner looks too")
+            opened(root).search("and so does another group", session="group", chat="managers")
         assert received(root, seed, caplog) == first
 
 

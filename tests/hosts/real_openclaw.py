@@ -77,6 +77,14 @@ class OpenClaw:
             },
         }
 
+    def configure(self, keys, value):
+        config = holder = json.loads(self.config_path.read_text())
+        *above, last = keys.split(".")
+        for key in above:
+            holder = holder.setdefault(key, {})
+        holder[last] = value
+        self.config_path.write_text(json.dumps(config))
+
     def run(self, *arguments):
         done = subprocess.run(
             ["openclaw", *arguments], env=os.environ | self.env, capture_output=True, text=True, timeout=300

@@ -42,6 +42,9 @@ CASES = [
     ({**TERMINAL, "trigger": "cron"}, {}, "unknown"),
     ({**TERMINAL, "key": "agent:main:telegram:direct:2002"}, {}, "unknown"),
     ({"key": "agent:main:slack:direct:u7", "trigger": "heartbeat"}, {}, "main"),
+    ({"key": "agent:main:telegram:direct:1001:active-memory:a1"}, {}, "main"),
+    ({"key": "agent:main:telegram:direct:2002:active-memory:a1"}, {}, "unknown"),
+    ({"key": "agent:main:telegram:group:-5:active-memory:a1"}, {}, "group"),
     ({"key": MAIN}, {}, "unknown"),
     ({}, {}, "unknown"),
 ]

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import time
 from contextlib import closing
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -141,6 +142,78 @@ def test_openclaw_is_captured_flushed_and_scheduled(root, host):
         assert any(job["job"] == "consolidate" and job["last_good"] for job in run_json(root, "status")["jobs"])
         schedule("uninstall")
         assert our_jobs() == {}
+
+
+@pytest.mark.parametrize("closed", [False, True])
+def test_openclaws_own_flush_and_start_up_notes(root, host, closed):
+    today = datetime.now(UTC).date()
+    write(root, {f"memory/{today}-0900.md": "user: My scan is on Friday.\n"})
+    host.configure("agents.defaults.compaction.memoryFlush.forceFlushTranscriptBytes", 1)
+    if closed:
+        run(root, "connect", "openclaw")
+    with host.gateway():
+        host.turn(OWNER, GROUP, "Hello, all.")
+        assert ("My scan" in json.dumps(host.turn(OWNER, GROUP, "/reset soft"))) != closed
+        host.model.requests.clear()
+        for text in ("We decided to sell the boat.", "And the trailer."):
+            host.turn(OWNER, OWNER, text)
+        assert ("Pre-compaction memory flush" in json.dumps(host.model.requests)) != closed
+
+
+@pytest.mark.parametrize("closed", [False, True])
+def test_openclaws_active_memory_and_paired_senders(root, host, closed):
+    write(root, {"MEMORY.md": f"# Memory\n\n- I am allergic to {SECRET}. <!-- trigger: allergic -->\n"})
+    host.configure("plugins.allow", ["telegram", "memory-core", "active-memory"])
+    host.configure("plugins.entries.active-memory", {"enabled": True, "config": {"agents": ["main"], "mode": "always"}})
+    for key, value in {"dmPolicy": "pairing", "allowFrom": [OWNER], "groupPolicy": "disabled"}.items():
+        host.configure(f"channels.telegram.{key}", value)
+    run(root, "connect", "openclaw")
+    with host.gateway():
+        host.turn(OWNER, OWNER, "My scan is on Friday.")
+        host.telegram.say(STRANGER, STRANGER, "Hello.")
+        [request] = json.loads(host.run("pairing", "list", "telegram", "--json"))["requests"]
+        host.run("pairing", "approve", "telegram", request["code"])
+    said = run(root, "doctor", check=False).stdout
+    assert "one conversation" in said and "Active Memory" in said
+    if closed:
+        run(root, "connect", "openclaw")
+    with host.gateway():
+        host.model.requests.clear()
+        host.turn(STRANGER, STRANGER, QUESTION)
+        assert [words in json.dumps(host.model.requests) for words in (SECRET, "My scan")] == [not closed] * 2
+
+
+def test_openclaw_with_separate_groups_included_files_and_a_moved_store(root, host):
+    other = GROUP - 1
+    write(root, {".memsearch/config.json": '{"group_chats": "separate"}', "users/p7/USER.md": f"- No {SECRET}.\n"})
+    config = json.loads(host.config_path.read_text())
+    for name in ("agents", "channels"):
+        write(host.config_path.parent, {f"{name}.json5": json.dumps(config[name])})
+        host.configure(name, {"$include": f"./{name}.json5"})
+    host.configure("session.store", "~/chats/{agentId}/sessions.json")
+    run(root, "connect", "openclaw")
+    assert host.run("config", "get", "agents.defaults.startupContext.enabled").strip() == "false"
+    with host.gateway():
+        host.turn(STRANGER, GROUP, "We decided to close the harbour depot in May.")
+        run(root, "capture")
+        host.turn(STRANGER, GROUP, "Note the day.", [("memsearch_remember", {"text": "The depot shuts on the 9th."})])
+        [note] = notes_holding(root, "depot")
+        assert note.startswith("memory/groups/telegram-group-") and "the 9th" in (root / note).read_text()
+        question = "What is happening with the depot?"
+        routes = [
+            ("memsearch_search", {"query": "depot"}),
+            ("read", {"path": note}),
+            ("exec", {"command": f"{MEMSEARCH} load --session group --chat telegram:group:{GROUP}"}),
+            ("read", {"path": "users/p7/USER.md"}),
+        ]
+        request = host.turn(STRANGER, GROUP, question, routes)
+        assert "harbour" in recalled(request) and SECRET not in json.dumps(request)
+        assert ["harbour" in result for result in tool_results(request)[-4:]] == [True, True, True, False]
+        assert "harbour" not in json.dumps(host.turn(STRANGER, other, question, routes))
+        assert "harbour" in recalled(host.turn(OWNER, OWNER, question))
+    run(root, "connect", "openclaw", "--remove")
+    assert json.loads(host.config_path.with_name("agents.json5").read_text()) == config["agents"]
+    host.run("config", "validate")
 
 
 def call(program, *arguments, cwd, env):

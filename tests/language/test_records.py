@@ -9,14 +9,14 @@ from agent_memsearch.language.items import items_of
 from agent_memsearch.language.records import Record
 from agent_memsearch.language.surroundings import settings_of
 from agent_memsearch.workspace.entries import parse_entries
-from agent_memsearch.workspace.layers import classify
+from agent_memsearch.workspace.layers import Rules, classify
 
 DAILY = "memory/2026-03-14.md"
 
 
 def read(text, path="MEMORY.md"):
     """The record of the note's last line."""
-    note = classify(path, "memory", (), ())
+    note = classify(path, Rules())
     return items_of(settings_of(note, parse_entries(text, day=note.date))[-1])[-1].record
 
 
@@ -116,6 +116,6 @@ def test_a_private_line_lends_nothing_to_a_shared_one():
 
 
 def test_a_chunk_holds_the_record_and_it_can_be_stored():
-    text, note = "## Odile\n- 09:30 Comes tomorrow", classify(DAILY, "memory", (), ())
+    text, note = "## Odile\n- 09:30 Comes tomorrow", classify(DAILY, Rules())
     (chunk,) = chunks_of(note, parse_entries(text, day=note.date))
     assert chunk.record == read(text, DAILY) == Record.loaded(chunk.record.dumped())

@@ -165,3 +165,17 @@ def test_undo_puts_a_line_back_under_its_heading_and_never_twice(root, memory):
 def test_fingerprints_are_stored_data():
     texts = ["- 09:30 **Odile** owes 2,500 €. (2026-03-15) <!-- memsearch origin=owner -->", "小岚对核桃过敏。"]
     assert list(map(fingerprint, texts)) == ["594bf6f837cdef0b40eff115a6733e9e", "43253b553bb5854b3233729bad76fde1"]
+
+
+@pytest.mark.parametrize(
+    ("note", "left", "named"),
+    [
+        ("| | Zoe | Bram |\n|-|-|-|\n| City | Ghent | Porto |\n", None, [1]),
+        ("- Zoë rows\n- Zoes Hund bellt\n", None, [1, 2]),
+        ("Talked with Bram and Zoe about it.\n- The hall is booked\n", None, [1]),
+        ("- Bram is my vet.\n- Zoe is my lawyer.\n- Her fee is 90.\n", "- Bram is my vet.\n- Her fee is 90.\n", [3]),
+    ],
+)
+def test_what_may_belong_to_the_name_stays_and_is_named(root, note, left, named):
+    report = opened(write(root, {"MEMORY.md": note})).forget("Zoe", session="main")
+    assert (text(root), [skipped.sources[0].line for skipped in report.skipped]) == (left or note, named)

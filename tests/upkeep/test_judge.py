@@ -63,6 +63,8 @@ def test_a_changed_fact_is_an_update(old, new):
         ("The kiln is maintained by Ola", "The kiln is maintained by Piet"),
         ("Mail is forwarded from Oslo to Bergen", "Mail is forwarded from Bergen to Oslo"),
         ("The permit was approved", "The permit was rejected"),
+        ("My address is 3 Mill Lane", "My address changed to 80 Quay Road"),
+        ("The boat is called Tern", "The boat was renamed to Petrel"),
         ("The kiln fires at 1200 degrees and cools overnight", "The kiln now fires at 1100 degrees"),
     ],
 )

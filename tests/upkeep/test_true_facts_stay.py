@@ -19,6 +19,15 @@ FURTHER = [
     ("Mi tío vive cerca del puerto", "Mi tía vive cerca del puerto"),
     ("土曜日に店を開ける", "土曜日に店を開けない"),
     ("Паром ходит по субботам", "Паром не ходит по субботам"),
+    ("The library supports version 2.", "The library supports version 3."),
+    ("My cousin's birthday is on 2 March.", "My cousin's birthday is on 9 August."),
+    ("The pool is open on Monday.", "The pool is now open on Sunday."),
+    ("Never fire the kiln on Sunday evenings.", "Never fire the kiln on Sundays."),
+    ("Never pay an invoice without a receipt.", "Never pay an invoice."),
+    ("Odile is allergic to horse hair.", "Odile is allergic to horses."),
+    ("Wim is my brother-in-law.", "Wim is my brother."),
+    ("Prefers rail over bus.", "Prefers bus over taxi."),
+    ("老邱是副校长。", "老邱是校长。"),
     ("~~Take the night train~~", "Take the night train"),
     ("Trip to the coast (2026-06-01)", "Trip to the coast (2026-09-12)"),
 ]
@@ -28,6 +37,8 @@ CHANGED = [
     ("The bins go out on Monday.", "The bins now go out on Thursday."),
     ("Bram drinks coffee.", "Bram no longer drinks coffee."),
     ("We use Redis for the queue.", "We use Kafka instead of Redis for the queue."),
+    ("Lives in Ghent", "Now lives in Porto"),
+    ("My landlord is Wim.", "My new landlord is Joost."),
     ("Mail port: 25", "Mail port: 25 → 587"),
     ("房租是3000元。", "房租改为3500元。"),
     ("Die Miete ist 900 Euro.", "Die Miete ist jetzt 950 Euro."),
@@ -103,3 +114,28 @@ def test_what_happens_again_is_captured_again(root):
 
     times = ["2026-03-13 09:00", "2026-03-14 09:00", "2026-03-14 21:00"]
     assert [len(memory(root).capture(messages=map(said, times)).items) for _ in range(2)] == [3, 0]
+
+
+@pytest.mark.parametrize("lead", ["{} (north yard)", "{} is a client.", "{}:\n", "**{}**", "{} and sons\n"])
+def test_a_line_above_a_list_is_its_subject(root, lead):
+    lists = [f"{lead.format(name)}\n- Birthday is on 3 May\n- Is allergic to walnuts\n" for name in ("Odile", "Bram")]
+    write(root, {"MEMORY.md": "## Clients\n" + "\n".join(lists)})
+    assert memory(root).dedup(session="main", remove=True).changes == ()
+    memory(root).remember("Birthday is on 9 June", session="main", category="Clients")
+    assert all(each in text_of(root) for each in lists)
+    memory(root).forget("Bram", session="main")
+    assert (text_of(root).count("3 May"), text_of(root).count("9 June")) == (1, 1)
+
+
+def test_a_category_that_several_subjects_have_names_none_of_them(root):
+    note = "## Larch\n### Config\n- Port: 8080\n\n## Rowan\n### Config\n- Port: 9090\n"
+    memory(write(root, {"MEMORY.md": note})).remember("Port: 7070", session="main", category="Config")
+    assert text_of(root).startswith(f"{note}\n## Config\n- Port: 7070")
+    (change,) = memory(root).remember("Port: 9191", session="main", category="Rowan > Config").changes
+    assert change.old == "Port: 9090"
+
+
+def test_compress_takes_an_announced_change_to_an_undated_line(root):
+    write(root, {"USER.md": "- Lives in Ghent\n", "memory/2026-03-01.md": "- I now live in Porto.\n"})
+    memory(root).compress()
+    assert "Porto" in text_of(root, "USER.md")

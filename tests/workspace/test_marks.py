@@ -1,6 +1,7 @@
 """In each note, every line with SECRET must be hidden from groups and every line with OPEN must not."""
 
 import pytest
+from privacy_support import DOUBTFUL_MARKS, PRIVATE_HEADS
 
 from agent_memsearch.workspace.entries import parse_entries, shared_lines
 
@@ -61,6 +62,17 @@ POSITIONS = {
     "twice before a closing mark": "OPEN\n\n@\n- SECRET\n- SECRET\n\n@\nSECRET\n\n<!-- /private -->\n\nOPEN",
     "as start and end": "OPEN\n\n<!-- private:start -->\n- SECRET\n- SECRET\n<!-- private:end -->\n- OPEN",
     "as begin and end": "OPEN\n\n<!-- BEGIN PRIVATE -->\n- SECRET\n- SECRET\n<!-- END PRIVATE -->\n\nOPEN",
+    "on a parent with a child one space in": "- SECRET @\n - SECRET\n- OPEN",
+    "on a section with a git conflict": (
+        "## SECRET @\n\n<<<<<<< HEAD\n=======\n## SECRET\n>>>>>>> laptop\n- SECRET\n## OPEN"
+    ),
+    "on one side of a git conflict": "OPEN\n\n<<<<<<< a\n- SECRET @\n\n=======\n\n- SECRET\n\n>>>>>>> b\n\nOPEN",
+    "on a section with half a conflict left": "## SECRET @\n\nSECRET\n=======\n- SECRET\n## OPEN",
+    "on a section with a heading commented out": "## SECRET @\n- SECRET\n<!--\n\n## SECRET\n-->\n- SECRET\n## OPEN",
+    "on a section with a comment in a bullet": "## SECRET @\n- SECRET <!--\n## SECRET\n-->\n- SECRET\n## OPEN",
+    "on a heading that opens with a mark of direction": "OPEN\n\n\u200f## SECRET @\n\n- SECRET\n## OPEN",
+    "as a pair of tags": "OPEN\n\n<private>\n- SECRET\n\n## SECRET\n</private>\n\nOPEN",
+    "as a heading's own word": "## OPEN\n## Private\n- SECRET\n## SECRET (private)\n- SECRET\n## OPEN",
     "as a start with no end": "OPEN\n\n<!-- private start -->\n- SECRET\n\n# SECRET",
 }
 SPELLINGS = [
@@ -79,6 +91,9 @@ SPELLINGS = [
     "<!--\n  private\n  -->",
     "<!-- 私密 -->",
     "<!-- private不要分享 -->",
+    "<!-- \u200fpri\u200dvate\u2069 -->",
+    "<!-- ｐｒｉｖａｔｅ -->",
+    *DOUBTFUL_MARKS,
 ]
 
 
@@ -102,7 +117,13 @@ def test_a_mark_holds_however_it_is_typed(mark):
 
 
 @pytest.mark.parametrize(
-    "text", ["private", "<!-- privateer -->", "<!-- not private -->", "private: true", "<private>"]
+    "text",
+    [
+        *("private", "<!-- privateer -->", "<!-- not private -->", "private: true", "<private>", "a (private) room"),
+        *("<!-- memsearch source=memory/private/a.md:1 -->", "<!-- see private/notes.md -->", "#private-jet"),
+        "<!-- Group chats can see this file. Keep anything personal in MEMORY.md. -->",
+        "<!-- 群聊可以看到这个文件。私人信息请写进 MEMORY.md。 -->",
+    ],
 )
 def test_other_words_hide_nothing(text):
     check(f"## OPEN\n- OPEN {text}\n\n{text}\nOPEN")
@@ -114,3 +135,34 @@ def test_main_keeps_a_marked_entry_with_its_headings_and_date():
         ("- blood test", ("2026-03-02 Clinic",), "2026-03-02", True),
         ("- release", ("Work",), "None", False),
     ]
+
+
+@pytest.mark.parametrize("head", PRIVATE_HEADS)
+def test_front_matter_hides_the_note_however_it_is_written(head):
+    check(f"{head}\n# SECRET\n\n- SECRET\n")
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "---\nMood: fine\nprivate: false\n---",
+        "---\ntitle: A private beach\ntags: [privateer]\n---",
+        "---\npublic: true\n---",
+        '```json\n{\n  "private": true\n}\n```',
+        "# Day\n\n---\n\nThe repository is new.\n\n```yaml\nprivate: true\n```",
+    ],
+)
+def test_other_front_matter_hides_nothing(head):
+    check(f"{head}\n# OPEN\n\n- OPEN\n")
+
+
+@pytest.mark.parametrize("first", ["Mood: tired", "date created: 2026-04-21", "标签: 日记", "# template\nkind: day"])
+def test_front_matter_is_no_entry_whatever_its_first_key(first):
+    assert [entry.text for entry in parse_entries(f"---\n{first}\n---\n- Tea")] == ["- Tea"]
+
+
+@pytest.mark.parametrize(
+    "text", ["- Type <!-- to open one\n- Tea\n- a --> b", "<!--\n- Tea", "```\n<!--\n```\n- Tea\n\n-->"]
+)
+def test_what_only_looks_like_a_comment_swallows_nothing(text):
+    assert "- Tea" in [entry.text for entry in parse_entries(text)]

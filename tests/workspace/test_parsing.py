@@ -159,14 +159,15 @@ def test_chunks_of_any_text_are_short_and_cite_lines_that_exist(lines):
 HOSTILE = r"""
 from agent_memsearch.indexer.chunks import chunks_of
 from agent_memsearch.workspace.entries import parse_entries, shared_lines
-from agent_memsearch.workspace.layers import classify
+from agent_memsearch.workspace.layers import Rules, classify
 
 SIZE, MARK = 200_000, "<!-- private -->"
-note = classify("memory/2026-03-05.md", "memory", (), ())
+note = classify("memory/2026-03-05.md", Rules())
 runs = ["`", " ", "- ", "|", "|-", "#", "*", "<!--", "<!--private", "<!-- a:", "[", "("]
-runs += ["\x1b]", "2026-", "a:", "\u0301\u0316"]
+runs += ["%%", "<-", "#private ", "# (", "\u200f", "\x1b]", "2026-", "a:", "\u0301\u0316"]
 notes = [f"{lead}{run * (SIZE // len(run))}x{'y' * SIZE}`{MARK}" for run in runs for lead in ("", "# a")]
 lines = [f"a: {MARK}\n- b\n", f"{MARK}\n", f"| a | {MARK}\n|-|\n", "```a\n", f"  - a {MARK}\n", f"- a: {MARK}\n  # b\n"]
+lines += ["<!--\n\n", "<<<<<<< a\n- b #private\n>>>>>>> b\n"]
 notes += ["x\n\n" + line * 5000 for line in lines]
 for text in notes:
     print(ascii(text[:40]), flush=True)

@@ -12,10 +12,10 @@ from ...workspace.conventions import day_note, private_note
 from ...workspace.errors import ServiceError
 from ...workspace.forgotten import Forgotten
 from ...workspace.layout import Workspace
-from ...workspace.marks import MARK
+from ...workspace.placing import is_marked
 from ...workspace.plans import Add, Skipped
 from ...workspace.secrets import redact
-from ...workspace.sessions import Audience
+from ...workspace.sessions import Audience, Session
 from ...workspace.writer import Writer
 from ..judging.known import Finding, Outcome
 from ..judging.lines import Line
@@ -42,14 +42,16 @@ def item_line(remark: Remark, path: str, time: datetime, audience: Audience) -> 
 
 
 def _lines(workspace: Workspace, remarks: Sequence[Remark], now: datetime) -> Iterator[_Line]:
-    note_for = cache(lambda day, audience: day_note(workspace, day, audience))
+    note_for = cache(lambda day, audience, group: day_note(workspace.seen_by(group), day, audience))
     for remark in remarks:
         turn = remark.turn
         time = (turn.time or now).astimezone(workspace.zone)
-        audience = Audience.SHARED if turn.chat is Chat.GROUP else Audience.PRIVATE
-        sure = turn.chat in (None, Chat.DIRECT, Chat.GROUP) and not MARK.search(turn.text)
-        path = note_for(time.date(), audience) if sure else private_note(workspace, time.date())
-        yield _Line(remark, item_line(remark, path, time, audience), remark.record(now, workspace.zone))
+        audience = workspace.seen_by(turn.group).audience_of(Session.GROUP if turn.chat is Chat.GROUP else Session.MAIN)
+        sure = audience and turn.chat in (None, Chat.DIRECT, Chat.GROUP) and not is_marked(turn.text)
+        path = note_for(time.date(), audience, turn.group) if sure else private_note(workspace, time.date())
+        yield _Line(
+            remark, item_line(remark, path, time, audience or Audience.PRIVATE), remark.record(now, workspace.zone)
+        )
 
 
 def _repeats(lines: Sequence[_Line], readers: Readers) -> Iterator[tuple[_Line, Finding]]:
@@ -76,12 +78,16 @@ def _write(writer: Writer, readers: Readers, messages: Sequence[Message]) -> Cap
         for remark in remarks_of(messages, readers.indexes.encoder)
         if remark.category in workspace.settings.categories and remark.text not in forgotten
     ]
-    by_audience: dict[bool, list[_Line]] = {}
+    by_audience: dict[tuple[bool, str | None], list[_Line]] = {}
     lines = list(_lines(workspace, remarks, writer.now))
     for line in lines:
         note = workspace.note(line.change.path)
-        by_audience.setdefault(bool(note and note.shared), []).append(line)
-    repeats = {id(line): found for group in by_audience.values() for line, found in _repeats(group, readers)}
+        by_audience.setdefault((note.shared, note.group) if note else (False, None), []).append(line)
+    repeats = {
+        id(line): found
+        for (_, group), alike in by_audience.items()
+        for line, found in _repeats(alike, readers.seen_by(group))
+    }
     new = [line for line in lines if id(line) not in repeats]
     skipped = [
         Skipped(redact(line.remark.text), "already known", repeats[id(line)].sources)

@@ -11,7 +11,7 @@ from ...language.words import has_cjk, wording
 from ...workspace.conventions import day_note, private_note, title_key
 from ...workspace.errors import InputError
 from ...workspace.forgotten import Forgotten
-from ...workspace.marks import MARK
+from ...workspace.placing import is_marked
 from ...workspace.plans import Add, Change, Origin, Skipped
 from ...workspace.sessions import Audience, Session
 from ...workspace.stamps import read_stamp
@@ -96,7 +96,7 @@ class _Flush:
         self.workspace = workspace = writer.workspace
         self.today = writer.now.date()
         self.main = writer.session is Session.MAIN
-        self.audience = Audience.PRIVATE if self.main or in_doubt else Audience.SHARED
+        self.audience = (not in_doubt and workspace.audience_of(writer.session)) or Audience.PRIVATE
         self.note = private_note(workspace, self.today) if in_doubt else day_note(workspace, self.today, self.audience)
         self.skipped: list[Skipped] = []
 
@@ -107,11 +107,13 @@ class _Flush:
         messages = list(messages_of(turns, self.workspace.settings, unlabelled))
         note = self.workspace.note(self.note)
         if note and note.shared:
-            messages = [message for message in messages if not MARK.search(message.turn.text)]
-        if self.audience is Audience.SHARED:
+            messages = [message for message in messages if not is_marked(message.turn.text)]
+        separate = self.workspace.rules.separate_groups
+        if self.audience is not Audience.PRIVATE or (separate and note and note.shared):
             own = [message for message in messages if message.turn.chat in (None, unlabelled)]
+            own = [message for message in own if not separate or message.turn.group in (None, self.workspace.group)]
             if len(own) < len(messages):
-                log.warning("left out the turns that are not known to be from a %s chat", unlabelled)
+                log.warning("left out the turns that are not known to be from this %s chat", unlabelled)
             messages = own
         remarks = remarks_of(messages[-_MOST_MESSAGES:], self.readers.indexes.encoder)
         # A guest must not learn what the owner has had forgotten.

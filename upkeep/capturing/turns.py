@@ -42,7 +42,10 @@ class Sender:
 
 @dataclass(frozen=True)
 class Turn:
-    """`index` counts the transcript's records from 0. `chat` and `time` are None where it doesn't give them."""
+    """`index` counts the transcript's records from 0. `chat` and `time` are None where it doesn't give them.
+
+    `group` is the name of the group that it was said in, if that is known.
+    """
 
     index: int
     text: str
@@ -51,6 +54,7 @@ class Turn:
     chat: Chat | None = None
     conversation: str = ""
     sender: Sender = Sender()
+    group: str | None = None
 
 
 @dataclass(frozen=True)

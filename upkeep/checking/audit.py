@@ -98,14 +98,16 @@ def _repeats(workspace: Workspace, indexes: Indexes, files: Sequence[ReachedFile
         return workspace.entries(note) if note else []
 
     paths = {file.path for file in files}
-    reached = [chunk for chunk in indexes.chunks([Audience.SHARED]) if chunk.path in paths]
+    view = indexes.seen_by(workspace.group)
+    reached = [chunk for chunk in view.chunks(view.audiences_of(Session.GROUP)) if chunk.path in paths]
+    own = {(chunk.path, chunk.start_line) for chunk in reached}  # The owner's index has a separate group's too.
     chunks = [chunk for chunk in reached if len(chunk.record.text.encode()) >= _LEAST_BYTES]
     nearest = indexes.similar([chunk.record.text for chunk in chunks], [Audience.PRIVATE], _NEIGHBOURS)
     pairs = [
         (near.chunk, chunk)
         for chunk, neighbours in zip(chunks, nearest, strict=True)
         for near in neighbours[: 2 * _NEIGHBOURS]
-        if not _is_copy(near.chunk, chunk, entries_of)
+        if (near.chunk.path, near.chunk.start_line) not in own and not _is_copy(near.chunk, chunk, entries_of)
     ]
     if not pairs:
         return

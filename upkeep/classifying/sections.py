@@ -13,6 +13,7 @@ from ...workspace import blocks
 from ...workspace.dates import find_dates
 from ...workspace.entries import Entry
 from ...workspace.layers import Note
+from ...workspace.placing import is_under
 from .kinds import Kind, read_kinds
 
 
@@ -71,8 +72,12 @@ def section_titles(entries: list[Entry]) -> list[str]:
 
 def other_subjects(note: Note, entries: list[Entry], headings: Sequence[str]) -> frozenset[str]:
     """The titles that a line for the section `headings` must stay out from under, or it would be about them."""
-    if under(Record(), *headings).subject:
-        return frozenset()
     paths = [entry.headings for entry in entries if entry.kind is blocks.Kind.HEADING]
+    if under(Record(), *headings).subject:
+        # A title that stands under several subjects, as Config may under each project, names none of them.
+        named = {path for path in paths if is_under(path, headings)}
+        above = {under_headings(note, path[:-1]).subject for path in named}
+        parents = (path[-2] for path in named if len(above) > 1 and under_headings(note, path[:-1]).subject)
+        return frozenset(parents)
     subjects = {path: under_headings(note, path).subject for path in (*paths, *(path[:-1] for path in paths))}
     return frozenset(path[-1] for path in paths if subjects[path] != subjects[path[:-1]])

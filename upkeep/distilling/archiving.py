@@ -10,13 +10,11 @@ from urllib.parse import quote, unquote
 
 from ...workspace.drafts import Draft
 from ...workspace.errors import WorkspaceError
-from ...workspace.layers import Layer, Note
+from ...workspace.layers import PUT_AWAY, Layer, Note
 from ...workspace.layout import Workspace
 from ...workspace.plans import Write
 from ...workspace.stamps import STAMP
 from .consolidation_log import log_path
-
-_PUT_AWAY = {"processed", "archive", "archives"}
 
 _OUR_SOURCE = re.compile(r"(?<=source=)(\S+)(?=:\d)")
 _NAME = r"[^\s\[\]()<>=`\"'|#:：，（）]+\.(?:md|markdown)"
@@ -37,7 +35,7 @@ def is_current(workspace: Workspace, note: Note) -> bool:
     if note.layer is not Layer.DAILY:
         return False
     folders = _folders(workspace, note)
-    return _PUT_AWAY.isdisjoint(folders) and folders[:1] in ([], ["daily"], ["private"])
+    return PUT_AWAY.isdisjoint(folders) and folders[:1] in ([], ["daily"], ["private"])
 
 
 def _texts(workspace: Workspace) -> Iterator[tuple[str, str]]:

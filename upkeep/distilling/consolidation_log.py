@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from ...workspace.layout import Workspace
-from ...workspace.marks import MARK
+from ...workspace.mark_spellings import MARK
 from ...workspace.plans import Write
 from ...workspace.stamps import as_text
 from .material import Candidate

@@ -12,6 +12,7 @@ from ...workspace.forgotten import Forgotten, fingerprint
 from ...workspace.layers import Note
 from ...workspace.layout import Workspace
 from ...workspace.plans import Source
+from ...workspace.sessions import Session
 from ..classifying.sections import other_subjects
 from ..judging.lines import Line, entries_of, lines_of
 from .checkpoints import Ledger
@@ -91,7 +92,9 @@ class Material:
     def read(self, note: Note, since: date = date.min) -> None:
         """Take in the note's statements from that day on. If it can't be read, say why in `unread`."""
         try:
-            found = statements_of(note, self.workspace.entries(note), self.today)
+            # What groups no longer see, by `group_days`, is as private as what they never did.
+            seen = replace(note, shared=self.workspace.sees(Session.GROUP, note, self.today))
+            found = statements_of(note, self.workspace.entries(seen), self.today)
         except WorkspaceError as error:
             self.unread[note.path] = str(error)
             return

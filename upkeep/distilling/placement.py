@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from enum import StrEnum
 
+from ...language.changes import announces
 from ...workspace.plans import Source
 from ..judging.judge import Judge
 from ..judging.known import Known, Outcome
@@ -61,7 +62,9 @@ class Placement:
         if not line.is_written or line.place in self._confirmed:
             return True
         # A line with no date is taken to be older than this week's notes, and newer than those being compressed.
-        return line.day > candidate.day if line.day else self._material.job is Job.COMPRESS
+        # News of a change says itself that it is the newer.
+        undated_is_later = self._material.job is Job.COMPRESS and not announces(candidate.text)
+        return line.day > candidate.day if line.day else undated_is_later
 
     def place(self, candidate: Candidate) -> Placed:
         if candidate.replaces and candidate.replaces.path == self.path:

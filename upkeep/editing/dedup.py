@@ -11,6 +11,7 @@ from ...language.records import Standing, State
 from ...language.surroundings import settings_of
 from ...language.words import word_count
 from ...workspace.blocks import Kind
+from ...workspace.entries import leads_a_list
 from ...workspace.errors import WorkspaceError
 from ...workspace.layers import Layer, Note
 from ...workspace.layout import Workspace
@@ -64,11 +65,15 @@ class _Copy:
 
 
 def _copies(workspace: Workspace) -> Iterator[_Copy]:
-    """Saved chats, logs and backups are left as they are: they are there to be copies."""
-    for note in workspace.notes():
+    """Saved chats, logs and backups are left as they are: they are there to be copies.
+
+    So are a separate group's notes, on which nothing that it can't see may have a bearing.
+    """
+    for note in (note for note in workspace.notes() if not note.group):
         with suppress(WorkspaceError):  # `index` and `doctor` report the notes that can't be read.
             sections: dict[bool, list[str]] = {True: [], False: []}
-            for setting in settings_of(note, workspace.entries(note)):
+            settings = settings_of(note, workspace.entries(note))
+            for setting, following in zip(settings, [*settings[1:], None], strict=False):
                 entry = setting.entry
                 if entry.kind is Kind.HEADING:
                     sections |= {True: [], entry.private: []}
@@ -77,6 +82,7 @@ def _copies(workspace: Workspace) -> Iterator[_Copy]:
                 if entry.kind in (Kind.BULLET, Kind.PARAGRAPH) and setting.around.standing is not Standing.RAW:
                     line = Line.of_entry(note.path, setting)
                     heads = label_alone(entry.text) or line.text.endswith((":", "："))
+                    heads = heads or (following and leads_a_list(entry, following.entry))
                     if line.record.state is State.LIVE and not heads and not is_unfilled(line.text):
                         yield _Copy(note, line, section, len(section))
 

@@ -14,6 +14,7 @@ from ...workspace.history import scrub
 from ...workspace.jsonfiles import scratch_of
 from ...workspace.layers import Layer, Note
 from ...workspace.layout import Workspace
+from ...workspace.placing import hidden_lines
 from ...workspace.plans import Remove, Report, Skipped, Source, Written
 from ...workspace.secrets import MASK, redact
 from ...workspace.text import regular, without_comments
@@ -58,7 +59,7 @@ def _plan(writer: Writer, query: Query, reworded: Collection[Source]) -> tuple[l
             matches = list(matches_in(note, text, query, [at.line for at in reworded if at.path == note.path]))
             if note.layer in (Layer.OTHER, Layer.DAILY) and query.in_line(note.path.replace("/", " ")):
                 skipped.append(Skipped(note.path, "its name matches; delete or rename the file by hand"))
-        guarded, covered = note.shared and "<" in text, 0
+        guarded, covered = note.for_groups and bool(hidden_lines(lines)), 0
         for match in sorted(matches, key=lambda match: (match.part.start, bool(match.stay), -match.part.stop)):
             if match.part.start < covered:
                 continue

@@ -7,10 +7,11 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from ...language.markup import split_label, undated
+from ...language.lexicon import pattern
+from ...language.markup import label_alone, plain, split_label, undated
 from ...language.subjects import names_in
 from ...language.surroundings import Setting, settings_of
-from ...language.words import part_spans, word_edges
+from ...language.words import fold, part_spans, word_edges
 from ...workspace.blocks import BULLET, FENCE, Kind, heading_of, indent_of, split_blocks
 from ...workspace.entries import Entry, parse_entries
 from ...workspace.errors import InputError
@@ -56,8 +57,14 @@ class Query:
         return _holds(folded(line), self._words)
 
     def may_be_in(self, line: str) -> bool:
-        """In a script with no spaces, where a word ends is a guess."""
-        return self._unspaced and all(word in folded(line) for word in self._words)
+        """With other accents or an ending, or in a script with no spaces, where a word's end is a guess."""
+        said, wanted = fold(folded(line)), list(map(fold, self._words))
+        if not all(word in said for word in wanted):
+            return False
+        return self._unspaced or all(_holds(said, [word]) or _holds(said, [f"{word}s"]) for word in wanted)
+
+    def opens(self, line: str) -> bool:
+        return plain(folded(line)).startswith(self._words[0])
 
     def is_subject_of(self, title: str) -> bool:
         """Whether the title names this and nothing else."""
@@ -120,6 +127,7 @@ def _in_entry(lines: list[str], entry: Entry, query: Query, hits: set[int], rewo
     whole = range(entry.start_line - 1, entry.end_line)
     own = [n for n in whole if n in hits and not (entry.kind is Kind.CODE and FENCE.match(lines[n]))]
     spans_lines = len(whole) > 1 and hits.isdisjoint(whole) and query.in_text(entry.text)
+    spans_lines |= entry.kind is Kind.TABLE_HEADER and bool(own)
     return [whole] if spans_lines or (reworded and not own) else [_extent(lines, entry, number) for number in own]
 
 
@@ -128,7 +136,9 @@ def matches_in(note: Note, text: str, query: Query, reworded: Collection[int] = 
     lines = regular(text).split("\n")
     hits = {number for number, line in enumerate(lines) if query.in_line(line)}
     near = [number for number, line in enumerate(lines) if number not in hits and query.may_be_in(line)]
-    yield from (Match(range(n, n + 1), range(n, n + 1), "it may be part of a longer word") for n in near)
+    yield from (
+        Match(range(n, n + 1), range(n, n + 1), "it may be another word; edit it by hand if it is not") for n in near
+    )
     if not (hits or reworded or query.in_text(text)):
         return
     entries = parse_entries(text, private=True)
@@ -139,6 +149,7 @@ def matches_in(note: Note, text: str, query: Query, reworded: Collection[int] = 
             headed = _headed_by(settings, place) if span.stop == whole.stop else []
             if not headed:
                 yield Match(span, whole)
+                yield from _leaning_on(entries[place : place + 2]) if span == whole else ()
             elif _takes_along(entry, headed, query):
                 yield Match(range(span.start, headed[-1].end_line), range(whole.start, headed[-1].end_line))
             else:
@@ -147,10 +158,19 @@ def matches_in(note: Note, text: str, query: Query, reworded: Collection[int] = 
     yield from (Match(range(n, n + 1), range(n, n + 1)) for n in sorted(hits))  # Front matter, which is no entry.
 
 
+def _leaning_on(pair: list[Entry]) -> Iterator[Match]:
+    """A next line such as "Her phone is ..." would seem to be about whoever comes before."""
+    if len(pair) == 2 and pair[1].start_line == pair[0].end_line + 1 and pattern("pronoun").match(plain(pair[1].text)):
+        lines = range(pair[1].start_line - 1, pair[1].end_line)
+        yield Match(lines, lines, "it may be about the line above it; edit it by hand if so")
+
+
 def _takes_along(entry: Entry, headed: list[Entry], query: Query) -> bool:
-    """A label takes its list, as a bullet does its children. A heading takes its section only if that is about it."""
-    if entry.kind not in (Kind.HEADING, Kind.TABLE_HEADER) or all(query.in_line(other.text) for other in headed):
+    """Whether what the entry heads is about the query. The list under a label is, as a bullet's children are."""
+    if entry.kind is Kind.BULLET or all(query.in_line(other.text) for other in headed):
         return True
+    if entry.kind is Kind.PARAGRAPH:
+        return bool(label_alone(entry.text.rpartition("\n")[2])) or query.opens(entry.text.rpartition("\n")[2])
     return entry.kind is Kind.HEADING and query.is_subject_of(entry.headings[-1])
 
 
@@ -163,5 +183,5 @@ def is_page_about(note: Note, text: str, query: Query) -> bool:
     lines = regular(text).split("\n")
     block = next(split_blocks(lines), None) if text.startswith("---") else None
     fields = read_front_matter("\n".join(lines[: block.end])) if block and block.kind is Kind.FRONT_MATTER else {}
-    titles = [name_of(note), *(str(fields[key]) for key in ("title", "name") if key in fields)]
+    titles = [name_of(note), *(fields[key] for key in ("title", "name") if isinstance(fields.get(key), str))]
     return note.layer is Layer.OTHER and any(map(query.is_subject_of, titles))

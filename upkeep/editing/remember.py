@@ -9,12 +9,12 @@ from ...language.subjects import Subjects, side_by_side
 from ...language.surroundings import under_headings
 from ...language.words import wording
 from ...workspace.blocks import Kind
-from ...workspace.conventions import day_note, private_note, title_key
+from ...workspace.conventions import day_note, private_note
 from ...workspace.errors import AccessError, InputError
 from ...workspace.forgotten import fingerprint
 from ...workspace.layers import Layer
 from ...workspace.layout import Workspace
-from ...workspace.placing import is_marked
+from ...workspace.placing import is_marked, is_under
 from ...workspace.plans import Add, Origin, Remove, Report, Skipped, Source, Update
 from ...workspace.sessions import Audience, Session
 from ...workspace.stamps import given_text
@@ -62,13 +62,14 @@ def remember(
     workspace, today = writer.workspace, writer.now.date()
     if writer.session is not Session.MAIN:
         to = Destination.DAILY
-    if in_doubt or (is_marked(text) and to is not Destination.MEMORY):
+    marked = is_marked(text) or is_marked(f"## {category or ''}")
+    if in_doubt or (marked and to is not Destination.MEMORY):
         to = Destination.PRIVATE
     text = _fact(text)
     path = {
         Destination.MEMORY: workspace.long_term_path,
         Destination.USER: lambda: workspace.root_file("USER.md"),
-        Destination.DAILY: lambda: day_note(workspace, today, Audience.SHARED),
+        Destination.DAILY: lambda: day_note(workspace, today, Audience.GROUP if workspace.group else Audience.SHARED),
         Destination.PRIVATE: lambda: private_note(workspace, today),
     }[to]()
     # A guest must not learn from a verdict what the private note holds.
@@ -97,7 +98,7 @@ def remember(
 def _headings(readers: Readers, text: str, to: Destination, category: str | None) -> tuple[str, ...]:
     if category and category.strip():
         named = sections.NAMED.get(category.strip().lower().removesuffix("s"))
-        return named.headings if named else (category,)
+        return named.headings if named else tuple(category.split(" > "))
     section = sections.CONTEXT if readers.modelless else sections.section_for(text, readers.indexes.encoder)
     if to is Destination.USER:
         return ("Preferences",) if section is sections.PREFERENCES else _USER_NOTES
@@ -111,7 +112,7 @@ def filed(workspace: Workspace, add: Add) -> tuple[Add, Record]:
         return add, Record().read(add.text)
     outside = sections.other_subjects(note, entries, add.headings)
     paths = (entry.headings for entry in entries if entry.kind is Kind.HEADING and outside.isdisjoint(entry.headings))
-    headings = next((path for path in paths if title_key(path[-1]) == title_key(add.headings[-1])), None)
+    headings = next((path for path in paths if is_under(path, add.headings)), None)
     setting = under_headings(note, headings or ("memory", *add.headings))
     return replace(add, outside=outside), replace(setting, voice=voice_of(add.origin), written=add.day).read(add.text)
 

@@ -20,8 +20,8 @@ def log_session(writer: Writer, kind: str, fields: Mapping[str, str], in_doubt: 
     if not filled:
         raise InputError("there is nothing to log; give a request, an action, details or a follow-up")
     main = writer.session is Session.MAIN
-    private = in_doubt or any(is_marked(text) for text in (kind, *fields.values()))
-    audience = Audience.PRIVATE if main or private else Audience.SHARED
+    private = in_doubt or any(is_marked(text) for text in (f"## {kind}", *fields.values()))
+    audience = (not private and workspace.audience_of(writer.session)) or Audience.PRIVATE
     path = private_note(workspace, today) if private else day_note(workspace, today, audience)
     origin = Origin.OTHER if in_doubt or writer.session is Session.GROUP else Origin.AGENT
     heading = f"{writer.now:%H:%M} - {as_text(given_text(kind))[:80] or 'note'}"

@@ -33,6 +33,8 @@ CONFIDENCE = 0.75
 _FITTED_TO = ("en", "zh")
 # A line with more new terms than this is plainly another one.
 _MOST_ADDED = 16
+# In a short line, another name or value is much of the vector.
+_NEW_VALUE_SLACK = 0.25
 
 
 @cache
@@ -93,8 +95,8 @@ class Judge:
         self._embed((pair.old.text, pair.new.text, *texts_to_embed(pair)))
         return evidence(pair, self._vectors, self._scales)
 
-    def _is_similar(self, old: str, new: str) -> bool:
-        return self._encoder is None or self.similarity(old, new) >= self._threshold
+    def _is_similar(self, old: str, new: str, slack: float = 0.0) -> bool:
+        return self._encoder is None or self.similarity(old, new) >= self._threshold - slack
 
     def repeats(self, old: Record, new: Record) -> bool:
         """Whether the new line says the same as the old one, or less."""
@@ -121,7 +123,9 @@ class Judge:
         """What the new line does to the old one, if it is no repeat of it."""
         change = change_between(old, new)
         _, old_text, new_text = side_by_side(old, new)
-        return Change.MAY_DISAGREE if change is Change.REPLACES and not self._is_similar(old_text, new_text) else change
+        if change is not Change.REPLACES or self._is_similar(old_text, new_text, _NEW_VALUE_SLACK):
+            return change
+        return Change.MAY_DISAGREE
 
     def compare_many(self, pairs: Sequence[tuple[Record, Record]]) -> list[Comparison]:
         """The verdict on the second line of each pair, given the first."""

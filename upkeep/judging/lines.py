@@ -14,7 +14,7 @@ from ...workspace.entries import Entry
 from ...workspace.errors import WorkspaceError
 from ...workspace.layers import Note
 from ...workspace.layout import Workspace
-from ...workspace.marks import MARK
+from ...workspace.mark_spellings import without_marks
 from ...workspace.plans import Source
 from ...workspace.secrets import redact
 from ...workspace.sessions import Audience
@@ -80,7 +80,7 @@ def entries_of(workspace: Workspace, path: str, *, for_its_readers: bool = False
 def _lines(path: str, setting: Setting) -> Iterator[Line]:
     entry, items = setting.entry, items_of(setting)
     heading = entry.headings[-1] if entry.headings else ""
-    comments = MARK.sub("", entry.text).replace("<!-- memsearch ", "")
+    comments = without_marks(entry.text).replace("<!-- memsearch ", "")
     free = entry.kind is not Kind.ROW and not is_generated(entry) and "<!--" not in comments and "```" not in comments
     for item, following in zip(items, [*items[1:], None], strict=False):
         stamp = read_stamp(item.raw)

@@ -1,5 +1,6 @@
 """What the readers of a note know already, and so what a line that is bound for it is compared with."""
 
+import copy
 import logging
 from collections.abc import Sequence
 from contextlib import suppress
@@ -33,8 +34,13 @@ class Readers:
         self.judge = Judge(indexes.encoder, self.workspace.settings.dedup_threshold)
 
     def _audiences(self, target: Note | None) -> tuple[Audience, ...]:
-        private = self.session is Session.MAIN and not (target and target.shared)
-        return BOTH if private else (Audience.SHARED,)
+        return self.indexes.audiences_of(Session.GROUP if target and target.shared else self.session)
+
+    def seen_by(self, group: str | None) -> "Readers":
+        view = copy.copy(self)
+        view.indexes = self.indexes.seen_by(group)
+        view.workspace = view.indexes.workspace
+        return view
 
     def prepare(self, target: str | None = None) -> None:
         """Do the slow work before the writers' lock is taken: load the model, and embed the notes if they are needed.

@@ -5,7 +5,7 @@ import { execFile } from "node:child_process";
 import { readFileSync, statSync } from "node:fs";
 import path from "node:path";
 
-import { isUnattended, sessionOf } from "./sessions.js";
+import { chatOf, isUnattended, parentKey, sessionOf } from "./sessions.js";
 import { currentTurn, noteMessage, noteRequester, noteRun, turnOfTool } from "./turns.js";
 
 const TOOLS = JSON.parse(readFileSync(new URL("./tools.json", import.meta.url), "utf8"));
@@ -16,6 +16,9 @@ const USE_OURS = "That may hold private memory, and this chat is not the owner's
 
 const knownOwners = (globalThis[Symbol.for("agent-memsearch.owners.1")] ??= new Map());
 const reported = new Set();
+
+const isPrivate = (file, workspace = "") =>
+  file.name.toLowerCase() === "memory.md" || path.relative(workspace, file.path ?? "").startsWith(`users${path.sep}`);
 
 function register(api) {
   const { command, workspaces = {} } = api.pluginConfig ?? {};
@@ -79,8 +82,10 @@ function register(api) {
     noteRun(ctx);
     const [workspace, turn, text] = [workspaceOf(ctx), currentTurn(ctx), event.currentUserMessage ?? event.prompt];
     if (!workspace || !text?.trim() || isUnattended(turn)) return undefined;
+    if (parentKey(ctx.sessionKey) !== ctx.sessionKey) return undefined; // The parent's turn gets the block.
     const session = await sessionIn(workspace, turn);
-    const recalled = await ask(workspace, "context", { text, session, doubted: newDoubt(workspace, turn, session) });
+    const doubted = newDoubt(workspace, turn, session);
+    const recalled = await ask(workspace, "context", { text, session, chat: chatOf(turn), doubted });
     return recalled.text ? { prependContext: recalled.text } : undefined;
   });
 
@@ -91,18 +96,20 @@ function register(api) {
     if (!workspace) return;
     const turn = currentTurn({ ...ctx, agentId });
     // A group that has no key of its own shares its transcript with direct chats.
-    const session = await sessionIn(workspace, { ...turn, inGroup: false, disturbed: turn.disturbed || turn.inGroup });
-    await ask(workspace, "flush", { agent: agentId, session, session_id: ctx.sessionId ?? turn.sessionId });
+    const whole = { ...turn, inGroup: false, disturbed: turn.disturbed || turn.inGroup };
+    const [session, chat] = [await sessionIn(workspace, whole), chatOf(whole)];
+    await ask(workspace, "flush", { agent: agentId, session, chat, session_id: ctx.sessionId ?? turn.sessionId });
   });
 
-  // OpenClaw puts MEMORY.md into the prompt of every direct chat, whoever is writing.
+  // OpenClaw puts MEMORY.md into the prompt of every direct chat, whoever is writing, and users/ID/USER.md into
+  // any chat that this person owns.
   api.registerHook(
     "agent:bootstrap",
     async ({ context }) => {
       if (!(await restriction(context))) return;
-      context.bootstrapFiles = context.bootstrapFiles.filter((file) => file.name.toLowerCase() !== "memory.md");
+      context.bootstrapFiles = context.bootstrapFiles.filter((file) => !isPrivate(file, context.workspaceDir));
     },
-    { name: "agent-memsearch-bootstrap", description: "Keep MEMORY.md out of other people's direct chats" },
+    { name: "agent-memsearch-bootstrap", description: "Keep private files out of other people's chats" },
   );
 
   api.on(
@@ -111,7 +118,7 @@ function register(api) {
       const session = await restriction(ctx);
       if (!session) return undefined;
       if (event.toolName === "read") {
-        const request = { path: event.params.path ?? event.params.file_path, session };
+        const request = { path: event.params.path ?? event.params.file_path, session, chat: chatOf(currentTurn(ctx)) };
         if ((await ask(workspaceOf(ctx), "readable", request)).readable) return undefined;
       }
       return { block: true, blockReason: USE_OURS };
@@ -123,14 +130,16 @@ function register(api) {
     if (!workspaceOf(ctx)) return undefined;
     const session = await sessionIn(workspaceOf(ctx), currentTurn(ctx));
     const ceiling = { main: process.env.MEMSEARCH_SESSION || "main", subagent: "subagent" }[session] ?? "group";
-    return { MEMSEARCH_SESSION: ceiling };
+    const chat = chatOf(currentTurn(ctx));
+    return { MEMSEARCH_SESSION: ceiling, ...(chat ? { MEMSEARCH_CHAT: chat } : {}) };
   });
 
   function bind(tool, ctx) {
     const workspace = workspaceOf(ctx);
     async function execute(_, params) {
-      const session = await sessionIn(workspace, turnOfTool(ctx));
-      const answer = await ask(workspace, "tool", { tool: tool.name, arguments: params, session });
+      const turn = turnOfTool(ctx);
+      const session = await sessionIn(workspace, turn);
+      const answer = await ask(workspace, "tool", { tool: tool.name, arguments: params, session, chat: chatOf(turn) });
       if (answer.text === undefined) throw new Error(answer.error ?? "memsearch failed; `memsearch doctor` says why");
       return { content: [{ type: "text", text: answer.text }], details: answer.data };
     }

@@ -3,9 +3,12 @@
 const KINDS = { direct: "direct", dm: "direct", group: "group", channel: "group", room: "group", subagent: "subagent" };
 const UNATTENDED = new Set(["heartbeat", "cron", "memory"]);
 
+/** The key of the session that a helper, such as Active Memory's, works for. Any other key is its own. */
+export const parentKey = (key) => key?.replace(/:active-memory:[^:]+$/, "");
+
 /** What a session key says: its kind and, for a direct chat, the channel and peer. The main key says nothing. */
 function readKey(key = "") {
-  const parts = key.toLowerCase().replace(/^agent:[^:]+:/, "").replace(/:(thread|topic):.*$/, "").split(":");
+  const parts = parentKey(key).toLowerCase().replace(/^agent:[^:]+:/, "").replace(/:(thread|topic):.*$/, "").split(":");
   const at = parts.findIndex((part) => Object.hasOwn(KINDS, part));
   if (at < 0) return {};
   return { kind: KINDS[parts[at]], channel: at > 0 ? parts[0] : undefined, peer: parts.slice(at + 1).join(":") };
@@ -40,6 +43,12 @@ export function sessionOf(turn, owners, config) {
     return isOwner(folded, key.channel ?? turn.channel, key.peer) ? "main" : "unknown";
   }
   return turn.operator && turn.trigger === "user" && !turn.relayed ? "main" : "unknown";
+}
+
+/** Which group a turn is in, as a key, if it is in one. */
+export function chatOf(turn) {
+  if (readKey(turn.key).kind === "group") return parentKey(turn.key);
+  return turn.inGroup && !turn.disturbed ? `${turn.channel}:group:${turn.chat}` : undefined;
 }
 
 /** Whether this is the host's own upkeep, outside anyone's chat. What the host gives such a turn is left alone. */

@@ -1,10 +1,12 @@
 // No single hook is told all there is to know about a turn, so the facts are gathered here as they go by.
 
+import { parentKey } from "./sessions.js";
+
 // The gateway loads a plugin twice, and sends some hooks to each copy.
 const shared = (globalThis[Symbol.for("agent-memsearch.turns.1")] ??= { turns: new Map(), groups: new Map() });
 const MOST_KEPT = 5000;
 
-const slot = (ctx) => `${ctx.agentId}\n${ctx.sessionKey}`;
+const slot = (ctx) => `${ctx.agentId}\n${parentKey(ctx.sessionKey)}`;
 
 function keep(map, key, value) {
   map.delete(key);
@@ -26,9 +28,10 @@ export function noteMessage(event, ctx) {
 
 /** Record what an agent hook says. A session runs one turn at a time, so a new run replaces the last. */
 export function noteRun(ctx) {
+  if (parentKey(ctx.sessionKey) !== ctx.sessionKey) return; // A helper runs within its parent's turn.
   const earlier = shared.turns.get(slot(ctx));
   const sameRun = ctx.runId !== undefined && earlier?.run === ctx.runId;
-  return keep(shared.turns, slot(ctx), {
+  keep(shared.turns, slot(ctx), {
     ...(sameRun ? earlier : {}),
     run: ctx.runId,
     key: ctx.sessionKey,
@@ -44,7 +47,7 @@ export function noteRun(ctx) {
 /** Only a tool factory is told that the local terminal's user is the operator. */
 export function noteRequester(ctx) {
   const turn = shared.turns.get(slot(ctx));
-  if (turn && turn.sender === ctx.requesterSenderId) turn.operator = ctx.senderIsOwner === true;
+  if (turn && turn.key === ctx.sessionKey && turn.sender === ctx.requesterSenderId) turn.operator = ctx.senderIsOwner === true;
 }
 
 /** The session's current turn. Of one that was never seen to start, only the key is known. */
