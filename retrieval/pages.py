@@ -14,12 +14,12 @@ from ..workspace.layers import Layer, Note, fold_path
 from ..workspace.layout import Workspace
 from ..workspace.secrets import redact
 from ..workspace.sessions import Session, require_main
-from ..workspace.text import printable, regular
+from ..workspace.text import COMMENT_BODY, printable, regular
 
 log = logging.getLogger("agent_memsearch")
 
 _PLACE = re.compile(r"(?P<path>.+?)(?:(?::|#L)(?P<line>\d{1,9})(?:-L?\d+)?)?", re.DOTALL)
-_COMMENTED_OUT = re.compile(r"<!--(?!\s*memsearch\s)(?:(?!<!--).)*?-->", re.DOTALL)
+_COMMENTED_OUT = re.compile(rf"<!--(?!\s*memsearch\s){COMMENT_BODY}", re.DOTALL)
 _SECTION_REACH = 60  # lines
 _CUT = "[cut to fit]"
 

@@ -15,6 +15,10 @@ DOUBTFUL_MARKS = [
     "<! private >",
     "%% private %%",
     "#private",
+    "&lt;!-- private --&gt;",
+    "[private]",
+    "[private:: true]",
+    "{/* private */}",
 ]
 DOUBTFUL_HEADS = [
     "---\ntags: [health, private]\n---",

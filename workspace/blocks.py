@@ -17,6 +17,7 @@ FENCE = re.compile(r"[ \t]*(`{3,}+(?!.*`)|~{3,}+)(.*)")
 _LANGUAGE = re.compile(r"[\w+#.:=/{}\"-]{0,40}", re.ASCII)
 _RULE = re.compile(r" {0,3}([-*_=])(?:[ \t]*\1){2,}[ \t]*$")
 _TABLE_RULE = re.compile(r"(?![ \t]*+- )(?=.*\|)(?=.*-)[ \t|:-]+$")
+_WHOLE_COMMENT = re.compile(r"<!--[^<>]*-->")
 _YAML_KEY = re.compile(r"""["']?(?:[a-z_][\w-]*|Title|Date|Tags|Created|Private)["']?:(?:\s|$)""")
 _TURN = re.compile(r"(?:user|assistant): ")
 _YAML_LINE = re.compile(r"\s|$|- |# |[^:]{1,60}:(?:\s|$)")
@@ -68,8 +69,11 @@ def _comment_ends(lines: list[str], fences: dict[int, int]) -> dict[int, int]:
     opened, code_end = None, 0
     for number, line in enumerate(lines):
         code_end = max(code_end, fences.get(number, 0))
-        if opened is not None and "-->" in line.partition("<!--")[0]:
-            ends[opened], opened = number + 1, None
+        line = _WHOLE_COMMENT.sub("", line) if "<!--" in line else line
+        if opened is not None and "-->" in (text := line.partition("<!--")[0].strip()):
+            if text.startswith("-->") or text.endswith("-->"):  # In the middle of a line it may be an arrow.
+                ends[opened] = number + 1
+            opened = None
         if "<!--" in line and number >= code_end:
             before, _, after = line.rpartition("<!--")
             # In the middle of a sentence, it may only be spoken of.

@@ -48,7 +48,7 @@ def _of_globs(workspace: Workspace, notes: list[Note]) -> Iterator[Doubt]:
                 continue
             moved = (note.path for note in notes if matches(wanted, note.path, rules.memory_dir, or_did=True))
             if key == "private_paths" and (path := next(moved, None)):
-                yield Doubt(f"{key} has {glob!r}, which may have moved to {path}; that is hidden", "name its new path")
+                yield Doubt(f"{key} has {glob!r}, which may mean {path}, so that is hidden", "give its path as it is")
             else:
                 yield Doubt(f"{key} has {glob!r}, which matches no note", "correct the glob, or take it out")
 

@@ -23,6 +23,12 @@ _NAME = re.compile(
     rf"""[*`"]{{0,2}}((?:{LETTER}{{3}}|[a-z]{{2}}|[{UNSPACED}]{{2}})[\w .-]{{0,30}}?)[*`"]{{0,2}}"""
     r"""(?::\**(?:[ \t]+|$)|：| = |(?<=[A-Z]{4})=)"""
 )
+# Letters, digits and a sign run together. Near a label that is a password wherever it stands: "changed from X to Y".
+_UNMISTAKABLE = re.compile(
+    r"(?<![^\s(])(?=[^\s]*[a-z])(?=[^\s]*\d)(?=[^\s]*\w[!$%^&])([A-Za-z\d][\w!#$%^&*+-]{7,60})[).,;]{0,2}(?!\S)",
+    re.ASCII,
+)
+_NEAR = 100  # characters
 _IN_TITLES = {"the", "my", "our", "new", "old", "and"}
 _QUERY = re.compile(r"[?&][\w.\[\]-]*=$")
 _PIPE = re.compile(r"(?<!\\)\|")
@@ -114,6 +120,11 @@ def _is_title(text: str, label: Label, start: int, end: int) -> bool:
     return is_named and (names_owner or _TITLE_END.fullmatch(after) is not None)
 
 
+def _stands_alone(text: str, found: re.Match[str]) -> bool:
+    """Whether it is a whole token, and not one that the edge of the searched stretch has cut."""
+    return not text[found.end() : found.end() + 1].strip()
+
+
 def _on_line(text: str, line: _Line, labels: list[Label], read_to: dict[Proof, int]) -> Iterator[Span]:
     """`read_to` is how far the lines below labels have been read, so that nested labels don't read them again."""
     covered, is_row = 0, text.startswith("|", line.body)
@@ -133,6 +144,9 @@ def _on_line(text: str, line: _Line, labels: list[Label], read_to: dict[Proof, i
             elif span := value_in(text, link.end, pipe.start() if pipe else line.end, link.proof, link.runs_on, closer):
                 covered = max(covered, span[1])
                 yield *span, label.kind
+        if label.kind == "password" and label.word not in words.AMBIGUOUS:
+            near = _UNMISTAKABLE.finditer(text, max(line.body, label.start - _NEAR), min(line.end, label.end + _NEAR))
+            yield from ((*found.span(1), label.kind) for found in near if _stands_alone(text, found))
         is_short = line.end - line.body <= WINDOW
         if below is None and is_short and not is_row and _is_title(text, label, *content(text, line.body, line.end)):
             below = max(label.assigned, Proof.NOT_PROSE)

@@ -106,14 +106,36 @@ def _earlier_places(inside: str, dated: bool) -> set[str]:
     return {"/".join([*home, name]) for home in homes}
 
 
+@lru_cache(maxsize=64)
+def _as_meant(patterns: tuple[str, ...]) -> tuple[str, ...]:
+    """The globs, each with what its writer may have meant: `{a,b}`, several with commas, a name without `.md`."""
+    meant = []
+    for glob in patterns:
+        braces = re.fullmatch(r"([^{]*)\{([^{}]*)\}(.*)", glob)
+        parts = (
+            [braces[1] + part.strip() + braces[3] for part in braces[2].split(",")]
+            if braces
+            else re.split("[,，;]", glob)
+        )
+        meant += [
+            glob,
+            *(part.strip() + end for part in parts for end in ("", ".md") if part.strip() and glob[:1] != "!"),
+        ]
+    return tuple(dict.fromkeys(meant))
+
+
 def matches(patterns: tuple[str, ...], path: str, memory_dir: str, *, or_did: bool = False) -> bool:
-    """Whether a glob matches the path, from the workspace or from the memory folder. With `or_did`, before a move."""
+    """Whether a glob matches the path, from the workspace or from the memory folder.
+
+    With `or_did`, also whether it did before a move, or was meant to.
+    """
     if not patterns:
         return False
     folded, prefix = fold_path(path), "" if memory_dir == "." else fold_path(memory_dir) + "/"
     inside, name = folded.removeprefix(prefix), folded.rpartition("/")[2]
     spellings = {folded, inside}
     if or_did:
+        patterns = _as_meant(patterns)
         dated = bool(find_dates(name))
         # A dated note that is named in full is the same note in any folder.
         if dated and any(fold_path(glob).strip().replace("\\", "/").endswith(f"/{name}") for glob in patterns):

@@ -33,19 +33,25 @@ _UNSEEN = re.compile(
 )
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF21, 0xFF5B)} | {0xFF1C: "<", 0xFF1E: ">"}
 _COMMENT = re.compile(
-    r"<(?:\\?[!！] ?[-–—－]*+|[-–—]++[!！]?)(?!\s*memsearch\s)"
-    r"(?P<html>[^<>\n]{1,400}+)(?:>|$)"
+    r"(?:<|&lt;)(?:\\?[!！] ?[-–—－]*+|[-–—]++[!！]?)(?!\s*memsearch\s)"
+    r"(?P<html>(?:(?!&gt;)[^<>\n]){1,400}+)(?:>|&gt;|$)"
+    r"|/\* ?(?P<code>\w{1,20}) ?\*/"
     r"|%%(?P<obsidian>[^%\n]{1,120}+)%%|^\[(?://|comment)\]: *(?:#|<>)(?P<link>.{1,120})$",
     re.IGNORECASE,
 )
 # A path or an address that has the word in it is no mark, and neither is a denial.
 _SAYS_PRIVATE = re.compile(rf"(?<![/\\.@])(?<!not )(?<!non-){MEANS_PRIVATE}(?![/\\@]|\.\w)", re.IGNORECASE)
-_OPENS = re.compile(r"\b(?:start|begin|from here|below)", re.IGNORECASE)
+_OPENS = re.compile(r"\b(?:starts?|begins?|from here|below|onwards?)\b|以下", re.IGNORECASE)
 _ONLY_THE_WORD = r"(?:private|privat|privé|privado|confidential|私密|保密|非公開|비공개)"
-_TAG = re.compile(rf"(?<!\S)#{_ONLY_THE_WORD}(?![\w-])", re.IGNORECASE)
+_TAG = re.compile(
+    rf"(?<!\S)#{_ONLY_THE_WORD}(?![\w-])|(?<!\[)\[!?{_ONLY_THE_WORD}(?::: ?(?:true|yes))?\](?![(\]])", re.IGNORECASE
+)
 _TITLE = re.compile(rf"#+ +(?:\W*{_ONLY_THE_WORD}(?: notes?)?\W*$|.*(?:[(\[（【]{_ONLY_THE_WORD}[)\]）】]|🔒))", re.I)
 _LONGEST_HINT = 56  # bytes
-_PLAIN = "<!-- private -->"
+_CLOSES = re.compile(rf"\s*+(?:/|end\b)[ :_-]*+(?:of )?{MEANS_PRIVATE}[ \w]{{0,10}}[ -]*", re.IGNORECASE)
+_FENCED = re.compile(r"^:::+ ?private$", re.IGNORECASE)
+_PUBLIC_AGAIN = re.compile(r"<!--\s*+public(?: again)?\s*+-->", re.IGNORECASE)
+_PLAIN, _START, _END = "<!-- private -->", "<!-- private:start -->", "<!-- private:end -->"
 
 
 def may_hide(text: str) -> bool:
@@ -58,19 +64,24 @@ def as_seen(text: str) -> str:
     return text if text.isascii() else _UNSEEN.sub("", text).translate(_NARROW)
 
 
-def _respelled(line: str, tagged: bool) -> str:
-    def comment(found: re.Match[str]) -> str:
-        sure = any(form.match(found[0]) for form in (MARK, STARTS, ENDS))
-        text = found[found.lastgroup or 0]
-        said = [word[0].lower() for word in _SAYS_PRIVATE.finditer(text)]
-        # In a long comment, such as a template's advice, only the word itself counts.
-        if sure or not said or (len(text.encode()) > _LONGEST_HINT and "private" not in said):
-            return found[0]
-        return "<!-- private:start -->" if _OPENS.search(found[0]) else _PLAIN
+def _comment(found: re.Match[str]) -> str:
+    """The mark that a comment stands for, or the comment as it is."""
+    text = found[found.lastgroup or 0]
+    said = [word[0].lower() for word in _SAYS_PRIVATE.finditer(text)]
+    if STARTS.match(found[0]) or ENDS.match(found[0]):
+        return found[0]
+    if _CLOSES.fullmatch(text):
+        return _END
+    # In a long comment, such as a template's advice, only the word itself counts.
+    if not said or (len(text.encode()) > _LONGEST_HINT and "private" not in said):
+        return found[0]
+    return _START if _OPENS.search(text) else found[0] if MARK.match(found[0]) else _PLAIN
 
-    line = _TAG.sub(_PLAIN, _COMMENT.sub(comment, line))
+
+def _respelled(line: str, tagged: bool) -> str:
+    line = _FENCED.sub(_START, _TAG.sub(_PLAIN, _COMMENT.sub(_comment, line)))
     if tagged:
-        line = re.sub("(?i)</private>", "<!-- private:end -->", re.sub("(?i)<private>", "<!-- private:start -->", line))
+        line = re.sub("(?i)</private>", _END, re.sub("(?i)<private>", _START, line))
     return f"{line} {_PLAIN}" if _TITLE.match(line) and not MARK.search(line) else line
 
 
@@ -79,6 +90,9 @@ def spelled_plainly(lines: list[str]) -> tuple[list[str], list[int]]:
     seen = list(map(as_seen, lines))
     tagged = any("</private>" in line.lower() for line in seen)
     plain = [_respelled(line, tagged) if _HINT.search(line.lower()) else line for line in seen]
+    # "Public again" draws a mark's reach out to there, but is too doubtful to end one that has no other end.
+    if any(map(MARK.search, plain)) and not any(map(STARTS.search, plain)):
+        plain = [_PUBLIC_AGAIN.sub(_END, line) for line in plain]
     return plain, [number for number, line in enumerate(plain) if line != seen[number]]
 
 

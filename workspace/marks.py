@@ -47,10 +47,12 @@ class _Outline:
     def _sure_headings(self) -> set[int]:
         """`#标签` may be a tag, and `# text` after a fence that was left open may be a comment in code.
 
-        In a git conflict a heading may be on one side only, and its `=======` underlines nothing.
+        In a git conflict a heading may be on one side only, and its `=======` underlines nothing. Between two lines
+        of `%%` it is commented out, and an indented one may be code.
         """
         sure, fence_open, end = set(), False, 0
-        disputed = _covered(git_conflicts(self.lines))
+        toggles = [number for number, line in enumerate(self.lines) if line.count("%%") == 1]
+        disputed = _covered([*git_conflicts(self.lines), *map(range, toggles[::2], toggles[1::2])])
         for block in self.blocks:
             for line in self.lines[end : block.start]:
                 fence_open ^= is_bare_fence(line)
@@ -58,7 +60,9 @@ class _Outline:
             if block.kind is Kind.CODE:
                 fence_open = False
             elif block.kind is Kind.HEADING and block.start not in disputed:
-                if not HEADING.match(line) and self.lines[block.start + 1].strip() == "=" * 7:
+                if line.startswith("  ") or (
+                    not HEADING.match(line) and self.lines[block.start + 1].strip() == "=" * 7
+                ):
                     continue
                 if heading_of(line)[0] > 1:
                     fence_open = False
@@ -68,9 +72,7 @@ class _Outline:
         return sure
 
     def section(self, start: int, level: int | None = None) -> range:
-        ends = self._section_ends[level or heading_of(self.lines[start])[0]]
-        place = bisect_right(ends, start)
-        return range(start, ends[place] if place < len(ends) else len(self.lines))
+        return range(start, self._first_after(self._section_ends[level or heading_of(self.lines[start])[0]], start))
 
     def whole(self, place: int) -> range:
         """A block with all that belongs to it: a heading's section, a header's rows, a label's list."""
@@ -91,10 +93,37 @@ class _Outline:
         leads_in = closing.rstrip("* ").endswith((":", "：")) or bool(_LABEL.fullmatch(closing))
         if block.kind is Kind.BULLET:
             return range(block.start, self._end_of_bullet(place, leads_in))
+        if block.kind is Kind.PARAGRAPH and (end := self._end_of_title(place)):
+            return range(block.start, end)
         heads = block.kind is Kind.TABLE_HEADER or (block.kind is Kind.PARAGRAPH and leads_in)
         if heads and place + 1 < len(self.blocks) and self.blocks[place + 1].kind is not Kind.HEADING:
             return range(block.start, self._run_ends[place + 1])
         return range(block.start, block.end)
+
+    def _end_of_title(self, place: int) -> int | None:
+        """Where the text ends that a paragraph is the title of: in HTML, or in bold above other paragraphs."""
+        block, later = self.blocks[place], self.blocks[place + 1 : place + 2]
+        text = " ".join(map(self._text, range(block.start, block.end))).lower()
+        if heading := re.search("<h([1-6])[ >]", text):
+            return self.section(block.start, int(heading[1])).stop
+        if "<summary" in text or "<details" in text:
+            return min(self._first_after(self._details_ends, block.start - 1) + 1, len(self.lines))
+        if _LABEL.fullmatch(text) and later and later[0].kind is Kind.PARAGRAPH:
+            return self._first_after(self._titles, block.start)
+        return None
+
+    def _first_after(self, numbers: list[int], number: int) -> int:
+        place = bisect_right(numbers, number)
+        return numbers[place] if place < len(numbers) else len(self.lines)
+
+    @cached_property
+    def _details_ends(self) -> list[int]:
+        return [number for number, line in enumerate(self.lines) if "</details>" in line.lower()]
+
+    @cached_property
+    def _titles(self) -> list[int]:
+        bold = (block.start for block in self.blocks if _LABEL.fullmatch(self._text(block.start)))
+        return sorted({*bold, *self._section_ends[6]})
 
     def _text(self, number: int) -> str:
         return without_comments(self.lines[number]).strip()
@@ -109,13 +138,21 @@ class _Outline:
                 ends[place] = ends[place + 1]
         return ends
 
+    def _is_numbered(self, block: Block) -> bool:
+        return self.lines[block.start].lstrip()[:1].isdigit()
+
     def _end_of_bullet(self, place: int, leads_in: bool) -> int:
         """A bullet also owns what is indented below it, and the code, table or text that it introduces."""
         depth, end = indent_of(self.lines[self.blocks[place].start]), self.blocks[place].end
+        numbered = self._is_numbered(self.blocks[place])
         for number in range(place + 1, len(self.blocks)):
             block = self.blocks[number]
             introduced = block.start == end or (leads_in and number == place + 1)
             sibling = block.kind in (Kind.BULLET, Kind.HEADING) or _LABEL.fullmatch(self._text(block.start))
+            # People often don't indent the bullets under a numbered item.
+            if numbered and block.start == end and block.kind is Kind.BULLET and not self._is_numbered(block):
+                end = block.end
+                continue
             slack = block.kind is not Kind.BULLET  # One space is enough to make a bullet look like a child.
             if indent_of(self.lines[block.start]) <= depth + slack and (sibling or not introduced):
                 break

@@ -48,7 +48,7 @@ _KEY_BLOCK = re.compile(
 _KEY_END = re.compile(r"-----END [A-Z0-9 ]{0,30}PRIVATE KEY")
 _KEY_LINE = re.compile(r"^[ \t>]*([A-Za-z0-9+/=]{16,})\r?$", re.MULTILINE)
 _IN_URL = re.compile(
-    r"""://[^\s/:@]{0,100}:([^\s/]{1,200})@(?=[\w\[])
+    r"""://[^\s/:@\[]{0,100}:(?!\d{1,5}[/?])([^\s"<>]{1,200})@(?=[\w\[])
       | ://([A-Za-z0-9_-]{24,200})@
       | hooks\.slack\.com/(?:services|workflows|triggers)/([\w/]{20,})
       | discord(?:app)?\.com/api/webhooks/\d+/([\w-]{20,})

@@ -13,7 +13,7 @@ from urllib.parse import quote, unquote
 
 from .blocks import BULLET
 from .errors import InputError
-from .mark_spellings import without_marks
+from .mark_spellings import has_mark, without_marks
 from .plans import Origin, Source
 from .secrets import redact
 from .text import printable, regular, without_comments
@@ -45,7 +45,8 @@ class Stamp:
 
 
 def _inert(line: str) -> str:
-    line = _COMMENT_START.sub("&lt;", line.strip()).replace("-->", "--&gt;")
+    # `&lt;!-- private` is how some editors save a real mark.
+    line = _COMMENT_START.sub("&#60;" if has_mark(line) else "&lt;", line.strip()).replace("-->", "--&gt;")
     return _STRUCTURE.sub(r"\1\\", line)
 
 
@@ -105,4 +106,6 @@ def read_stamp(entry: str) -> Stamp:
         with suppress(ValueError):
             first, day = first[: dated.start()], date.fromisoformat(dated[1])
     lines = (re.sub(r"^\\(?=[-#`~=_*<])", "", line.strip()) for line in (first, *rest) if line.strip())
-    return Stamp("\n".join(lines).replace("&lt;", "<").replace("--&gt;", "-->"), day, origin, sources)
+    return Stamp(
+        "\n".join(lines).replace("&lt;", "<").replace("&#60;", "<").replace("--&gt;", "-->"), day, origin, sources
+    )

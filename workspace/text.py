@@ -14,7 +14,9 @@ _WIDE_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u3000]")
 _HEAP_OF_ACCENTS = re.compile("([\u0300-\u036f]{30})[\u0300-\u036f]+")
 _ESCAPE_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_COMMENT = re.compile(r"[ \t]?<!--(?:(?!<!--).)*?-->", re.DOTALL)
+# What people comment out often has a comment of one line in it, such as our stamp.
+COMMENT_BODY = r"(?:<!--[^<>\n]*-->|(?!<!--).)*?-->"
+_COMMENT = re.compile(rf"[ \t]?<!--{COMMENT_BODY}", re.DOTALL)
 
 
 def read_text(path: Path, name: str | None = None) -> str:

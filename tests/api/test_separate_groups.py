@@ -1,12 +1,16 @@
 """With `group_chats: separate`, what one group said stays with it and the owner."""
 
+import asyncio
+import os
+
 import pytest
 from daemon_support import runtime_folder
 from distilling_support import PREFERENCE, memory, notes_of
+from mcp import Client, StdioServerParameters
 
 from agent_memsearch.api import AccessError, InputError, Memory
 from agent_memsearch.workspace.groups import group_name
-from support import TODAY, run, run_json, write
+from support import MEMSEARCH, TODAY, run, run_json, write
 
 MANAGERS, GENERAL = (f"agent:main:slack:channel:{name}" for name in ("managers", "general"))
 NEWS, QUESTION = "We decided to close the harbour depot in May.", "What is happening with the harbour depot?"
@@ -135,3 +139,15 @@ def test_by_command_and_through_the_daemon(root):
                 found = run_json(root, command, QUESTION, "--session", "group", "--chat", chat, env=env)["results"]
                 assert ("depot" in str(found)) == (chat == MANAGERS)
         assert run_json(root, "daemon", "status", env=env)["requests"] >= 6
+
+
+def test_an_mcp_server_is_fixed_to_its_chat(root):
+    async def talk(chat, *calls):
+        arguments = ["mcp", "--session", "main", "--chat", chat, "--workspace", str(root)]
+        async with Client(StdioServerParameters(command=MEMSEARCH, args=arguments, env=dict(os.environ))) as client:
+            return [(await client.call_tool(*call)).content[0].text for call in calls]
+
+    search = ("search", {"query": QUESTION})
+    assert "depot" in asyncio.run(talk(MANAGERS, ("log", {"details": NEWS}), search))[1]
+    found, refusal = asyncio.run(talk(GENERAL, search, ("forget", {"text": "depot"})))
+    assert "depot" not in found and "may not" in refusal

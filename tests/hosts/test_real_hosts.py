@@ -167,6 +167,7 @@ def test_openclaws_active_memory_and_paired_senders(root, host, closed):
     host.configure("plugins.entries.active-memory", {"enabled": True, "config": {"agents": ["main"], "mode": "always"}})
     for key, value in {"dmPolicy": "pairing", "allowFrom": [OWNER], "groupPolicy": "disabled"}.items():
         host.configure(f"channels.telegram.{key}", value)
+    host.run("memory", "index")
     run(root, "connect", "openclaw")
     with host.gateway():
         host.turn(OWNER, OWNER, "My scan is on Friday.")
@@ -179,7 +180,8 @@ def test_openclaws_active_memory_and_paired_senders(root, host, closed):
         run(root, "connect", "openclaw")
     with host.gateway():
         host.model.requests.clear()
-        host.turn(STRANGER, STRANGER, QUESTION)
+        for _ in range(3):  # Active Memory gives up while its index is still cold.
+            host.turn(STRANGER, STRANGER, QUESTION)
         assert [words in json.dumps(host.model.requests) for words in (SECRET, "My scan")] == [not closed] * 2
 
 

@@ -73,6 +73,16 @@ POSITIONS = {
     "on a heading that opens with a mark of direction": "OPEN\n\n\u200f## SECRET @\n\n- SECRET\n## OPEN",
     "as a pair of tags": "OPEN\n\n<private>\n- SECRET\n\n## SECRET\n</private>\n\nOPEN",
     "as a heading's own word": "## OPEN\n## Private\n- SECRET\n## SECRET (private)\n- SECRET\n## OPEN",
+    "with a closing mark in other words": "OPEN\n\n%% privat %%\nSECRET\n\nSECRET\n\nSECRET\n%% /privat %%\n\nOPEN",
+    "before a public mark": "OPEN\n\n@\nSECRET\n\nSECRET\n\nSECRET\n<!-- public -->\n\nOPEN",
+    "that says from here on": "OPEN\n\n<!-- private from here on -->\nSECRET\n\nSECRET",
+    "in a callout": "OPEN\n\n> [!private]\n> SECRET\n\nOPEN",
+    "on a section with an indented comment": "## SECRET @\n\n  # SECRET\n  SECRET\n## OPEN",
+    "on a section with an Obsidian comment": "## SECRET @\n%%\n## SECRET\n%%\n- SECRET\n## OPEN",
+    "in a summary": "OPEN\n\n<details><summary>SECRET @</summary>\n\nSECRET\n\nSECRET\n</details>\n\nOPEN",
+    "on a heading in HTML": "OPEN\n\n<h2>SECRET</h2> @\n\nSECRET\n\nSECRET\n## OPEN",
+    "on a bold line above paragraphs": "OPEN\n\n**SECRET** @\n\nSECRET\n\nSECRET\n\n**OPEN**\n\nOPEN",
+    "on a numbered item with flush bullets": "1. SECRET @\n- SECRET\n- SECRET\n2. OPEN",
     "as a start with no end": "OPEN\n\n<!-- private start -->\n- SECRET\n\n# SECRET",
 }
 SPELLINGS = [
@@ -121,6 +131,7 @@ def test_a_mark_holds_however_it_is_typed(mark):
     [
         *("private", "<!-- privateer -->", "<!-- not private -->", "private: true", "<private>", "a (private) room"),
         *("<!-- memsearch source=memory/private/a.md:1 -->", "<!-- see private/notes.md -->", "#private-jet"),
+        "[private](https://example.org) and [[private]]",
         "<!-- Group chats can see this file. Keep anything personal in MEMORY.md. -->",
         "<!-- 群聊可以看到这个文件。私人信息请写进 MEMORY.md。 -->",
     ],

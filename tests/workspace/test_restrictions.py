@@ -66,13 +66,14 @@ def test_no_glob_shares_a_folder_that_is_called_private(root, folder):
         ("memory/2026-03-01.md", "memory/processed/2/2026-03-01.md"),
         ("memory/2026-03-01.md", "memory/daily/2026-03-01.md"),
         ("memory/daily/2026-03-0*.md", "memory/archive/2026-03/2026-03-01.md"),
+        *((glob, "memory/team/pay.md") for glob in ("team/pay", "memory/team/{hr,pay}.md", "USER.md, team/pay.md")),
         ("memory/team/pay.md", "memory/team/archive/2025/pay.md"),
     ],
 )
-def test_a_moved_note_stays_private(root, glob, path):
+def test_a_moved_or_misnamed_note_stays_private(root, glob, path):
     write(root, {path: "- Scan", CONFIG: json.dumps({"private_paths": [glob], "shared_paths": ["*"]})})
     assert not reached(root)
-    assert f"may have moved to {path}" in str(told(root))
+    assert f"may mean {path}" in str(told(root))
 
 
 def test_hiding_the_archive_hides_no_current_note(root):
@@ -124,7 +125,10 @@ def test_no_job_carries_a_note_past_group_days(root, job, day):
 
 
 def test_commented_out_text_is_not_searched_promoted_or_loaded_for_a_group(root):
-    write(root, {NOTE: f"# Day\n\n<!--\n\n## Old\n- {PREFERENCE}\n\n-->\n- Tea is at four.\n"})
+    write(
+        root,
+        {NOTE: f"# Day\n\n<!--\n\n## Old\n- {PREFERENCE} <!-- memsearch origin=owner -->\n\n-->\n- Tea is at four.\n"},
+    )
     found = memory(root).search(PREFERENCE, session="main").results
     assert [(result.text, result.heading) for result in found] == [("- Tea is at four.", "Day")]
     assert memory(root).consolidate().changes == ()
