@@ -34,6 +34,10 @@ def _as_list(value: Any) -> Any:
     return [item.strip() for item in value.split(",") if item.strip()]
 
 
+def _as_word(value: Any) -> Any:
+    return value.strip().casefold() if isinstance(value, str) else value
+
+
 def _category(name: str) -> str:
     for category in _CATEGORIES:
         if name.strip().casefold() in (category.casefold(), category.casefold() + "s"):
@@ -98,8 +102,8 @@ class Settings(BaseModel):
     shared_paths: Strings = ()
     private_paths: Strings = ()
     group_days: int | None = Field(None, ge=0, le=100_000)
-    direct_chats: Literal["private", "shared"] = "private"
-    group_chats: Literal["shared", "separate"] = "shared"
+    direct_chats: Annotated[Literal["private", "shared"], BeforeValidator(_as_word)] = "private"
+    group_chats: Annotated[Literal["shared", "separate"], BeforeValidator(_as_word)] = "shared"
 
     # Search
     model: str = Field(DEFAULT_MODEL, min_length=1)

@@ -103,6 +103,10 @@ def test_a_config_under_another_name_is_not_passed_over(root, name):
         Memory(write(root, {f".memsearch/{name}": '{"private_paths": ["USER.md"]}'}))
 
 
+def test_an_emptied_config_is_named(root):
+    assert "is empty" in str(told(write(root, {CONFIG: ""})))
+
+
 def test_a_misspelt_variable_is_not_passed_over(root):
     with pytest.raises(SettingsError, match="did you mean MEMSEARCH_PRIVATE_PATHS"):
         Memory(root, env={"MEMSEARCH_PRIVATE_PATH": "USER.md"})
