@@ -36,6 +36,7 @@ class Change(IntEnum):
     REPLACES = 3
 
 
+@lru_cache(maxsize=4096)
 def announces(text: str) -> bool:
     return bool(pattern("change").search(text) or pattern("ceased").search(text))
 
@@ -252,7 +253,7 @@ def _overlap(old: str, new: str) -> bool:
 
 
 def _between_texts(old: str, new: str) -> Change:
-    if wording(old) == wording(new) or max(len(old), len(new)) > LONGEST or not _overlap(old, new):
+    if max(len(old), len(new)) > LONGEST or not _overlap(old, new) or wording(old) == wording(new):
         return Change.NONE
     if _ARROW.search(old) and _ARROW.search(new):  # Two reports of progress, or two chains of steps.
         return Change.NONE
@@ -296,14 +297,15 @@ def change_between(old: Record, new: Record) -> Change:
     """What the later line `new` does to `old`."""
     if {old.state, new.state} != {State.LIVE} or Act.QUESTION in (old.act, new.act) or not may_overrule(old, new):
         return Change.NONE
-    # One step of a list doesn't undo another, nor a line its own title.
-    if (not announces(new.text) and old.step and new.step) or heads(old, new) or heads(new, old):
+    if old.step and new.step and not announces(new.text):  # One step of a list doesn't undo another.
         return Change.NONE
     subjects, old_text, new_text = side_by_side(old, new)
     if subjects is Subjects.DIFFERENT:
         return Change.NONE
-    change = _between_texts(old_text, new_text)
     if subjects is not Subjects.SAME and not (stands_alone(old.text) or stands_alone(new.text) or announces(new.text)):
+        return Change.NONE
+    change = _between_texts(old_text, new_text)
+    if change is Change.NONE or heads(old, new) or heads(new, old):  # Nor does a line undo its own title.
         return Change.NONE
     if subjects is not Subjects.SAME and _names_another(old_text, new_text, subjects):
         return Change.NONE

@@ -31,16 +31,28 @@ def names_in(title: str) -> tuple[str, ...]:
     )
 
 
+@lru_cache(maxsize=4096)
+def _stems(folded: str) -> frozenset[str]:
+    return frozenset(map(stem, _keys(folded)))
+
+
+@lru_cache(maxsize=4096)
+def _wanted(title: str) -> list[str]:
+    return [name if has_cjk(name) else stem(fold(name)) for name in names_in(title)]
+
+
+_folded = lru_cache(maxsize=4096)(fold)
+
+
 def _names(title: str, text: str) -> bool:
     """Whether the text holds every word by which the title names something."""
-    folded = fold(text)
-    keys = set(map(stem, _keys(folded)))
-    return all(name in folded if has_cjk(name) else stem(fold(name)) in keys for name in names_in(title))
+    folded = _folded(text)
+    return all(name in (folded if has_cjk(name) else _stems(folded)) for name in _wanted(title))
 
 
 def is_among(title: str, titles: tuple[str, ...]) -> bool:
     """Unlike a text, another title must name nothing more: "Anna's sister" is not "Anna"."""
-    return any(_names(title, other) and _names(other, title) for other in titles)
+    return title in titles or any(_names(other, title) and _names(title, other) for other in titles)
 
 
 def unstated(record: Record) -> tuple[str, ...]:
@@ -67,6 +79,7 @@ def with_subject(record: Record, text: str) -> str:
     return f"{label}{'：' if has_cjk(label[-1]) else ': '}{text}" if titles else text
 
 
+@lru_cache(maxsize=4096)
 def stands_alone(text: str) -> bool:
     """Whether a line says what it is about, as "The port is 80" does and "Allergic to nuts" doesn't."""
     first = fold(text).partition(" ")[0].rstrip(":")
