@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from ..language.chats import speaker_of, without_envelopes
@@ -102,10 +102,11 @@ def chunks_of(note: Note, entries: list[Entry]) -> list[Chunk]:
     """The chunks of entries that share one audience, so that no private entry shapes a shared chunk."""
     settings = {setting.entry.start_line: setting for setting in settings_of(note, entries)}
     chunks = []
-    for entry in _worth_finding(list(without_envelopes(entries))):
+    masked = (replace(setting.entry, text=setting.masked) for setting in settings.values())
+    for entry in _worth_finding(list(without_envelopes(masked))):
         setting = settings[entry.start_line]
         lead = entry.table_header or setting.lead_in
-        # A column called "Password" is what tells that a cell is one.
+        # A marked row comes without its table, whose column called "Password" is what tells that a cell is one.
         lead, _, text = printable(redact(f"{lead}\n{entry.text}")).partition("\n")
         heading = printable(redact(" > ".join(title[:_MAX_HEADING] for title in entry.headings if title)))
         audience = Audience.PRIVATE if entry.private else Audience.SHARED

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, replace
 
 from ..workspace.blocks import BULLET, FENCE, Kind
-from ..workspace.secrets import redact
 from ..workspace.text import without_comments
 from .chats import OUTPUT
 from .markup import split_label, split_time, without_bullet, without_decoration
@@ -66,7 +65,7 @@ def _pieces(lines: list[str]) -> list[_Piece]:
 def items_of(setting: Setting) -> list[Item]:
     entry = setting.entry
     written = entry.text.split("\n")
-    masked = redact(f"{entry.table_header}\n{entry.text}").split("\n")[1:]
+    masked = setting.masked.split("\n")
     shown = without_comments("\n".join(masked)).split("\n")
     if entry.kind is Kind.ROW:
         said = (_clean(cell) for cell in shown[0].strip(" |").split("|"))

@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 
 from ..workspace.blocks import BULLET
 from ..workspace.dates import find_dates
+from ..workspace.secrets import MASK
 from ..workspace.stamps import read_stamp
 from .lexicon import source, words
 
@@ -20,7 +21,7 @@ _LABEL_ALONE = re.compile(r"[*_]*+([^:：\n]{1,60}?)[*_]*+[:：][*_ ]*|\*\*([^*\
 _BLANK = r"\[[^\[\]]{2,80}\]|\{\{[^{}]*\}\}|<[a-z ]{3,40}>|[_*]\([^()]*\)[_*]|\.{3}|…|_{3,}"
 _UNFILLED = re.compile(rf"(?:\[[ xX]\] *)?(?:[*_]*+[^:：\n]{{1,60}}?[*_]*+[:：][*_ ]*)?(?:{_BLANK})?")
 _EMPTY_BRACKETS = re.compile(r"(?<![a-z])[(（] ?[)）]")
-_FILLED_BRACKETS = re.compile(r"\[[^\[\]]*[\d,\"]")
+_FILLED_BRACKETS = re.compile(rf"\[[^\[\]]*[\d,\"]|{re.escape(MASK)}")
 
 
 def without_bullet(line: str) -> str:

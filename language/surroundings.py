@@ -27,12 +27,16 @@ _SORTING_FOLDERS = {"memory", "private", "daily", "processed", "archive", "archi
 
 
 class Setting(NamedTuple):
-    """`around` is the record, still without text, that the entry is read in. `lead_in` is a line that heads it."""
+    """`around` is the record, still without text, that the entry is read in. `lead_in` is a line that heads it.
+
+    `masked` is the entry's text without secrets, which a title, a label or a table's header may be all that gives away.
+    """
 
     entry: Entry
     around: Record
     lead_in: str
     in_chat: bool
+    masked: str
 
 
 def under(record: Record, *titles: str) -> Record:
@@ -85,6 +89,16 @@ def _own_name(entry: Entry) -> tuple[str, str]:
     return (label, plain(without_comments(rest))) if label and pattern("name_label").fullmatch(label) else ("", "")
 
 
+def _masked(entries: list[Entry]) -> list[str]:
+    texts = [
+        "\n" * (above is not None and entry.start_line > above.end_line + 1) + entry.text
+        for above, entry in zip([None, *entries], entries, strict=False)
+    ]
+    lines = iter(redact("\n".join(texts)).split("\n"))
+    pieces = ([next(lines) for _ in text.split("\n")] for text in texts)
+    return ["\n".join(piece[-entry.text.count("\n") - 1 :]) for piece, entry in zip(pieces, entries, strict=True)]
+
+
 def _walk(note: Note, entries: list[Entry]) -> Iterator[Setting]:
     # A section that lists several people, each as `Name: ...` and further fields, has no heading for any of them.
     listings = Counter((entry.headings, _own_name(entry)[0]) for entry in entries)
@@ -93,8 +107,8 @@ def _walk(note: Note, entries: list[Entry]) -> Iterator[Setting]:
     lead_end = 0
     # In the files that people keep, "User" and "Assistant" are subjects, not speakers.
     talking = [None] * len(entries) if note.layer in _OWN_FILES else speakers(entries)
-    facts = zip(entries, [*entries[1:], None], talking, strict=False)
-    for entry, following, speaker in facts:
+    facts = zip(entries, [*entries[1:], None], talking, _masked(entries), strict=False)
+    for entry, following, speaker, masked in facts:
         if entry.headings not in sections:
             sections[entry.headings] = under_headings(note, entry.headings, entry.page)
         if entry.kind is Kind.HEADING:
@@ -110,8 +124,8 @@ def _walk(note: Note, entries: list[Entry]) -> Iterator[Setting]:
             around = replace(around, voice=_VOICES.get(speaker, Voice.UNKNOWN), standing=Standing.RAW)
         if entry.kind is not Kind.CODE and not without_comments(entry.text).strip():
             around = replace(around, state=State.COMMENTED_OUT)
-        yield Setting(entry, around, lead_in, speaker is not None)
-        if heads := _lead_in(entry, following):
+        yield Setting(entry, around, lead_in, speaker is not None, masked)
+        if heads := _lead_in(replace(entry, text=masked), following):
             lead_in, lead_end = heads, entry.end_line
 
 

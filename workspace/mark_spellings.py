@@ -35,7 +35,7 @@ _NARROW = {code: code - 0xFEE0 for code in range(0xFF21, 0xFF5B)} | {0xFF1C: "<"
 _COMMENT = re.compile(
     r"(?:<|&lt;)(?:\\?[!！] ?[-–—－]*+|[-–—]++[!！]?)(?!\s*memsearch\s)"
     r"(?P<html>(?:(?!&gt;)[^<>\n]){1,400}+)(?:>|&gt;|$)"
-    r"|/\* ?(?P<code>\w{1,20}) ?\*/"
+    r"|\{?/\* ?(?P<code>\w{1,20}) ?\*/\}?"
     r"|%%(?P<obsidian>[^%\n]{1,120}+)%%|^\[(?://|comment)\]: *(?:#|<>)(?P<link>.{1,120})$",
     re.IGNORECASE,
 )

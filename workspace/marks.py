@@ -95,7 +95,8 @@ class _Outline:
             return range(block.start, self._end_of_bullet(place, leads_in))
         if block.kind is Kind.PARAGRAPH and (end := self._end_of_title(place)):
             return range(block.start, end)
-        heads = block.kind is Kind.TABLE_HEADER or (block.kind is Kind.PARAGRAPH and leads_in)
+        touches_list = bool(closing and BULLET.match(below)) and not BULLET.match(closing)
+        heads = block.kind is Kind.TABLE_HEADER or (block.kind is Kind.PARAGRAPH and (leads_in or touches_list))
         if heads and place + 1 < len(self.blocks) and self.blocks[place + 1].kind is not Kind.HEADING:
             return range(block.start, self._run_ends[place + 1])
         return range(block.start, block.end)

@@ -167,7 +167,7 @@ def test_front_matter_only_shifts_the_lines(root):
     assert len(texts(root, "tags")) == 4
 
 
-@pytest.mark.parametrize("name", ["2026-3-5.md", "20260305.md", "2026-03-05.MD", "daily/Mes journées/2026-03-05.md"])
+@pytest.mark.parametrize("name", ["2026-3-5.md", "20260305.md", "2026-03-05.MD", "daily/2026年3月/2026-03-05.md"])
 def test_names_as_people_write_them(tmp_path, name):
     result = best(write(tmp_path / "mon café", {f"memory/{name}": CLEAN}), "tent", "group")
     assert (result.path, result.date, result.layer) == (f"memory/{name}", date(2026, 3, 5), Layer.DAILY)

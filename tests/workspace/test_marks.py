@@ -33,6 +33,7 @@ POSITIONS = {
     "on a heading with no space": "##SECRET @\n- SECRET\n##OPEN\n- OPEN",
     "on a section with a Chinese tag": "## SECRET @\n#健康 SECRET\n- SECRET\n## OPEN",
     "on a label": "SECRET: @\n- SECRET\n- SECRET\n\nOPEN",
+    "on a line right above a list": "SECRET is ill. @\n- SECRET\n- SECRET\n\nOPEN",
     "on a bold line": "**SECRET** @\n- SECRET\n- SECRET\n\nOPEN",
     "on a label of a loose list": "**SECRET：** @\n\n- SECRET\n\n- SECRET\n\nOPEN",
     "on two labels in a row": "SECRET: @\n- SECRET\n\nSECRET: @\n- SECRET\n- SECRET\n\nOPEN",

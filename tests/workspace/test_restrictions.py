@@ -159,3 +159,22 @@ def test_a_damaged_gitignore_is_restored(root, command):
     ignores[1].unlink()
     run(root, *command)
     assert {file.read_text() for file in ignores} == {"*\n"}
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "## Passwords\n- We decided on {} for the door",
+        "## Door password\n\n{}",
+        "The door's password:\n\n```\n{}\n```",
+        "Passwords:\n- door: {}\n- gate: {}x",
+        "- Door password:\n- {}",
+    ],
+)
+def test_a_secret_that_only_another_entry_gives_away_is_in_no_result_or_brief(root, layout):
+    secret = "Qw7" + "(rT2zp9L"
+    write(root, dict.fromkeys(["USER.md", NOTE], layout.replace("{}", secret)))
+    seen = memory(root)
+    answers = (seen.load(session="group"), seen.search("door", session="group"), seen.brief("consolidate"))
+    assert [secret in str(answer) for answer in answers] == [False] * 3
+    assert len(seen.search("door", session="group"))

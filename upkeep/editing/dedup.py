@@ -16,7 +16,7 @@ from ...workspace.errors import WorkspaceError
 from ...workspace.layers import Layer, Note
 from ...workspace.layout import Workspace
 from ...workspace.plans import Remove, Skipped, Source
-from ...workspace.secrets import find_secrets
+from ...workspace.secrets import MASK
 from ...workspace.sessions import Session
 from ...workspace.stamps import read_stamp
 from ...workspace.writer import Writer
@@ -46,7 +46,7 @@ class _Copy:
 
     @property
     def secrets(self) -> bool:
-        return bool(find_secrets(self.line.raw))
+        return MASK in self.line.text
 
     @property
     def leans(self) -> bool:

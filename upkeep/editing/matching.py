@@ -105,7 +105,7 @@ def _extent(lines: list[str], entry: Entry, number: int) -> range:
 
 def _headed_by(settings: list[Setting], place: int) -> list[Entry]:
     """The entries that are about something else without this one: a section, a table's rows, a label's list."""
-    entry, around, _, _ = settings[place]
+    entry, around = settings[place].entry, settings[place].around
     later = settings[place + 1 :] if entry.kind is not Kind.CODE else []
     if entry.kind is Kind.HEADING:
         level = heading_of(entry.text)[0]

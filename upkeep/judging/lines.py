@@ -16,7 +16,6 @@ from ...workspace.layers import Note
 from ...workspace.layout import Workspace
 from ...workspace.mark_spellings import without_marks
 from ...workspace.plans import Source
-from ...workspace.secrets import redact
 from ...workspace.sessions import Audience
 from ...workspace.stamps import read_stamp
 
@@ -63,7 +62,7 @@ class Line:
     def of_entry(cls, path: str, setting: Setting) -> "Line":
         """A whole entry, children included."""
         entry = setting.entry
-        record = setting.around.read(redact(entry.text))
+        record = setting.around.read(setting.masked)
         return cls(path, entry.start_line, entry.text, record.text, record, entry.private)
 
 
@@ -79,12 +78,13 @@ def entries_of(workspace: Workspace, path: str, *, for_its_readers: bool = False
 
 def _lines(path: str, setting: Setting) -> Iterator[Line]:
     entry, items = setting.entry, items_of(setting)
+    masked = setting.masked.split("\n")
     heading = entry.headings[-1] if entry.headings else ""
     comments = without_marks(entry.text).replace("<!-- memsearch ", "")
     free = entry.kind is not Kind.ROW and not is_generated(entry) and "<!--" not in comments and "```" not in comments
     for item, following in zip(items, [*items[1:], None], strict=False):
-        stamp = read_stamp(item.raw)
-        text = redact(stamp.text) if stamp.day or stamp.sources else item.text
+        stamp = read_stamp("\n".join(masked[number - entry.start_line] for number in item.lines))
+        text = stamp.text if stamp.day or stamp.sources else item.text
         leaf = following is None or item not in following.parents
         promoted = free and len(items) == 1 and bool(stamp.sources) and stamp.origin is None
         yield Line(path, item.lines[0], item.raw, text, item.record, entry.private, heading, free and leaf, promoted)
