@@ -1,11 +1,14 @@
 """Build the invented messy evaluation sets: python benchmarks/messy.py OUT
 
-Each folder benchmarks/sets/messy-* holds:
+Each folder in benchmarks/sets holds notes.txt, with each note under a line `==> PATH`, and some of these:
 
-- notes.txt: the notes that state facts, each under a line `==> PATH`;
 - questions.txt: `kind :: question :: quote [:: quote ...]`, a quote being part of one line;
-- unanswerable.txt: messages that the notes can't help with;
+- messages.txt: `kind :: [earlier turn >> ...] message :: quote [:: quote ...]`;
+- topics.txt: `topic :: quote [:: quote ...]`, with `!` before the quote of an outdated line;
+- unanswerable.txt or quiet.txt: messages that the notes can't help with;
 - bulk.toml: templates for the routine text that surrounds the notes.
+
+In messages.txt and topics.txt, ` || ` joins the quotes of lines that say the same.
 
 A template's slots are ${date}, ${compact_date}, ${month}, ${hex}, a range such as ${3-40},
 a choice such as ${a|b}, or the name of a list under [words]. The output is the same each run.
@@ -131,27 +134,57 @@ def label(row: str, files: Files) -> dict[str, object]:
     return {"q": question, "kind": kind, "need": "all" if kind == "topic" else "any", "evidence": evidence}
 
 
+def _said_at(quotes: str, files: Files) -> dict[str, object]:
+    places = {quote: places_of(quote, files) for quote in quotes.split(" || ")}
+    for quote, found in places.items():
+        if len(found) != 1:
+            raise SystemExit(f"the quote {quote!r} is on {len(found)} lines; it must be on one")
+    first, *others = (found[0] for found in places.values())
+    return {**first, "also": others}
+
+
+def message(row: str, files: Files) -> dict[str, object]:
+    """One row of messages.txt. A list needs all its lines, and any other kind one of them."""
+    kind, turns, *quotes = row.split(" :: ")
+    *before, text = turns.split(" >> ")
+    evidence = [_said_at(quote, files) for quote in quotes]
+    return {"q": text, "kind": kind, "before": before, "need": "all" if kind == "list" else "any", "evidence": evidence}
+
+
+def topic(row: str, files: Files) -> dict[str, object]:
+    name, *quotes = row.split(" :: ")
+    evidence = [_said_at(quote, files) for quote in quotes if not quote.startswith("!")]
+    return {"topic": name, "evidence": evidence, "stale": [_said_at(q[1:], files) for q in quotes if q[0] == "!"]}
+
+
 def build_set(source: Path, target: Path) -> None:
-    bulk = tomllib.loads((source / "bulk.toml").read_text(encoding="utf-8"))
-    files = build_workspace(read_notes(source / "notes.txt"), bulk, random.Random(source.name))
-    rows = (source / "questions.txt").read_text(encoding="utf-8").splitlines()
-    questions = [label(row, files) for row in rows if row and not row.startswith("#")]
+    files = read_notes(source / "notes.txt")
+    if (source / "bulk.toml").exists():
+        bulk = tomllib.loads((source / "bulk.toml").read_text(encoding="utf-8"))
+        files = build_workspace(files, bulk, random.Random(source.name))
     for path, text in files.items():
         file = target / "workspace" / path
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(text, encoding="utf-8", newline="\n")
-    lines = "".join(json.dumps(question, ensure_ascii=False) + "\n" for question in questions)
-    (target / "questions.jsonl").write_text(lines, encoding="utf-8")
-    shutil.copyfile(source / "unanswerable.txt", target / "unanswerable.txt")
-    size = sum(len(text.encode()) for text in files.values())
-    print(f"{target}: {len(files)} files, {size // 1000} KB, {len(questions)} questions")
+    for name, read in (("questions", label), ("messages", message), ("topics", topic)):
+        if (source / f"{name}.txt").exists():
+            rows = (source / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+            labels = (read(row, files) for row in rows if row and not row.startswith("#"))
+            lines = "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in labels)
+            (target / f"{name}.jsonl").write_text(lines, encoding="utf-8")
+    for name in ("unanswerable.txt", "quiet.txt"):
+        if (source / name).exists():
+            shutil.copyfile(source / name, target / name)
+    print(f"{target}: {len(files)} files, {sum(len(text.encode()) for text in files.values()) // 1000} KB")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("out", type=Path, help="the folder that gets one subfolder a set")
-    out: Path = parser.parse_args().out
-    sources = sorted(SOURCES.glob("messy-*"))
+    parser.add_argument("names", nargs="*", help="the sets to build; by default, all")
+    arguments = parser.parse_args()
+    out: Path = arguments.out
+    sources = [SOURCES / name for name in arguments.names] or sorted(SOURCES.iterdir())
     # Files left by an earlier build would be searched but not labelled.
     if taken := [str(out / source.name) for source in sources if (out / source.name).exists()]:
         parser.error(f"already there: {', '.join(taken)}; remove that or name another folder")
