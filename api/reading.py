@@ -15,6 +15,7 @@ from ..workspace.dates import parse_date
 from ..workspace.layers import Layer, parse_layer
 from ..workspace.sessions import Session
 from .base import MemoryBase, public
+from .chat_so_far import loaded_paths, recent_turns
 from .requests import Request, Status, at_least
 
 if TYPE_CHECKING:
@@ -86,16 +87,21 @@ class Reading(MemoryBase):
         conversation: str | None = None,
         deep: bool = False,
         timeout: float | None = None,
+        before: Iterable[str] = (),
+        loaded: Iterable[str] = (),
     ) -> Context:
         """A block of at most `budget` characters for the prompt that answers `text`; empty if memory can't help.
 
         What one `conversation` was given isn't given again until `reset_conversation`. After `timeout` seconds it
         gives what it has, which may be nothing.
+
+        `before` is the chat's earlier turns, the person's and the agent's, oldest first; the last six count. `loaded`
+        names the notes that are whole in the prompt already, by their paths in the workspace, as `load` gives them.
         """
         request = Request(
             "context", self.session(session), text, deep=deep, timeout=timeout, budget=budget, conversation=conversation
         )
-        return self._answer(request, chat)
+        return self._answer(replace(request, before=recent_turns(before), loaded=loaded_paths(loaded)), chat)
 
     @public
     def reset_conversation(self, conversation: str, *, chat: str | None = None) -> None:

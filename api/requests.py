@@ -25,7 +25,9 @@ def at_least(value: float | None, lowest: float, name: str) -> None:
 class Request:
     """A read, in the one shape that it has in this process, on the socket and in the daemon.
 
-    `session` is the one that the caller gets. Making a request checks its numbers.
+    `session` is the one that the caller gets. Making a request checks its numbers. `before` holds the chat's
+    earlier turns, the person's and the agent's, oldest first. `loaded` holds the workspace-relative paths of the notes
+    that the host has put whole into the prompt.
     """
 
     op: Literal["search", "context", "about", "status", "reset_conversation"]
@@ -40,6 +42,8 @@ class Request:
     timeout: float | None = None
     budget: int = DEFAULT_BUDGET
     conversation: str | None = None
+    before: tuple[str, ...] = ()
+    loaded: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         at_least(self.k, 1, "k")

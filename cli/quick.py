@@ -25,15 +25,20 @@ _HANDING_BACK_SECONDS = 0.05
 _LINGERING_SECONDS = 30
 
 
-def _parse(arguments: list[str]) -> tuple[dict[str, str], list[str]] | None:
-    """The flags and the words of a plain call."""
+def _parse(arguments: list[str]) -> tuple[dict[str, str], list[str], list[str]] | None:
+    """The flags, the earlier turns and the words of a plain call."""
     flags: dict[str, str] = {}
+    before: list[str] = []
     words: list[str] = []
     rest = iter(arguments)
     for argument in rest:
         name, equals, value = ("--workspace" if argument == "-w" else argument).partition("=")
         if argument == "--":
             words += rest
+        elif name == "--before":
+            if (turn := value if equals else next(rest, None)) is None:
+                return None
+            before.append(turn)
         elif name in _VALUED:
             flags[name] = value if equals else next(rest, "")
         elif argument in _SWITCHES:
@@ -43,7 +48,7 @@ def _parse(arguments: list[str]) -> tuple[dict[str, str], list[str]] | None:
         else:
             words.append(argument)
     slip = len(words) > 1 and any(word.startswith("--") for word in words)
-    return (flags, words) if words and "--session" in flags and all(flags.values()) and not slip else None
+    return (flags, before, words) if words and "--session" in flags and all(flags.values()) and not slip else None
 
 
 def _read_stdin() -> str:
@@ -77,7 +82,7 @@ def _finish(out: str, err: str = "", code: int = 0) -> NoReturn:
     os._exit(code)
 
 
-def _run_and_report(flags: dict[str, str], words: list[str], deadline: float, pipe: int) -> NoReturn:
+def _run_and_report(flags: dict[str, str], before: list[str], words: list[str], deadline: float, pipe: int) -> NoReturn:
     """In the child: run the full command with the time that is left, and send back what it printed."""
     import signal
     import traceback
@@ -93,6 +98,7 @@ def _run_and_report(flags: dict[str, str], words: list[str], deadline: float, pi
 
         left = max(deadline - time.monotonic() - _HANDING_BACK_SECONDS, 0)
         given = [name if name in _SWITCHES else f"{name}={value}" for name, value in flags.items()]
+        given += [f"--before={turn}" for turn in before]
         run(["context", *given, f"--timeout={left}", "--", *words])
     except SystemExit as stop:
         code = stop.code
@@ -103,7 +109,7 @@ def _run_and_report(flags: dict[str, str], words: list[str], deadline: float, pi
     sys.exit(0)
 
 
-def _run_in_time(flags: dict[str, str], words: list[str], deadline: float) -> NoReturn:
+def _run_in_time(flags: dict[str, str], before: list[str], words: list[str], deadline: float) -> NoReturn:
     """Loading a model can't be interrupted, not even by a thread. So a child does it, and this process keeps time.
 
     A child that is late isn't killed in the middle of a write: it stops at its next look at the clock.
@@ -113,7 +119,7 @@ def _run_in_time(flags: dict[str, str], words: list[str], deadline: float) -> No
     reading, writing = os.pipe()
     if os.fork() == 0:
         os.close(reading)
-        _run_and_report(flags, words, deadline, writing)
+        _run_and_report(flags, before, words, deadline, writing)
     os.close(writing)
     if not select.select([reading], [], [], max(deadline - time.monotonic(), 0))[0]:
         _finish(_printed({"text": "", "results": [], "pending": 0}, flags))
@@ -128,7 +134,7 @@ def context(arguments: list[str]) -> None:
     started = time.monotonic()
     if (parsed := _parse(arguments)) is None:
         return
-    flags, words = parsed
+    flags, before, words = parsed
     try:
         budget = int(flags["--budget"]) if "--budget" in flags else None
         timeout = float(flags["--timeout"]) if "--timeout" in flags else None
@@ -149,8 +155,9 @@ def context(arguments: list[str]) -> None:
             budget=budget,
             deep="--deep" in flags,
             timeout=None if timeout is None else started + timeout - time.monotonic(),
+            before=before,
         )
     if block is not None:
         _finish(_printed(block, flags))
     if timeout is not None and hasattr(os, "fork"):
-        _run_in_time(flags, words, started + timeout)
+        _run_in_time(flags, before, words, started + timeout)

@@ -122,6 +122,9 @@ def context(
     out: Output,
     session: SessionName,
     words: Words = None,
+    before: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="An earlier turn of the chat; repeat it, oldest first.")
+    ] = None,
     chat: ChatKey = None,
     budget: Annotated[int, typer.Option(metavar="CHARS", help="The most characters to print.")] = DEFAULT_BUDGET,
     conversation: Annotated[
@@ -136,7 +139,14 @@ def context(
 
     def recall(text: str) -> Context:
         return memory.context(
-            text, session=session, chat=chat, budget=budget, conversation=conversation, deep=deep, timeout=timeout
+            text,
+            session=session,
+            chat=chat,
+            budget=budget,
+            conversation=conversation,
+            deep=deep,
+            timeout=timeout,
+            before=before or (),
         )
 
     if reset:

@@ -11,11 +11,12 @@ import os
 import sys
 import time
 
+from ..chat_so_far import loaded_paths, recent_turns
 from .paths import DaemonPaths, NoDaemonError, find_paths, peer_is_this_user, try_lock
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Iterable, Mapping
     from typing import Any
 
 SUSPECT_SECONDS = 2.0
@@ -182,17 +183,20 @@ def quick_context(
     timeout: float | None = None,
     job: str | None = None,
     project: str | None = None,
+    before: Iterable[str] = (),
+    loaded: Iterable[str] = (),
 ) -> dict[str, Any] | None:
     """The JSON of `memsearch context` from a daemon that is running. Warnings go to stderr.
 
     None means that `Memory.context` has to do it: there is no daemon, or something is wrong, which that will explain.
     With `job`, a good run is recorded under that name. With `project`, the block is empty unless that folder is in the
-    workspace or one of its `project_dirs`.
+    workspace or one of its `project_dirs`. `before` and `loaded` are as for `Memory.context`.
     """
     if os.environ.get("MEMSEARCH_DAEMON", "").lower() in _OFF:
         return None
     deadline = None if timeout is None else time.monotonic() + timeout
     request = {"op": "context", "text": text, "session": session, "conversation": conversation, "deep": deep}
+    request |= {"before": recent_turns(before), "loaded": loaded_paths(loaded)}
     request |= {} if budget is None else {"budget": budget}
     try:
         caller = {"workspace": workspace, "today": today, "job": job, "project": project, "chat": chat}
