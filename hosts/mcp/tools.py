@@ -115,10 +115,15 @@ class Context(Tool):
     block of cited notes, or says that memory has nothing."""
 
     message: str = Field(description="The user's message.")
+    before: list[str] = Field(
+        [],
+        description="The last two to four turns before it, the user's and yours, oldest first. Give them whenever the "
+        "message leans on them, as in 'and when is the call with him?' or 'do the same for staging'.",
+    )
     budget: int = Field(DEFAULT_BUDGET, ge=200, le=_MOST_CHARS, description="The most characters to give.")
 
     def run(self, caller: Caller) -> Answer:
-        block = caller.memory.context(self.message, **caller.who, budget=self.budget)
+        block = caller.memory.context(self.message, **caller.who, budget=self.budget, before=self.before)
         return Answer(block.text or _NOTHING, as_json(block))
 
 
