@@ -19,6 +19,7 @@ from .openclaw_config import config_value
 log = logging.getLogger("agent_memsearch")
 
 _OPENING_LINES = 200
+_TAIL_BYTES = 2_000_000
 
 
 def _open(path: Path) -> IO[bytes]:
@@ -68,6 +69,17 @@ def read_records(path: Path) -> list[tuple[int, Any]]:
             return parse_records(read_within(file, str(path), MAX_TRANSCRIPT_BYTES), str(path))
     except zstandard.ZstdError:
         raise InputError(f"{path} is not a whole zstd file; unpack it, or pass another") from None
+
+
+def last_records(path: Path) -> Iterator[Any]:
+    """The records in the tail of a file of JSON lines, latest first. A line that is cut or damaged gives None."""
+    tail = b""
+    with suppress(OSError, ValueError):
+        if path.is_file():
+            with path.open("rb") as file:
+                file.seek(max(0, path.stat().st_size - _TAIL_BYTES))
+                tail = file.read(_TAIL_BYTES)
+    return map(_loads, reversed(tail.split(b"\n")))
 
 
 def changed_since(paths: Iterator[Path], start: datetime) -> Iterator[Path]:

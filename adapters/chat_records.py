@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime, time
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
 
@@ -124,17 +124,29 @@ def _role(message: Mapping[str, Any]) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", str(message.get("role") or ""))).casefold()
 
 
-def _turn(index: int, record: Mapping[str, Any], conversation: Conversation, now: datetime) -> Turn | None:
+class Speech(NamedTuple):
+    text: str
+    from_agent: bool
+
+
+def speech_of(record: Mapping[str, Any]) -> Speech | None:
+    """What a person or the agent says in a record, if it is a turn."""
     message = _message(record)
     role = _role(message)
     text = _text(message.get("text") or message.get("content"))
     if role not in _AGENT_ROLES | _USER_ROLES or not text.strip():
         return None
+    return Speech(text, role in _AGENT_ROLES)
+
+
+def _turn(index: int, record: Mapping[str, Any], conversation: Conversation, now: datetime) -> Turn | None:
+    if (speech := speech_of(record)) is None:
+        return None
+    message, (text, from_agent) = _message(record), speech
     if conversation.chat is None and record.get("session"):
         conversation = Conversation.of_key(str(record["session"]))
     elif conversation.chat is None and ("sessionId" in record or "payload" in record):
         conversation = Conversation(conversation.name, Chat.DIRECT)  # Claude Code or Codex, at the owner's terminal.
-    from_agent = role in _AGENT_ROLES
     when = _time(record.get("time") or record.get("timestamp") or message.get("timestamp"), now)
     sender = Sender() if from_agent else _sender(message, text, conversation.peer)
     return Turn(index, text, from_agent, when, conversation.chat, conversation.name, sender, conversation.group)

@@ -15,6 +15,7 @@ from ...workspace.layout import Workspace
 from ...workspace.locate import find_workspace
 from ...workspace.runs import record_run
 from ...workspace.settings import Settings, load_settings
+from ..host_chat import HostChat
 from ..json_form import as_json
 from ..requests import Request
 from . import caller_warnings
@@ -27,7 +28,8 @@ class Call:
     """What `client.read_call` sends. What the caller had no time to work out is None, and is worked out here.
 
     `deadline` is by the machine's monotonic clock, so time in the queue counts. `job` is the name to record a good
-    run under. With `project`, the block is empty unless the workspace covers that folder.
+    run under. With `project`, the block is empty unless the workspace covers that folder. `host_chat`
+    holds the fields of a `HostChat`.
     """
 
     op: Literal["read"]
@@ -43,6 +45,7 @@ class Call:
     job: str | None = None
     project: str | None = None
     chat: str | None = None
+    host_chat: dict[str, Any] | None = None
 
 
 def answer(fields: dict[str, Any]) -> dict[str, Any]:
@@ -80,7 +83,8 @@ def _read(call: Call, warned: set[str]) -> dict[str, Any]:
     if call.project is not None and not workspace.covers(cwd / call.project):
         return {"result": as_json(Context())}
     session, group = asker(call.request["session"], call.chat, call.env)
-    request = from_json(Request, call.request | {"session": session})
+    so_far = HostChat(**call.host_chat).arguments(workspace, call.request["text"]) if call.host_chat else {}
+    request = from_json(Request, call.request | so_far | {"session": session})
     engine = WarmEngine(workspace.seen_by(group), call.env, cwd, _today(call, workspace), warned)
     result = engine.answer(request, call.deadline)
     if call.job:

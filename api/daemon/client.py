@@ -185,12 +185,14 @@ def quick_context(
     project: str | None = None,
     before: Iterable[str] = (),
     loaded: Iterable[str] = (),
+    host_chat: Mapping[str, Any] | None = None,
 ) -> dict[str, Any] | None:
     """The JSON of `memsearch context` from a daemon that is running. Warnings go to stderr.
 
     None means that `Memory.context` has to do it: there is no daemon, or something is wrong, which that will explain.
     With `job`, a good run is recorded under that name. With `project`, the block is empty unless that folder is in the
-    workspace or one of its `project_dirs`. `before` and `loaded` are as for `Memory.context`.
+    workspace or one of its `project_dirs`. `before` and `loaded` are as for `Memory.context`. A hook gives
+    `host_chat`, the fields of a `HostChat`, in their place.
     """
     if os.environ.get("MEMSEARCH_DAEMON", "").lower() in _OFF:
         return None
@@ -200,6 +202,7 @@ def quick_context(
     request |= {} if budget is None else {"budget": budget}
     try:
         caller = {"workspace": workspace, "today": today, "job": job, "project": project, "chat": chat}
+        caller |= {"host_chat": host_chat}
         reply = call(read_call(request, os.environ, deadline, **caller), os.environ, start=False, deadline=deadline)
     except LateError:
         return {"text": "", "results": [], "pending": 0}

@@ -23,7 +23,7 @@ _FINISHING_SECONDS = 10.0
 _LONGEST_REQUEST = 32_000_000  # bytes
 # A query lets go of the interpreter at every row that it reads. By default it would wait 5 ms to get it back.
 _SWITCH_SECONDS = 0.0002
-_ROOMS = ("workspace", "language", "embeddings", "indexer", "retrieval", "api")
+_ROOMS = ("workspace", "language", "embeddings", "indexer", "retrieval", "upkeep/capturing", "adapters", "api")
 
 
 def _stamp(path: str) -> tuple[int, int] | None:

@@ -9,6 +9,8 @@ from ...workspace.errors import BusyError, InputError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from ...api.memory import Memory
 
 # Of a long paste, the user's own words are at one end or the other.
@@ -56,8 +58,33 @@ class HookCall:
     def chat(self) -> str | None:
         return self.text("chat") if self.get("chat") else None
 
-    def recall(self, text: str, session: str, conversation: str | None = None, project: str | None = None) -> str:
-        """The context block for a message. It is empty in a `project` that the workspace doesn't cover."""
+    def _recall_here(self, text: str, session: str, host_chat: dict[str, Any], conversation: str | None) -> str:
+        from ...api.host_chat import HostChat
+
+        self.job = _RECALL_JOB
+        so_far = HostChat(**host_chat).arguments(self.memory.workspace, text)
+        return self.memory.context(
+            text,
+            session=session,
+            chat=self.chat,
+            conversation=conversation,
+            timeout=max(0.0, self.seconds_left() - _MARGIN_SECONDS),
+            before=so_far["before"],
+            loaded=so_far["loaded"],
+        ).text
+
+    def recall(
+        self,
+        text: str,
+        session: str,
+        host_chat: dict[str, Any],
+        conversation: str | None = None,
+        project: str | None = None,
+    ) -> str:
+        """The context block for a message. It is empty in a `project` that the workspace doesn't cover.
+
+        `host_chat` holds the fields of a `HostChat`.
+        """
         if not text.strip():
             return ""
         if len(text) > 2 * _END_CHARS:
@@ -71,18 +98,14 @@ class HookCall:
             timeout=self.seconds_left() - _MARGIN_SECONDS,
             job=_RECALL_JOB,
             project=project,
+            host_chat=host_chat,
         )
-        if quick is None:
-            if project and not self.covers(project):
-                return ""
-            self.job = _RECALL_JOB
-            memory, seconds = self.memory, max(0.0, self.seconds_left() - _MARGIN_SECONDS)
-            quick = vars(
-                memory.context(text, session=session, chat=self.chat, conversation=conversation, timeout=seconds)
-            )
-        if not quick["text"] and self.seconds_left() <= _MARGIN_SECONDS:
+        if quick is None and project and not self.covers(project):
+            return ""
+        block = self._recall_here(text, session, host_chat, conversation) if quick is None else quick["text"]
+        if not block and self.seconds_left() <= _MARGIN_SECONDS:
             raise BusyError("memory did not answer in time; run `memsearch doctor`")
-        return quick["text"]
+        return block
 
     def record(self, failure: BaseException | None) -> None:
         if self.job or failure:

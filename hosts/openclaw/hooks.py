@@ -25,8 +25,10 @@ def _context(call: HookCall) -> dict[str, object]:
         from .unproven_senders import note_doubt
 
         note_doubt(call.memory.workspace, call.text("doubted"))
+    messages, loaded = (given if isinstance(given, list) else [] for given in map(call.get, ("messages", "loaded")))
+    host_chat = {"transcript": messages, "loaded": loaded}
     # No conversation is named: OpenClaw drops the block from its history, so the next turn needs it again.
-    return {"text": call.recall(call.text("text"), _session(call))}
+    return {"text": call.recall(call.text("text"), _session(call), host_chat)}
 
 
 def _tool(call: HookCall) -> dict[str, object]:

@@ -29,6 +29,12 @@ def is_host_prompt(text: str) -> bool:
     return HOST_PROMPT.match(_unwrapped(text)) is not None
 
 
+def spoken(message: str) -> str:
+    """The message with no wrapping, code or secrets. Empty if it is the host's own prompt or a silent reply."""
+    text = _unwrapped(message)
+    return "" if HOST_PROMPT.match(text) or SILENT_REPLY.search(text) else text
+
+
 def _skipped(text: str, patterns: Sequence[str]) -> bool:
     """A pattern that matches only a greeting doesn't skip what follows it: `^ok` keeps "ok, use Postgres"."""
     return any(

@@ -5,8 +5,10 @@ import { execFile } from "node:child_process";
 import { readFileSync, statSync } from "node:fs";
 import path from "node:path";
 
+import { historyOf } from "./history.js";
+import { loadedWhole } from "./loaded.js";
 import { chatOf, isUnattended, parentKey, sessionOf } from "./sessions.js";
-import { currentTurn, noteMessage, noteRequester, noteRun, turnOfTool } from "./turns.js";
+import { currentTurn, noteBootstrap, noteMessage, noteRequester, noteRun, takeBootstrap, turnOfTool } from "./turns.js";
 
 const TOOLS = JSON.parse(readFileSync(new URL("./tools.json", import.meta.url), "utf8"));
 // OpenClaw waits 15 s for a prompt hook. It waits 30 s for a flush, which can go on: the transcript outlives compaction.
@@ -23,6 +25,7 @@ const isPrivate = (file, workspace = "") =>
 function register(api) {
   const { command, workspaces = {} } = api.pluginConfig ?? {};
   const workspaceOf = (ctx) => (Object.hasOwn(workspaces, ctx.agentId) ? workspaces[ctx.agentId] : undefined);
+  const config = () => api.runtime?.config?.current?.() ?? api.config;
 
   /** Send one request to `memsearch hook openclaw`. A failure is logged, and gives an empty answer. */
   function ask(workspace, event, request = {}) {
@@ -55,7 +58,7 @@ function register(api) {
 
   async function sessionIn(workspace, turn) {
     const owners = await ownersOf(workspace).catch(() => []);
-    return sessionOf(turn, owners, api.runtime?.config?.current?.() ?? api.config);
+    return sessionOf(turn, owners, config());
   }
 
   /** The session that the host's own routes to memory must be narrowed to, if they must. */
@@ -80,12 +83,17 @@ function register(api) {
 
   api.on("before_prompt_build", async (event, ctx) => {
     noteRun(ctx);
+    const bootstrap = takeBootstrap(ctx);
     const [workspace, turn, text] = [workspaceOf(ctx), currentTurn(ctx), event.currentUserMessage ?? event.prompt];
     if (!workspace || !text?.trim() || isUnattended(turn)) return undefined;
     if (parentKey(ctx.sessionKey) !== ctx.sessionKey) return undefined; // The parent's turn gets the block.
     const session = await sessionIn(workspace, turn);
     const doubted = newDoubt(workspace, turn, session);
-    const recalled = await ask(workspace, "context", { text, session, chat: chatOf(turn), doubted });
+    const messages = historyOf(event.messages, turn, session, config());
+    // Only other harnesses give `currentUserMessage`, and Codex's leaves MEMORY.md out of the prompt. Outside main, a
+    // private line that takes a file over the limit must not change the block.
+    const loaded = session === "main" && event.currentUserMessage === undefined ? loadedWhole(bootstrap, workspace) : [];
+    const recalled = await ask(workspace, "context", { text, session, chat: chatOf(turn), doubted, messages, loaded });
     return recalled.text ? { prependContext: recalled.text } : undefined;
   });
 
@@ -106,6 +114,7 @@ function register(api) {
   api.registerHook(
     "agent:bootstrap",
     async ({ context }) => {
+      if (workspaceOf(context)) noteBootstrap(context);
       if (!(await restriction(context))) return;
       context.bootstrapFiles = context.bootstrapFiles.filter((file) => !isPrivate(file, context.workspaceDir));
     },

@@ -14,7 +14,10 @@ function readKey(key = "") {
   return { kind: KINDS[parts[at]], channel: at > 0 ? parts[0] : undefined, peer: parts.slice(at + 1).join(":") };
 }
 
-function groupsShareKeys(config) {
+/** Whether the turn's session is one chat's alone. */
+export const hasOwnKey = (turn) => !!readKey(turn.key).kind;
+
+export function groupsShareKeys(config) {
   const scopes = [config?.session, ...(config?.bindings ?? []).map((binding) => binding?.session)];
   return !config || config.session?.scope === "global" || scopes.some((scope) => scope?.groupScope === "main");
 }

@@ -50,6 +50,21 @@ export function noteRequester(ctx) {
   if (turn && turn.key === ctx.sessionKey && turn.sender === ctx.requesterSenderId) turn.operator = ctx.senderIsOwner === true;
 }
 
+/** Keep the event's context itself, since later hooks may change its files. */
+export function noteBootstrap(context) {
+  const turn = shared.turns.get(slot(context));
+  if (turn && turn.key === context.sessionKey) turn.bootstrap = context;
+}
+
+/** What `noteBootstrap` kept for this run, once: it holds the text of every file. */
+export function takeBootstrap(ctx) {
+  const turn = shared.turns.get(slot(ctx));
+  if (!turn || turn.key !== ctx.sessionKey) return undefined;
+  const { bootstrap } = turn;
+  delete turn.bootstrap;
+  return bootstrap;
+}
+
 /** The session's current turn. Of one that was never seen to start, only the key is known. */
 export function currentTurn(ctx) {
   const turn = shared.turns.get(slot(ctx)) ?? { key: ctx.sessionKey };
