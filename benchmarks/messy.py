@@ -184,7 +184,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*", help="the sets to build; by default, all")
     arguments = parser.parse_args()
     out: Path = arguments.out
-    sources = [SOURCES / name for name in arguments.names] or sorted(SOURCES.iterdir())
+    sources = [SOURCES / name for name in arguments.names] or sorted(SOURCES.glob("*/"))
     # Files left by an earlier build would be searched but not labelled.
     if taken := [str(out / source.name) for source in sources if (out / source.name).exists()]:
         parser.error(f"already there: {', '.join(taken)}; remove that or name another folder")
