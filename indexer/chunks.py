@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 
-from ..language.chats import speaker_of, without_envelopes
+from ..language.chats import split_at_turns, without_envelopes
+from ..language.days import day_terms
+from ..language.keywords import terms_of
 from ..language.markup import is_unfilled, label_alone, plain, undated
 from ..language.records import Record, State
 from ..language.sentences import Unit, cut
@@ -65,12 +67,12 @@ def _split_line(line: str) -> Iterator[str]:
 
 
 def _pieces(text: str, first_line: int) -> Iterator[tuple[int, int, str]]:
-    """The text as runs of lines that are short enough, each with its first and last line. A turn starts a run."""
+    """The text as runs of lines that are short enough, each with its first and last line."""
     limit = MAX_BYTES if _size(text) <= MAX_BYTES else _PIECE_BYTES
     run: list[str] = []
     start = first_line
     for number, line in enumerate([*text.split("\n"), None], first_line):
-        if run and (line is None or speaker_of(line) or _size("\n".join([*run, line])) > limit):
+        if run and (line is None or _size("\n".join([*run, line])) > limit):
             joined = "\n".join(run).rstrip()
             yield start, start + joined.count("\n"), joined
             run = []
@@ -100,7 +102,8 @@ def _worth_finding(entries: list[Entry]) -> Iterator[Entry]:
 
 def chunks_of(note: Note, entries: list[Entry]) -> list[Chunk]:
     """The chunks of entries that share one audience, so that no private entry shapes a shared chunk."""
-    settings = {setting.entry.start_line: setting for setting in settings_of(note, entries)}
+    turns = [part for entry in entries for part in split_at_turns(entry)]
+    settings = {setting.entry.start_line: setting for setting in settings_of(note, turns)}
     chunks = []
     masked = (replace(setting.entry, text=setting.masked) for setting in settings.values())
     for entry in _worth_finding(list(without_envelopes(masked))):
@@ -108,7 +111,8 @@ def chunks_of(note: Note, entries: list[Entry]) -> list[Chunk]:
         lead = entry.table_header or setting.lead_in
         # A marked row comes without its table, whose column called "Password" is what tells that a cell is one.
         lead, _, text = printable(redact(f"{lead}\n{entry.text}")).partition("\n")
-        heading = printable(redact(" > ".join(title[:_MAX_HEADING] for title in entry.headings if title)))
+        titles = entry.headings if entry.title in entry.headings else (entry.title, *entry.headings)
+        heading = printable(redact(" > ".join(title[:_MAX_HEADING] for title in titles if title)))
         audience = Audience.PRIVATE if entry.private else Audience.SHARED
         pieces = [
             piece
@@ -134,10 +138,11 @@ def embedded_text(chunk: Chunk) -> str:
     return f"{context}\n{plain(chunk.text)}" if context and chunk.kind is not Kind.HEADING else plain(chunk.text)
 
 
-def context_words(chunk: Chunk) -> str:
-    """The words around a chunk that a keyword may match: its headings, its lead, and its file's name."""
-    name = undated(chunk.path.rpartition("/")[2].rpartition(".")[0])
-    return f"{undated(chunk.heading)} {chunk.lead} {re.sub('[-_]', ' ', name)}"
+def context_terms(chunk: Chunk) -> list[str]:
+    """What else a chunk is found by: its headings, its lead, its page's name and tags, and the days it speaks of."""
+    name, record = undated(chunk.path.rpartition("/")[2].rpartition(".")[0]), chunk.record
+    around = " ".join((undated(chunk.heading), chunk.lead, re.sub("[-_]", " ", name), *record.subject))
+    return list(dict.fromkeys(terms_of(around) + day_terms(record.text, record.written, record.days)))
 
 
 def twin_key(chunk: Chunk) -> bytes:
@@ -147,7 +152,7 @@ def twin_key(chunk: Chunk) -> bytes:
     """
     said = (
         run or "- " * (prefix == "-") + " ".join(parts_of_word(word.replace(",", ""))) + "++" * ("+" in word) or sign
-        for run, prefix, word, sign in tokens(fold(plain(chunk.text)))
+        for run, prefix, word, sign in tokens(fold(chunk.record.text or chunk.text))
         if sign in "✅❌<>+"
     )
     words = " ".join(said)

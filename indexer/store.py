@@ -21,7 +21,7 @@ from ..language.records import Record
 from ..workspace.blocks import Kind
 from ..workspace.layers import Layer, Note
 from ..workspace.sessions import Audience
-from .chunks import Chunk, context_words, embedded_text, twin_key
+from .chunks import Chunk, context_terms, embedded_text, twin_key
 
 Ids = NDArray[np.int64]
 
@@ -172,7 +172,7 @@ class Store:
                 continue
             text = embedded_text(chunk)
             key = hashlib.blake2b(f"{self._fingerprint}\n{text}".encode(), digest_size=12).digest()
-            terms = (" ".join(terms_of(chunk.text)), " ".join(terms_of(context_words(chunk))))
+            terms = (" ".join(terms_of(chunk.text)), " ".join(context_terms(chunk)))
             new.append(Row(*fields, *terms, twin_key(chunk), key))
             self.db.execute(
                 "INSERT OR IGNORE INTO pending SELECT ?1, ?2, ?3 WHERE ?1 NOT IN (SELECT key FROM vectors)",

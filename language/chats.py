@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 
 from ..workspace.blocks import Kind
 from ..workspace.entries import Entry
@@ -52,6 +53,9 @@ _GENERATED_HEADING = re.compile(
 )
 _GENERATED = re.compile(r"\[score=|\bconfidence[=:] ?0\.\d|^Candidate:|\bSource: \S+#L\d|openclaw-memory-")
 _LONGEST_PLEASANTRY = 400
+_SESSION_TITLE = re.compile(r"session[:：] ?\d", re.IGNORECASE)
+_OPENS_BLOCK = re.compile(r"(?:^|[:：] *)<([A-Za-z][\w:.-]*)(?: [^<>\n]*)?>[ \t]*$", re.MULTILINE)
+_CLOSES_BLOCK = re.compile(r"^[ \t]*</([A-Za-z][\w:.-]*)>", re.MULTILINE)
 
 
 @cache
@@ -76,6 +80,67 @@ def _by_headings(entries: list[Entry]) -> list[str | None]:
     return [next((named[title] for title in reversed(entry.headings) if title in named), None) for entry in entries]
 
 
+def _opens_session(entry: Entry) -> bool:
+    return entry.kind is Kind.HEADING and _SESSION_TITLE.match(entry.headings[-1]) is not None
+
+
+def _is_saved_session(entries: list[Entry]) -> bool:
+    return any("session key" in entry.text.casefold() or _opens_session(entry) for entry in entries[:6])
+
+
+def split_at_turns(entry: Entry) -> list[Entry]:
+    """The entry in parts, where a turn starts or a tag closes amid its lines."""
+    if entry.kind is Kind.CODE or "\n" not in entry.text:
+        return [entry]
+    lines = entry.text.split("\n")
+    starts = (at for at in range(1, len(lines)) if speaker_of(lines[at]) or _CLOSES_BLOCK.match(lines[at - 1]))
+    return [
+        replace(
+            entry,
+            kind=Kind.PARAGRAPH if start else entry.kind,
+            start_line=entry.start_line + start,
+            end_line=entry.start_line + end - 1,
+            text="\n".join(lines[start:end]),
+        )
+        for start, end in pairwise([0, *starts, len(lines)])
+    ]
+
+
+def injected(entries: list[Entry]) -> set[int]:
+    """The places of the entries between the tags of a block, such as a plugin puts before a person's words."""
+    inside: set[int] = set()
+    opened: dict[str, int] = {}
+    for place, entry in enumerate(entries):
+        if "<" in entry.text and entry.kind is not Kind.CODE:
+            opened |= {name: place for name in _OPENS_BLOCK.findall(entry.text) if name not in opened}
+            for name in _CLOSES_BLOCK.findall(entry.text):
+                inside.update(range(opened.pop(name, place + 1), place + 1))
+    return inside
+
+
+def with_own_headings(entries: list[Entry], inside: set[int]) -> list[Entry]:
+    """A heading ends with the injected block that it stands in, and in a saved session with its turn."""
+    by_turn = _is_saved_session(entries)
+    first_turn: Entry | None = None
+    opened: set[str] = set()
+    ended: set[str] = set()
+    own = []
+    for place, entry in enumerate(entries):
+        turn = entry.kind is not Kind.CODE and speaker_of(entry.text) is not None
+        first_turn = None if _opens_session(entry) else first_turn or (entry if turn else None)
+        if (turn and by_turn) or (place - 1 in inside and place not in inside):
+            ended, opened = ended | opened, set()
+        if entry.kind is Kind.HEADING:
+            ended.discard(entry.headings[-1])
+            opened |= {entry.headings[-1]} if place in inside or (by_turn and first_turn) else set()
+        if ended.isdisjoint(entry.headings):
+            own.append(entry)
+        else:
+            headings = tuple(title for title in entry.headings if title not in ended)
+            own.append(replace(entry, headings=headings, date=(first_turn or entry).date))
+    return own
+
+
 def speakers(entries: list[Entry]) -> list[str | None]:
     """For each entry of a saved chat, who speaks as it opens: as `speaker_of`, or empty. None outside a chat.
 
@@ -89,7 +154,7 @@ def speakers(entries: list[Entry]) -> list[str | None]:
     found = _by_headings(entries)
     if all(role in ("person", "agent") for roles in opened for role in roles):
         return found
-    saved_session = any("session key" in entry.text.casefold() for entry in entries[:6])
+    saved_session = _is_saved_session(entries)
     talking = "" if saved_session else None
     for place, (entry, roles) in enumerate(zip(entries, opened, strict=True)):
         if roles:

@@ -3,16 +3,16 @@
 import json
 import re
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import date
 from enum import StrEnum
 from functools import cache, lru_cache
 
-from ..workspace.dates import find_dates
 from ..workspace.plans import Origin
 from ..workspace.stamps import read_stamp
 from ..workspace.text import without_comments
 from .chats import OUTPUT
-from .lexicon import pattern, source, table
+from .days import days_in
+from .lexicon import pattern, source
 from .markup import bare, split_time, without_bullet
 from .sentences import is_question
 
@@ -116,7 +116,7 @@ class Record:
             act=Act.PLAN if opening.startswith("[ ]") else _act_of(text),
             state=state if self.state is State.LIVE else self.state,
             clock=split_time(opening)[0] or self.clock,
-            days=_days_in(text, setting.written),
+            days=days_in(text, setting.written),
             step=int(step[1]) if step else None,
         )
 
@@ -165,12 +165,3 @@ def _act_of(text: str) -> Act:
         return Act.QUESTION
     lower = text[:_READ_FOR_ACT].lower()
     return next((act for name, act in _ACTS if pattern(f"act.{name}", lowered=True).search(lower)), Act.UNKNOWN)
-
-
-def _days_in(text: str, written: date | None) -> tuple[date, ...]:
-    """Full dates, and words such as "tomorrow", which is the day after the line was written."""
-    days = [found.day for found in find_dates(text)]
-    if written and date.min + timedelta(7) < written < date.max - timedelta(7):
-        named = pattern("named_day", lowered=True).findall(text.lower())
-        days += [written + timedelta(int(table("days_from_today")[word])) for word in named]
-    return tuple(sorted(set(days)))

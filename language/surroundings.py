@@ -12,7 +12,7 @@ from ..workspace.entries import Entry, leads_a_list
 from ..workspace.layers import Layer, Note, looks_like_a_copy
 from ..workspace.secrets import redact
 from ..workspace.text import printable, without_comments
-from .chats import is_generated, speakers
+from .chats import injected, is_generated, speakers, with_own_headings
 from .lexicon import pattern
 from .markup import label_alone, plain, split_label, undated
 from .records import Record, Standing, State, Voice, state_of
@@ -100,13 +100,17 @@ def _masked(entries: list[Entry]) -> list[str]:
 
 
 def _walk(note: Note, entries: list[Entry]) -> Iterator[Setting]:
+    # In the files that people keep, "User" and "Assistant" are subjects, not speakers.
+    talking = [None] * len(entries) if note.layer in _OWN_FILES else speakers(entries)
+    if any(speaker is not None for speaker in talking):
+        inside = injected(entries)
+        entries = with_own_headings(entries, inside)
+        talking = ["tool" if place in inside else speaker for place, speaker in enumerate(talking)]
     # A section that lists several people, each as `Name: ...` and further fields, has no heading for any of them.
     listings = Counter((entry.headings, _own_name(entry)[0]) for entry in entries)
     sections: dict[tuple[str, ...], Record] = {}
     lead_in = name = ""
     lead_end = 0
-    # In the files that people keep, "User" and "Assistant" are subjects, not speakers.
-    talking = [None] * len(entries) if note.layer in _OWN_FILES else speakers(entries)
     facts = zip(entries, [*entries[1:], None], talking, _masked(entries), strict=False)
     for entry, following, speaker, masked in facts:
         if entry.headings not in sections:

@@ -23,8 +23,8 @@ class Entry:
 
     Lines count from 1 and include both ends. `text` is those lines made regular, marker and comments included.
     `headings` is the path of titles above the entry, a heading's own included. `managed` means inside a block
-    that a tool keeps between `<!-- tool:name:start -->` and `<!-- tool:name:end -->`. `page` is the tags and
-    the title in the front matter.
+    that a tool keeps between `<!-- tool:name:start -->` and `<!-- tool:name:end -->`. `page` is all that names
+    the note in its front matter, and `title` the title among that.
     """
 
     kind: Kind
@@ -37,6 +37,7 @@ class Entry:
     managed: bool = False
     table_header: str = ""
     page: tuple[str, ...] = ()
+    title: str = ""
 
 
 def _heading_date(title: str) -> date | None:
@@ -57,7 +58,7 @@ def _own_date(line: str) -> date | None:
 def _walk(lines: list[str], blocks: list[Block], day: date | None, hidden: set[int] | None) -> Iterator[Entry]:
     """The blocks as entries. With `hidden`, they are shared: no hidden block is yielded or lends them anything."""
     outline: list[tuple[int, str, date | None]] = []
-    header = ""
+    header = page_title = ""
     managed = False
     page: tuple[str, ...] = ()
     for kind, start, end in blocks:
@@ -67,7 +68,7 @@ def _walk(lines: list[str], blocks: list[Block], day: date | None, hidden: set[i
         if kind is Kind.FRONT_MATTER:
             if day is None and (stated := _FRONT_MATTER_DATE.search(text)):
                 day = _heading_date(stated[1])
-            page = page_names(text)
+            page_title, page = page_names(text)
             continue
         if kind is Kind.HEADING:
             level, title = heading_of(without_comments(text))
@@ -87,6 +88,7 @@ def _walk(lines: list[str], blocks: list[Block], day: date | None, hidden: set[i
             managed=managed or bool(markers),
             table_header=header if kind is Kind.ROW else "",
             page=page,
+            title=page_title,
         )
         managed = markers[-1] == "start" if markers else managed
 

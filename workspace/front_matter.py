@@ -9,7 +9,7 @@ from typing import Any
 from .mark_spellings import MEANS_PRIVATE, as_seen
 
 _MOST_CHARACTERS = 20_000
-_NAMING = ("tags", "title", "name")
+_NAMING = ("tags", "aliases", "title", "name")
 _RULES = ("---", "...", "+++")
 _RULE = re.compile(r"\s*(?:[-—–]{3,}|\.{3}|\+{3}|—)\s*")
 _PRIVATE = re.compile(rf"[\W_]{{0,4}}(?:is[ _-]?|keep[ _-])?{MEANS_PRIVATE}\w{{0,3}}[\W_]*", re.IGNORECASE)
@@ -37,12 +37,14 @@ def read_front_matter(block: str) -> dict[str, Any]:
     return {key.casefold(): value for key, value in fields.items()} if isinstance(fields, dict) else {}
 
 
-def page_names(block: str) -> tuple[str, ...]:
-    """The page's tags, then its title."""
+def page_names(block: str) -> tuple[str, tuple[str, ...]]:
+    """The page's title, if it has one, and all that names it: its tags, its aliases, then that title."""
     fields = read_front_matter(block)
     given = (fields.get(key) for key in _NAMING)
     names = (name for value in given for name in (value if isinstance(value, list) else [value]))
-    return tuple(name for name in names if name and isinstance(name, str))
+    title = fields.get("title") or fields.get("name")
+    said = " ".join(title.split()) if isinstance(title, str) else ""
+    return said, tuple(name for name in names if name and isinstance(name, str))
 
 
 def _head(lines: list[str]) -> list[str]:
