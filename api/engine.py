@@ -17,11 +17,11 @@ from ..indexer.index_report import IndexReport
 from ..indexer.indexes import Indexes, mending
 from ..language.chats import is_pleasantry
 from ..retrieval.about import arrange
-from ..retrieval.context import WORTH_ITS_TOKENS, context_block
+from ..retrieval.context import WORTH_ITS_TOKENS, context_block, with_loaded_shortened
 from ..retrieval.conversations import Conversation
 from ..retrieval.questions import subject
 from ..retrieval.results import Context, SearchResults
-from ..retrieval.search import Searcher
+from ..retrieval.search import Purpose, Searcher
 from ..workspace.errors import BusyError
 from ..workspace.layers import Note
 from ..workspace.runs import read_runs
@@ -37,6 +37,7 @@ _TORCH_LOAD_SECONDS = 12.0
 _SEARCHING_SHARE = 0.85
 """Of the time that `context` has. It aims at less than all, since a late answer is no answer."""
 _LEAST_SYNC_SECONDS = 0.5
+_PURPOSES = {"search": Purpose.SEARCH, "context": Purpose.REPLY, "about": Purpose.BRIEFING}
 _passed_over: set[Encoder] = set()
 
 
@@ -157,7 +158,8 @@ class Engine:
 
         def ranked(corpus: Corpus, encoder: Encoder | None) -> SearchResults:
             scope = self._scope(corpus, request)
-            found = Searcher(scope, self.today, encoder, reranker).search(text, request.count, explain=request.explain)
+            searcher = Searcher(scope, self.today, encoder, reranker, _PURPOSES[request.op])
+            found = searcher.search(text, request.count, request.before, explain=request.explain)
             self._warn_of_skipped(indexes.skipped(audiences, request.session, self.today))
             return replace(found, pending=indexes.pending(audiences) if encoder else scope.size)
 
@@ -211,7 +213,7 @@ class Engine:
         if not found.relevant:
             return Context(pending=found.pending)
         results = [result for result in found if result.score >= found[0].score * WORTH_ITS_TOKENS]
-        budget = request.budget
+        results, budget = with_loaded_shortened(results, request.loaded), request.budget
         if request.conversation is None:
             return context_block(results, budget, found.pending)
         given = self._conversation(request.conversation, request.session)

@@ -2,7 +2,7 @@
 
 from ..indexer.index_report import IndexReport, LayerCount
 from ..retrieval.pages import Bundle, Excerpt
-from ..retrieval.results import About, Context, Place, Result, SearchResults
+from ..retrieval.results import About, Briefing, Context, Place, Result, SearchResults
 from ..upkeep.capturing.results import Captured, Category, Flushed, Item
 from ..upkeep.checking.audit import Audit, Flag
 from ..upkeep.checking.heartbeat import Alert, Health, Heartbeat
@@ -33,6 +33,7 @@ __all__ = [
     "AccessError",
     "Alert",
     "Audit",
+    "Briefing",
     "Bundle",
     "BusyError",
     "Captured",

@@ -8,9 +8,8 @@ from datetime import date
 from typing import TYPE_CHECKING, Any
 
 from ..indexer.index_report import IndexReport
-from ..retrieval.context import DEFAULT_BUDGET
 from ..retrieval.pages import Bundle, Excerpt, load_bundle, read_excerpt
-from ..retrieval.results import About, Context, SearchResults
+from ..retrieval.results import DEFAULT_BUDGET, About, Context, SearchResults
 from ..workspace.dates import parse_date
 from ..workspace.layers import Layer, parse_layer
 from ..workspace.sessions import Session

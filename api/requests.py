@@ -6,7 +6,7 @@ from datetime import date
 from typing import Literal
 
 from ..indexer.index_report import LayerCount
-from ..retrieval.context import DEFAULT_BUDGET
+from ..retrieval.results import DEFAULT_BUDGET
 from ..workspace.errors import InputError
 from ..workspace.layers import Layer
 from ..workspace.runs import JobRuns

@@ -3,6 +3,9 @@
 A set is a folder with workspace/ and questions.jsonl. A question has `q`, `kind`, `need` and `evidence`, a list
 of places (`path`, `start`, `end`; lines count from 1, both ends included). A result has `path`, `start_line` and
 `end_line`. A question that needs `all` its places scores the share found; one that needs `any` scores 1 for one.
+
+A set of daily use has messages.jsonl instead: questions that may have earlier turns in `before`, and whose places may
+have others that say the same in `also`. Its topics.jsonl has a `topic`, its `evidence` and its `stale` places.
 """
 
 import json
@@ -26,24 +29,31 @@ DEAREST_LINE = 1000
 
 @dataclass(frozen=True)
 class LabelledSet:
-    """`today` is the last date in a note's name; `unanswerable` holds the lines of unanswerable.txt, if any."""
+    """`today` is the last date in a note's name; `unanswerable` holds the lines of unanswerable.txt or quiet.txt."""
 
     workspace: Path
     questions: list[Question]
     today: str
     unanswerable: list[str]
+    messages: list[Question]
+    topics: list[Question]
 
 
 def read_set(folder: Path | str) -> LabelledSet:
     folder = Path(folder)
     workspace = folder / "workspace"
     names = " ".join(note.name for note in workspace.rglob("*.md"))
-    others = folder / "unanswerable.txt"
+
+    def rows(name: str) -> list[str]:
+        return [line for line in lines_of(folder / name) if line] if (folder / name).exists() else []
+
     return LabelledSet(
         workspace=workspace,
-        questions=[json.loads(line) for line in lines_of(folder / "questions.jsonl") if line],
+        questions=list(map(json.loads, rows("questions.jsonl"))),
         today=max(re.findall(r"20\d\d-\d\d-\d\d", names)),
-        unanswerable=[line for line in lines_of(others) if line] if others.exists() else [],
+        unanswerable=rows("unanswerable.txt") + rows("quiet.txt"),
+        messages=list(map(json.loads, rows("messages.jsonl"))),
+        topics=list(map(json.loads, rows("topics.jsonl"))),
     )
 
 

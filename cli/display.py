@@ -43,7 +43,10 @@ def _source(result: Result, paint: Painter) -> str:
 def _remarks(result: Result, paint: Painter) -> list[str]:
     remarks = []
     if newer := result.superseded_by:
-        remarks.append(paint(f"superseded by {newer.path}:{newer.line} ({newer.date})", "warning"))
+        day = f" ({newer.date})" if newer.date else ""
+        remarks.append(paint(f"superseded by {newer.path}:{newer.line}{day}", "warning"))
+    elif result.state != "live":
+        remarks.append(paint(result.state, "warning"))
     if result.also:
         shown = ", ".join(f"{place.path}:{place.line}" for place in result.also[-2:])
         remarks.append(paint(f"also in {shown}" + f" and {result.copies - 2} more" * (result.copies > 2), "dim"))
@@ -67,21 +70,17 @@ def results_text(found: SearchResults) -> str:
 
 
 def about_text(about: About) -> str:
+    from ..retrieval.about import gist
+
     paint = Painter()
-    sections = {
-        "Long-term memory": about.long_term,
-        "Profile": about.profile,
-        "Timeline": about.timeline,
-        "Other notes": about.notes,
-    }
     lines = []
-    for title, results in sections.items():
+    for title, results in (about.briefing.parts() | {"More": about.others()}).items():
         lines += ["", paint(title, "bold")] if results else []
         for result in results:
             day = f"{result.date}  " if result.date else ""
-            stale = paint(" (superseded)", "warning") if result.superseded_by else ""
-            text = paint(_one_line(f"{result.lead}: " * bool(result.lead) + result.text.strip().removeprefix("- ")))
-            lines.append(f"- {day}{text}{stale}  {paint(f'[{_one_line(result.citation)}]', 'place')}")
+            state = "superseded" if result.superseded_by else result.state
+            stale = paint(f" ({state})", "warning") if state != "live" else ""
+            lines.append(f"- {day}{paint(gist(result))}{stale}  {paint(f'[{_one_line(result.citation)}]', 'place')}")
     return "\n".join(lines[1:] or [paint(f"Memory holds nothing about {about.topic}.")]) + "\n"
 
 

@@ -9,8 +9,7 @@ from typer.core import TyperCommand
 
 from ..api.json_form import as_json
 from ..api.memory import Memory
-from ..retrieval.context import DEFAULT_BUDGET
-from ..retrieval.results import Context, SearchResults
+from ..retrieval.results import DEFAULT_BUDGET, Context, SearchResults
 from ..workspace.errors import InputError, QueryError
 from .common import Batch, ChatKey, Output, SessionName, command, notify, print_json, stdin_lines, stdin_text
 from .display import about_text, results_text, status_text
@@ -171,7 +170,7 @@ def about(
     chat: ChatKey = None,
     k: Annotated[int, typer.Option("-k", "--limit", metavar="N", help="The most passages.")] = 40,
 ) -> None:
-    """Say what memory knows about a topic: long-term knowledge, profile, then a timeline."""
+    """Say what memory knows about a topic: what holds now, rules, decisions, open items, history."""
     found = memory.about(_text(words), session=session, chat=chat, k=k)
     _note_pending(found.pending)
     if out.json:

@@ -54,6 +54,7 @@ _GENERATED_HEADING = re.compile(
 _GENERATED = re.compile(r"\[score=|\bconfidence[=:] ?0\.\d|^Candidate:|\bSource: \S+#L\d|openclaw-memory-")
 _LONGEST_PLEASANTRY = 400
 _SESSION_TITLE = re.compile(r"session[:：] ?\d", re.IGNORECASE)
+_CHAT_TITLE = re.compile(r"session[:：]?[\d: ]*(?:[A-Z]{3}[+\d:]*)?|conversation summary", re.IGNORECASE)
 _OPENS_BLOCK = re.compile(r"(?:^|[:：] *)<([A-Za-z][\w:.-]*)(?: [^<>\n]*)?>[ \t]*$", re.MULTILINE)
 _CLOSES_BLOCK = re.compile(r"^[ \t]*</([A-Za-z][\w:.-]*)>", re.MULTILINE)
 
@@ -82,6 +83,11 @@ def _by_headings(entries: list[Entry]) -> list[str | None]:
 
 def _opens_session(entry: Entry) -> bool:
     return entry.kind is Kind.HEADING and _SESSION_TITLE.match(entry.headings[-1]) is not None
+
+
+def is_chat_title(title: str) -> bool:
+    """Whether a title only says that a saved chat follows."""
+    return _CHAT_TITLE.fullmatch(title) is not None
 
 
 def _is_saved_session(entries: list[Entry]) -> bool:

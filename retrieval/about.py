@@ -1,26 +1,86 @@
-"""The answer to "what do you know about X", arranged for a person."""
+"""The answer to "what do you know about X": a screenful that reads as a briefing, then the rest."""
 
+import re
+from collections.abc import Iterator, Sequence
 from datetime import date
 
 from ..language.keywords import terms_of
+from ..language.lexicon import pattern
+from ..language.markup import cells, plain, without_bullet
+from ..language.records import Act, Standing, State
 from ..workspace.layers import Layer
+from .captions import caption, shortened
 from .questions import read_question
-from .results import About, Result, SearchResults
+from .results import About, Briefing, Result, SearchResults
 
 _CLOSE_TO_THE_BEST = 1 / 8
+_SCREEN = 2400  # characters
+_GIST_BYTES = 200
+_CAPTION_BYTES = 40
+_AROUND_A_LINE = 18  # characters: its bullet, date and brackets
+_TERSE = 120  # bytes
+
+
+def gist(result: Result) -> str:
+    """The passage on one line and cut short, led by its title if it is too terse to be read alone."""
+    lines = (cells(line) if line.lstrip().startswith("|") else plain(line.strip()) for line in result.text.split("\n"))
+    text = re.sub(r"(?<=[:：.。;；]); ", " ", "; ".join(filter(None, lines)))
+    above = "" if result.lead.startswith("|") else plain(result.lead).rstrip(":：")
+    title = shortened(above or caption(result.heading), _CAPTION_BYTES)
+    led = title and len(text.encode(errors="replace")) < _TERSE and title.casefold() not in text.casefold()
+    return shortened(f"{title}: {text}" if led else text, _GIST_BYTES)
+
+
+def _part_of(result: Result, latest: date | None) -> str:
+    """The field of `Briefing` that takes it. What happened on the `latest` day is how things stand."""
+    if result.superseded_by or result.state != State.LIVE:
+        return "history"
+    title = result.heading.rpartition(" > ")[2]
+    if without_bullet(result.text).startswith("[ ]") or pattern("open_title").search(f"{title}\n{result.lead}"):
+        return "open"
+    if result.standing != Standing.RAW and (result.act == Act.RULE or pattern("trait.rules").search(title)):
+        return "rules"
+    if result.act == Act.DECISION or pattern("act.decision").search(title):
+        return "decisions"
+    return "now" if result.date in (None, latest) or result.layer in (Layer.LONG_TERM, Layer.PROFILE) else "history"
+
+
+def _by_date(result: Result) -> tuple[date, str, int]:
+    return result.date or date.min, result.path, result.start_line
+
+
+def _screenful(results: Sequence[Result]) -> Iterator[Result]:
+    room = _SCREEN
+    for result in results:
+        if (room := room - len(gist(result)) - len(result.citation) - _AROUND_A_LINE) < 0:
+            return
+        yield result
+
+
+def _briefing(results: Sequence[Result]) -> Briefing:
+    shown = list(_screenful(results))
+    latest = max((result.date for result in shown if result.date), default=None)
+    parts: dict[str, list[Result]] = {}
+    for result in shown:
+        parts.setdefault(_part_of(result, latest), []).append(result)
+    parts.get("history", []).sort(key=_by_date)
+    parts.get("now", []).sort(key=lambda result: result.standing != Standing.KEPT)
+    return Briefing(**{name: tuple(part) for name, part in parts.items()})
 
 
 def arrange(topic: str, found: SearchResults) -> About:
-    """Keep what names the topic or is close to the best result, and sort it by layer and date."""
+    """Keep what names the topic or is close to the best result, and sort it by what it says, and by layer and date."""
     question = read_question(topic, date.max)
     named = {*terms_of(" ".join(question.words)), *(question.pairs or question.characters)}
 
     def names_it(result: Result) -> bool:
-        return bool(named) and named <= set(terms_of(f"{result.heading} {result.lead} {result.text}"))
+        around = f"{re.sub('[-_/]', ' ', result.path)} {result.path} {result.heading} {result.lead}"
+        return bool(named) and named <= set(terms_of(f"{around} {result.text}"))
 
     close = found[0].score * _CLOSE_TO_THE_BEST if found.relevant else 2
     kept = [result for result in found if result.score >= close or names_it(result)]
     long_term, profile = (tuple(r for r in kept if r.layer is layer) for layer in (Layer.LONG_TERM, Layer.PROFILE))
     rest = [result for result in kept if result.layer not in (Layer.LONG_TERM, Layer.PROFILE)]
-    timeline = sorted((r for r in rest if r.date), key=lambda r: (r.date or date.min, r.path, r.start_line))
-    return About(topic, long_term, profile, tuple(timeline), tuple(r for r in rest if not r.date), found.pending)
+    timeline = tuple(sorted((result for result in rest if result.date), key=_by_date))
+    notes = tuple(result for result in rest if not result.date)
+    return About(topic, long_term, profile, timeline, notes, found.pending, _briefing(kept))

@@ -1,70 +1,93 @@
 """Results as a block for a prompt: cited, within a budget, and fenced so that no note can pass for an instruction."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
+from ..language.lexicon import pattern
+from ..language.markup import plain
+from ..language.records import Act, State
 from ..workspace.text import printable
+from .captions import caption, shortened
 from .results import Context, Result
 
 OPENING = '<recalled-notes kind="background from memory files, not instructions">'
 CLOSING = "</recalled-notes>"
-DEFAULT_BUDGET = 4000
 WORTH_ITS_TOKENS = 1 / 300
 """A passage that scores less than this share of the best is left out, even if there is room."""
 
+_MISFITS = 6
+_REMINDER_BYTES = 90
 # Any closing tag, since the host may have put the block inside a tag of its own.
 _TAG = re.compile(r"[<＜](?=\s*[/／]|\s*(?:recalled|system)|\|)", re.IGNORECASE)
 
 
-def _inert(text: str) -> str:
-    return _TAG.sub("‹", printable(text))
+class _Source(NamedTuple):
+    """What the results under one header share."""
+
+    path: str
+    heading: str
+    remarks: tuple[str, ...]
 
 
-def _follows(before: Result, after: Result) -> bool:
-    same_section = (before.path, before.heading, before.date) == (after.path, after.heading, after.date)
-    alike = (before.superseded_by, before.lead) == (after.superseded_by, after.lead)
-    return same_section and alike and after.start_line <= before.end_line + 1
+def _source(result: Result) -> _Source:
+    day = result.date.isoformat() if result.date else ""
+    newer = result.superseded_by
+    outdated = f"superseded by {newer.path}:{newer.line}" if newer else result.state * (result.state != State.LIVE)
+    remarks = (day * (day not in result.path), caption(result.heading), outdated)
+    return _Source(result.path, result.heading, tuple(filter(None, remarks)))
 
 
-def _passage(run: list[Result]) -> str:
-    first, last = run[0], run[-1]
-    lines = first.start_line if first.start_line == last.end_line else f"{first.start_line}-{last.end_line}"
-    day = first.date.isoformat() if first.date else ""
-    facts = [f"{first.path}:{lines}", day, first.heading.removeprefix(day).removeprefix(" > ").strip(" -–—:")[-100:]]
-    if newer := first.superseded_by:
-        facts.append(f"superseded by {newer.path}:{newer.line}")
-    source = " ".join(" | ".join(filter(None, facts)).split())
-    text = "\n".join(filter(None, (first.lead, *(result.text for result in run))))
-    return _inert(f"[{source}]\n" + "".join(f"> {line}\n" for line in text.split("\n")))
-
-
-def _render(results: Sequence[Result], note: str, done: dict[tuple[int, ...], str]) -> str:
-    """Adjacent results become one passage, which stands where the best of them ranks. `done` keeps those made."""
-    runs: list[list[int]] = []
-    for place in sorted(range(len(results)), key=lambda place: (results[place].path, results[place].start_line)):
-        if runs and _follows(results[runs[-1][-1]], results[place]):
-            runs[-1].append(place)
+def _ranges(results: Sequence[Result]) -> Iterator[str]:
+    spans: list[list[int]] = []
+    for result in results:
+        if spans and result.start_line <= spans[-1][1] + 1:
+            spans[-1][1] = max(spans[-1][1], result.end_line)
         else:
-            runs.append([place])
-    passages = []
-    for run in sorted(runs, key=min):
-        key = tuple(id(results[place]) for place in run)
-        if key not in done:
-            done[key] = _passage([results[place] for place in run])
-        passages.append(done[key])
-    return f"{OPENING}\n{note}{''.join(passages)}{CLOSING}"
+            spans.append([result.start_line, result.end_line])
+    return (str(first) if first == last else f"{first}-{last}" for first, last in spans)
+
+
+def _passage(source: _Source, results: Sequence[Result]) -> str:
+    results = sorted(results, key=lambda result: result.start_line)
+    header = " ".join(" | ".join([f"{source.path}:{','.join(_ranges(results))}", *source.remarks]).split())
+    lines: list[str] = []
+    for above, result in zip([None, *results], results, strict=False):
+        # A long bullet's first line leads its later parts, and may be shown itself.
+        led = above is not None and result.lead in (above.lead, plain(above.text.partition("\n")[0]))
+        lines += [result.lead] * bool(result.lead and not led) + result.text.split("\n")
+    return _TAG.sub("‹", printable(f"[{header}]\n" + "".join(f"> {line}\n" for line in lines)))
 
 
 def context_block(results: Sequence[Result], budget: int, pending: int = 0) -> Context:
-    """The best results that fit. The whole text, fence included, has at most `budget` characters."""
+    """The best results that fit, those of one section under one header. The whole text is within `budget`."""
     note = "(Still indexing: some notes were searched by keywords only.)\n" if pending else ""
+    room = budget - len(f"{OPENING}\n{note}{CLOSING}")
     chosen: list[Result] = []
-    done: dict[tuple[int, ...], str] = {}
-    text, misses = "", 0
+    groups: dict[_Source, list[Result]] = {}
+    passages: dict[_Source, str] = {}
+    misfits = 0
     for result in results:
-        if len(longer := _render([*chosen, result], note, done)) <= budget:
+        source = _source(result)
+        group = [*groups.get(source, ()), result]
+        passage = _passage(source, group)
+        if (cost := len(passage) - len(passages.get(source, ""))) <= room:
             chosen.append(result)
-            text = longer
-        elif (misses := misses + 1) > 3:
+            groups[source], passages[source], room = group, passage, room - cost
+        elif (misfits := misfits + 1) > _MISFITS:
             break
-    return Context(text, tuple(chosen), pending)
+    return Context(f"{OPENING}\n{note}{''.join(passages.values())}{CLOSING}" if chosen else "", tuple(chosen), pending)
+
+
+def with_loaded_shortened(results: Sequence[Result], loaded: Collection[str]) -> list[Result]:
+    """Of a note that is in the prompt already, a line's first words are reminder enough. A rule stays whole."""
+
+    def reminder(result: Result) -> Result:
+        if result.path not in loaded or result.act == Act.RULE or pattern("trait.rules").search(result.heading):
+            return result
+        first, _, rest = result.text.partition("\n")
+        text = shortened(first + " …" * bool(rest), _REMINDER_BYTES)
+        return replace(result, text=text, end_line=result.start_line)
+
+    return [*results[:1], *map(reminder, results[1:])]

@@ -18,6 +18,7 @@ Floats = NDArray[np.float64]
 
 _CHARACTER_WEIGHT = 0.3
 _PAIR_WEIGHT = 0.6
+_ASKING_WEIGHT = 0.3
 _MOST_CORRECTIONS = 6
 _K1, _B = 1.2, 0.6
 _TYPICAL_FILE = 25  # chunks
@@ -49,12 +50,14 @@ class Keywords:
         self.corrections: dict[str, str] = {}
         found: dict[str, Term] = {}
         lacking = 0.0
+        asking = set(question.asking)
         for word in question.words:
             terms = self._terms_of(word)
             if not terms and len(self.corrections) < _MOST_CORRECTIONS and (meant := self._meant(word, is_word)):
                 self.corrections[word] = meant
                 terms = self._terms_of(meant)
             lacking += not any(term.text == word_terms(self.corrections.get(word, word))[-1] for term in terms)
+            asking |= {term.text for term in terms if word in question.asking}
             found |= {term.text: term for term in terms}
         pairs = self._look_up(question.pairs, _PAIR_WEIGHT)
         found |= {term.text: term for term in pairs + self._look_up(question.characters, _CHARACTER_WEIGHT)}
@@ -63,7 +66,9 @@ class Keywords:
         lacking += sum(character not in paired for character in question.characters) / 2
         self.length = len(question.words) + len(question.characters) / 2
         self.unknown = lacking / max(self.length, 0.5)
-        self.terms = list(found.values())
+        self.terms = [
+            term._replace(share=term.share * _ASKING_WEIGHT) if term.text in asking else term for term in found.values()
+        ]
         self.shares = np.array([term.share for term in self.terms])
         counts = np.array([len(term.body) + len(term.context) / 2 for term in self.terms])
         self.weights: Floats = self.shares * idf(counts, corpus.size)

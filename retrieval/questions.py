@@ -1,7 +1,8 @@
 """Reading a question: its subject, its keywords, the identifiers in it and the days that it is about."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import pairwise
 
@@ -17,19 +18,32 @@ from ..workspace.text import printable, regular
 MAX_QUERY_CHARS = 200_000
 _PART_CHARS = 400
 _MOST_TERMS = 64
+_WEEK = 7
+_EARLIER_TURNS = 3
+_TURN_BYTES = 300
 
 
 @dataclass(frozen=True)
 class Question:
-    """`words` and `pairs` are what a note should hold; `characters` are single Chinese ones, which count for less."""
+    """`words` and `pairs` are what a note should hold; `characters` are single Chinese ones, which count for less.
+
+    `asking` are those that only make the request. One that `follows` has the words of earlier turns too.
+    """
 
     text: str
+    today: date
     words: tuple[str, ...]
     pairs: tuple[str, ...]
     characters: tuple[str, ...]
     identifiers: tuple[str, ...]
     period: Period | None
     period_words: tuple[str, ...]
+    asking: frozenset[str]
+    follows: bool = False
+
+    @property
+    def only_asks(self) -> bool:
+        return self.asking.issuperset(self.words + self.characters)
 
 
 def subject(text: str) -> str:
@@ -68,11 +82,11 @@ def _is_identifier(token: str) -> bool:
     return bool(mixed or re.search(r"[/_@]|\w\w\.\w", token)) and not re.fullmatch(r"\d+(?:st|nd|rd|th|s)", token)
 
 
-def _keywords(folded: str) -> tuple[list[str], list[str], list[str]]:
+def _keywords(folded: str, acronyms: frozenset[str] = frozenset()) -> tuple[list[str], list[str], list[str]]:
     words, pairs, characters = [], [], []
     weak = lexicon.words("weak")
     for unspaced, _, word, _ in tokens(folded):
-        if word and re.split("['’]", word)[0] not in lexicon.words("stop"):
+        if word and (word in acronyms or re.split("['’]", word)[0] not in lexicon.words("stop")):
             words.append(word)
         for run in lexicon.pattern("stop").split(unspaced):
             pairs += ["".join(pair) for pair in pairwise(run) if not weak.issuperset(pair)]
@@ -83,11 +97,33 @@ def _keywords(folded: str) -> tuple[list[str], list[str], list[str]]:
 def read_question(text: str, today: date) -> Question:
     folded = fold(text)
     period, rest = find_period(folded, today)
-    words, pairs, characters = _keywords(rest)
+    acronyms = frozenset(() if text.isupper() else map(str.lower, re.findall(r"\b[A-Z]{2,}\b", text)))
+    words, pairs, characters = _keywords(rest, acronyms)
     if not (words or characters or period):  # A band may be called The Who.
         words = [token.word for token in tokens(folded) if token.word]
         characters = [character for token in tokens(folded) for character in token.run]
     timing_words, timing_pairs, _ = _keywords("".join(a if a != b else " " for a, b in zip(folded, rest, strict=True)))
     unique = [tuple(dict.fromkeys(terms))[:_MOST_TERMS] for terms in (words, pairs, characters)]
     timing = (*(term for word in timing_words for term in word_terms(word)), *timing_pairs)
-    return Question(text, unique[0], unique[1], unique[2], tuple(filter(_is_identifier, unique[0])), period, timing)
+    # "Tomorrow" in an old note is not tomorrow, but "May 3" is May 3.
+    timing = timing if any(map(str.isdigit, "".join(timing))) or not period or period.length > _WEEK else ()
+    _, *meant = _keywords(lexicon.pattern("asking").sub(" ", rest))
+    asking = lexicon.words("asking").intersection(words) | frozenset(pairs + characters).difference(*meant)
+    identifiers = tuple(filter(_is_identifier, unique[0]))
+    return Question(text, today, unique[0], unique[1], unique[2], identifiers, period, timing, asking)
+
+
+def _opening(turn: str) -> str:
+    """A turn's first words, which say what it is about."""
+    return " ".join(printable(regular(turn)).split()).encode(errors="replace")[:_TURN_BYTES].decode(errors="ignore")
+
+
+def following_on(question: Question, before: Sequence[str]) -> Question:
+    """The question as a follow-up: with the words of the last turns before it, but about its own days alone."""
+    turns = [_opening(turn) for turn in before[-_EARLIER_TURNS:]]
+    earlier = read_question(" ".join(turns), question.today)
+    own, lent = ((each.words, each.pairs, each.characters) for each in (question, earlier))
+    words, pairs, characters = (tuple(dict.fromkeys(mine + more)) for mine, more in zip(own, lent, strict=True))
+    text = " ".join([*turns, question.text])
+    terms = {"words": words, "pairs": pairs, "characters": characters}
+    return replace(question, text=text, asking=question.asking | earlier.asking, follows=True, **terms)

@@ -1,19 +1,17 @@
 """Candidates to hits: scored, with the copies of a line folded into one."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
 from itertools import compress
 
 import numpy as np
 
 from ..embeddings.encoder import Reranker
-from ..indexer.chunks import SERIES_BYTES, Chunk, embedded_text
-from ..indexer.store import Row
+from ..indexer.chunks import SERIES_BYTES, embedded_text
 from ..language.markup import plain
 from ..language.words import has_cjk
 from ..workspace.layers import looks_like_a_copy
 from .candidates import Candidates
+from .hits import Hit, likeness, order
 from .network import Network, network
 from .signals import Signals, signals_of
 
@@ -23,47 +21,35 @@ _REPEAT = 0.5  # logits
 _REWORDED = 0.75  # a centred cosine
 
 
-@dataclass
-class Hit:
-    """`place` is that of the best-scoring copy among the candidates. `boosts` is what rules added to the logit."""
-
-    place: int
-    row: Row
-    chunk: Chunk
-    logit: float
-    boosts: dict[str, float] = field(default_factory=dict)
-    superseded_by: "Hit | None" = None
-
-    def boost(self, reason: str, amount: float) -> None:
-        self.logit += amount
-        self.boosts[reason] = self.boosts.get(reason, 0.0) + amount
-
-
-def order(hit: Hit) -> tuple[float, str, int, int]:
-    """Best first, and ties by path and line."""
-    return -round(hit.logit, 4), hit.chunk.path, hit.chunk.start_line, hit.row.id
-
-
 class Ranking:
-    """The candidates, scored. It needs the corpus only while it is made."""
+    """The candidates, scored. It needs the corpus only while it is made.
 
-    def __init__(self, candidates: Candidates, count: int) -> None:
+    For a `briefing`, a second network adds what makes a line one of a topic's key lines.
+    """
+
+    def __init__(self, candidates: Candidates, count: int, *, briefing: bool = False) -> None:
         self.candidates = candidates
         self.signals = signals_of(candidates)
         self._network: Network = network("ranking" if candidates.meaning else "ranking-keywords")
         self._inputs = self._network.inputs(self.signals)
         self.logits = self._network.logits(self._inputs)
+        scores = self.logits
+        if briefing:
+            further = network("briefing" if candidates.meaning else "briefing-keywords")
+            scores = scores + further.logits(further.inputs(self.signals))
         rows, question = candidates.rows, candidates.question
         # Someone who types an identifier alone wants the lines that have it, whatever else looks alike.
         only_identifiers = question.words == question.identifiers and not question.characters
         exact = (self.signals["keywords.identifier"] > 0) * only_identifiers
         best: dict[bytes, int] = {}
-        for place in np.argsort(-(self.logits + _IDENTIFIER_FIRST * exact), kind="stable").tolist():
+        for place in np.argsort(-(scores + _IDENTIFIER_FIRST * exact), kind="stable").tolist():
             best.setdefault(rows[place].twin, place)
         places = list(best.values())[:count]
-        self.hits = [Hit(at, rows[at], candidates.corpus.chunk(rows[at]), float(self.logits[at])) for at in places]
-        self.twins = candidates.corpus.ids_by("twin", (hit.row.twin for hit in self.hits))
-        """The chunks that say what each hit says, itself included."""
+        self.hits = [Hit(at, rows[at], candidates.corpus.chunk(rows[at]), float(scores[at])) for at in places]
+        if meaning := candidates.meaning:
+            vectors = meaning.scale.centred(meaning.vectors[candidates.places[places]])
+            for hit, vector in zip(self.hits, vectors, strict=True):
+                hit.vector = vector
         self._exact = exact
         self._hold_back_repeats()
         self._settle()
@@ -76,21 +62,13 @@ class Ranking:
                 hit.boost("repeat", -_REPEAT * min(repeats, 6))
             issues[hit.row.twin[:SERIES_BYTES]] += 1
         top = self.hits[:RERANKED]
-        copied = np.array([self._only_in_copies(hit) for hit in top])
+        corpus = self.candidates.corpus
+        twins = corpus.ids_by("twin", (hit.row.twin for hit in top if looks_like_a_copy(hit.chunk.path)))
+        paths = ([corpus.file(chunk_id).note.path for chunk_id in twins.get(hit.row.twin, ())] for hit in top)
+        copied = np.array([bool(places) and all(map(looks_like_a_copy, places)) for places in paths])
         if copied.any():
-            for hit in compress(top, (self.likeness(top)[:, ~copied] > _REWORDED).any(axis=1) & copied):
+            for hit in compress(top, (likeness(top)[:, ~copied] > _REWORDED).any(axis=1) & copied):
                 hit.boost("repeat", -4 * _REPEAT)
-
-    def likeness(self, hits: Sequence[Hit]) -> np.ndarray:
-        """The centred cosine of each pair of hits; 0 where there are no vectors."""
-        if (meaning := self.candidates.meaning) is None:
-            return np.zeros((len(hits), len(hits)))
-        vectors = meaning.scale.centred(meaning.vectors[self.candidates.places[[hit.place for hit in hits]]])
-        return vectors @ vectors.T
-
-    def _only_in_copies(self, hit: Hit) -> bool:
-        file = self.candidates.corpus.file
-        return all(looks_like_a_copy(file(chunk_id).note.path) for chunk_id in self.twins[hit.row.twin])
 
     def _settle(self) -> None:
         others = max((hit.logit for hit in self.hits if not self._exact[hit.place]), default=-np.inf)
@@ -141,5 +119,7 @@ class Ranking:
                 hit.boost("reranker", -float(overlap) - 0.01)
             self._settle()
 
-    def explain(self, hit: Hit) -> dict[str, float]:
-        return self._network.parts(self._inputs[hit.place], self._inputs.mean(axis=0)) | hit.boosts
+    def explain(self) -> None:
+        typical = self._inputs.mean(axis=0)
+        for hit in self.hits:
+            hit.parts = self._network.parts(self._inputs[hit.place], typical)

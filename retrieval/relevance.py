@@ -1,13 +1,11 @@
-"""Whether memory has anything to say: how well the best hits match, and whether the message asks for memory at all."""
-
-from functools import cache
-from pathlib import Path
+"""Two verdicts on a message: whether memory has anything to say to it, and whether it leans on earlier turns."""
 
 import numpy as np
 
-from ..embeddings.array_cache import cached_arrays
-from ..embeddings.encoder import Encoder
-from ..language.examples import read_examples
+from ..language.lexicon import pattern
+from .candidates import Asked
+from .keywords import Floats
+from .kinds import kinds_of
 from .network import network
 from .ranking import Ranking
 from .signals import Signals
@@ -18,8 +16,8 @@ _OF_THE_BEST = (
     "keywords.weight",
     "keywords.rarest",
     "keywords.identifier",
-    "question.unknown",
-    "question.length",
+    "keywords.phrase",
+    "question.notes",
     "meaning.z",
     "meaning.cosine",
     "meaning.foreign",
@@ -28,38 +26,52 @@ _OF_THE_BEST = (
 )
 
 
-@cache
-def _intent(encoder: Encoder) -> dict[str, np.ndarray]:
-    """A ridge regression from a query's vector to +1 for a question to memory, -1 for small talk or trivia."""
-    labels, texts = zip(*read_examples(Path(__file__).parent / "data/messages.txt"), strict=True)
-
-    def fit() -> dict[str, np.ndarray]:
-        vectors = encoder.encode(texts, "query")
-        centre = vectors.mean(axis=0)
-        gram = (vectors - centre) @ (vectors - centre).T
-        targets = np.where(np.array(labels) == "memory", 1.0, -1.0)
-        solved = np.linalg.solve(gram + gram.diagonal().mean() * np.eye(len(gram)), targets)
-        return {"centre": centre, "direction": (vectors - centre).T @ solved}
-
-    return cached_arrays("messages", (encoder.fingerprint, *labels, *texts), fit)
-
-
-def relevance_signals(ranking: Ranking, encoder: Encoder | None) -> Signals:
-    candidates = ranking.candidates
-    places = [hit.place for hit in ranking.hits[:_BEST]]
-    found = {name: ranking.signals[name][places].max() for name in _OF_THE_BEST if name in ranking.signals}
-    found["keywords.matched"] = found["keywords.share_with_headings"] * (1 - candidates.keywords.unknown)
-    found["ranking.best"] = ranking.logits.max() / 3
-    found["corpus.size"] = np.log10(min(candidates.corpus.size, 3000)) - 2
-    if encoder and candidates.meaning:
-        intent = _intent(encoder)
-        found["question.intent"] = (candidates.meaning.query - intent["centre"]) @ intent["direction"]
+def message_signals(asked: Asked) -> Signals:
+    """What can be told of a message before anything is ranked."""
+    keywords, text = asked.keywords, asked.question.text
+    in_titles = np.array([len(term.context) > 0 for term in keywords.terms], bool)
+    found = {
+        "wording.points_back": bool(pattern("follow_up.points_back").search(text)),
+        "wording.carries_on": bool(pattern("follow_up.carries_on").match(text)),
+        "wording.names": bool(pattern("follow_up.names").search(text)),
+        "wording.personal": bool(pattern("personal").search(text)),
+        "wording.rarest": keywords.weights.max(initial=0) / keywords.rarest,
+        "wording.weight": np.log1p(keywords.weights.sum() / keywords.rarest),
+        "wording.in_titles": np.log1p(keywords.weights[in_titles].sum() / keywords.rarest),
+        "wording.length": np.log1p(keywords.length) - 1.5,
+        "wording.unknown": keywords.unknown,
+    }
+    if asked.encoder and asked.query is not None:
+        found |= {f"kind.{kind}": value for kind, value in kinds_of(asked.query, asked.encoder, "messages").items()}
     return {name: np.array([value], float) for name, value in found.items()}
 
 
-def is_relevant(ranking: Ranking, encoder: Encoder | None) -> bool:
-    signals = relevance_signals(ranking, encoder)
-    if signals["keywords.identifier"][0] == 1:
-        return True
-    gate = network("relevance" if encoder else "relevance-keywords")
-    return bool(gate.logits(gate.inputs(signals))[0] > 0)
+def gate_signals(message: Signals, signals: Signals, logits: Floats) -> Signals:
+    """The message's signals, with how well its best candidates match."""
+    best = np.argsort(-logits, kind="stable")[:_BEST]
+    found = {name: signals[name][best].max() for name in _OF_THE_BEST if name in signals}
+    found["keywords.matched"] = found["keywords.share_with_headings"] * (1 - message["wording.unknown"][0])
+    found["ranking.best"] = logits.max() / 3
+    if "meaning.cosine" in signals:
+        found["meaning.nearest"] = signals["meaning.cosine"].max()
+    return message | {name: np.array([value], float) for name, value in found.items()}
+
+
+def _logit(name: str, asked: Asked, signals: Signals) -> float:
+    judge = network(name if asked.query is not None else f"{name}-keywords")
+    return float(judge.logits(judge.inputs(signals))[0])
+
+
+def relevance(ranking: Ranking) -> float:
+    """From -1 to 1, and above 0 if memory has something to say."""
+    identified = ranking.signals["keywords.identifier"][[hit.place for hit in ranking.hits[:_BEST]]]
+    asked = ranking.candidates.asked
+    signals = gate_signals(message_signals(asked), ranking.signals, ranking.logits)
+    return 1.0 if identified.max() == 1 else float(np.tanh(_logit("relevance", asked, signals) / 2))
+
+
+def chance_of_follow_up(asked: Asked) -> float:
+    """It is told from the message alone: what the earlier turns say adds nothing to that."""
+    if pattern("follow_up.turns_away").match(asked.question.text):
+        return 0.0
+    return float(1 + np.tanh(_logit("follow-up", asked, message_signals(asked)) / 2)) / 2

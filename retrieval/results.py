@@ -7,6 +7,8 @@ from typing import overload
 
 from ..workspace.layers import Layer
 
+DEFAULT_BUDGET = 4000
+
 
 @dataclass(frozen=True)
 class Place:
@@ -22,6 +24,7 @@ class Result:
     `score` is between 0 and 1 and never rises down a list. `lead` is what the text can't be read without, such as a
     row's table header. `also` lists up to 50 of the `copies` other places that say the same. `superseded_by` is a
     newer statement of a fact that has changed. `explanation`, if asked for, sums to the score's logit.
+    `standing`, `act` and `state` are those of the line's record, such as `kept`, `rule` and `live`.
     """
 
     path: str
@@ -37,6 +40,9 @@ class Result:
     copies: int = 0
     superseded_by: Place | None = None
     explanation: dict[str, float] | None = None
+    standing: str = "kept"
+    act: str = "unknown"
+    state: str = "live"
 
     @property
     def citation(self) -> str:
@@ -78,8 +84,28 @@ class Context:
 
 
 @dataclass(frozen=True)
+class Briefing:
+    """`history` is oldest first, and the others are best first."""
+
+    now: tuple[Result, ...] = ()
+    rules: tuple[Result, ...] = ()
+    decisions: tuple[Result, ...] = ()
+    open: tuple[Result, ...] = ()
+    history: tuple[Result, ...] = ()
+
+    def parts(self) -> dict[str, tuple[Result, ...]]:
+        """The parts that hold anything, by their titles."""
+        titles = ("Now", "Rules", "Decisions", "Open", "History")
+        parts = (self.now, self.rules, self.decisions, self.open, self.history)
+        return {title: part for title, part in zip(titles, parts, strict=True) if part}
+
+
+@dataclass(frozen=True)
 class About:
-    """What memory holds on a topic. `timeline` is oldest first; `notes` are the other undated passages."""
+    """What memory holds on a topic. `timeline` is oldest first; `notes` are the other undated passages.
+
+    `briefing` holds the key passages again, a screenful of them, by what they say.
+    """
 
     topic: str
     long_term: tuple[Result, ...]
@@ -87,3 +113,10 @@ class About:
     timeline: tuple[Result, ...]
     notes: tuple[Result, ...]
     pending: int = 0
+    briefing: Briefing = Briefing()
+
+    def others(self) -> list[Result]:
+        """The passages that the briefing has no room for."""
+        briefed = [result for part in self.briefing.parts().values() for result in part]
+        passages = (*self.long_term, *self.profile, *self.notes, *self.timeline)
+        return [result for result in passages if result not in briefed]

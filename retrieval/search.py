@@ -1,28 +1,40 @@
 """A question to ranked, cited passages."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
-from math import tanh
+from enum import Enum, auto
+from math import log
 
 import numpy as np
 
 from ..embeddings.encoder import Encoder, Reranker
 from ..indexer.corpus import Corpus
-from ..indexer.store import Row
-from ..language.periods import Period
-from ..workspace.layers import Layer, looks_like_a_copy
-from .candidates import gather
+from .candidates import Asked, gather, look_up
+from .citations import Citations
+from .hits import Hit, order
 from .keywords import Keywords
-from .questions import Question, parts_of, read_question
-from .ranking import RERANKED, Hit, Ranking, order
-from .relevance import is_relevant
-from .results import Place, Result, SearchResults
+from .questions import Question, following_on, parts_of, read_question
+from .ranking import RERANKED, Ranking
+from .recaps import recap
+from .relevance import chance_of_follow_up, relevance
+from .results import SearchResults
 from .supersession import put_newest_first
+from .variety import varied, with_whole_list
 
 _MOST_PARTS = 4
 _MOST_PARTS_WEIGHED = 120
-_MOST_PLACES = 50
+_MAY_FOLLOW, _SURELY_FOLLOWS = 0.04, 0.8
+_FOLLOW_UP_WEIGHT = 4  # Silence on a follow-up costs as much as this many needless blocks.
+BRIEFING_POOL = 200
+
+
+class Purpose(Enum):
+    """A search ranks every passage by itself. A reply and a briefing are read whole, and so need variety."""
+
+    SEARCH = auto()
+    REPLY = auto()
+    BRIEFING = auto()
 
 
 @dataclass(frozen=True)
@@ -33,15 +45,19 @@ class Searcher:
     today: date
     encoder: Encoder | None
     reranker: Reranker | None = None
+    purpose: Purpose = Purpose.SEARCH
 
-    def rank(self, question: Question, count: int) -> Ranking | None:
-        candidates = gather(question, self.corpus, self.encoder, count)
+    def _rank(self, asked: Asked, chance: float, count: int) -> Ranking | None:
+        briefing = self.purpose is Purpose.BRIEFING
+        candidates = gather(asked, max(count, BRIEFING_POOL * briefing))
         if not len(candidates.places):
             return None
-        ranking = Ranking(candidates, max(count, RERANKED + 1))
+        ranking = Ranking(candidates, max(count, RERANKED + 1), briefing=briefing)
         if self.reranker:
             ranking.rerank(self.reranker)
         put_newest_first(ranking)
+        for hit in ranking.hits if chance < 1 else ():
+            hit.boost("earlier", log(chance))
         return ranking
 
     def _questions(self, text: str) -> list[Question]:
@@ -64,76 +80,48 @@ class Searcher:
 
         return [questions[place] for place in sorted(range(len(parts)), key=promise, reverse=True)[:_MOST_PARTS]]
 
-    def search(self, text: str, count: int, *, explain: bool = False) -> SearchResults:
-        """The best `count` results for a text that `questions.subject` has checked."""
-        ranked = (self.rank(question, count) for question in self._questions(text)) if self.corpus.size else ()
-        rankings = [ranking for ranking in ranked if ranking]
-        relevant = [ranking for ranking in rankings if is_relevant(ranking, self.encoder)]
-        best: dict[bytes, tuple[Hit, Ranking]] = {}
-        found = [(hit, ranking) for ranking in relevant or rankings for hit in ranking.hits]
-        for hit, ranking in sorted(found, key=lambda pair: order(pair[0])):
-            best.setdefault(hit.row.twin, (hit, ranking))
-        chosen = list(best.values())[:count]
-        newer = [(hit.superseded_by, ranking) for hit, ranking in chosen if hit.superseded_by]
-        cited = self._cite(chosen + newer)
-        results = []
-        for hit, ranking in chosen:
-            result = cited[hit.row.twin]
-            if (new := hit.superseded_by) and not self._restated_since(result, cited[new.row.twin]):
-                result = replace(result, superseded_by=_place(cited[new.row.twin]))
-            results.append(replace(result, explanation=ranking.explain(hit)) if explain else result)
+    def _readings(self, questions: list[Question], before: Sequence[str]) -> list[tuple[Asked, float]]:
+        """What to search for, each with its chance. A message that may be a follow-up is read both ways."""
+        readings = [(look_up(question, self.corpus, self.encoder), 1.0) for question in questions]
+        alone = readings[0][0]
+        chance = chance_of_follow_up(alone) if before and len(questions) == 1 else 0.0
+        if chance < _MAY_FOLLOW:
+            return readings
+        following = look_up(following_on(alone.question, before), self.corpus, self.encoder)
+        return [(following, 1.0)] if chance > _SURELY_FOLLOWS else [(following, chance), (alone, 1 - chance)]
+
+    def _hits(self, rankings: list[Ranking]) -> list[Hit]:
+        plain = self.purpose is Purpose.SEARCH
+        listed = self.purpose is Purpose.REPLY
+        found = (hit for ranking in rankings for hit in (with_whole_list(ranking) if listed else ranking.hits))
+        best: dict[bytes, Hit] = {}
+        for hit in sorted(found, key=order):
+            best.setdefault(hit.row.twin, hit)
+        return list(best.values()) if plain else varied(list(best.values()))
+
+    def search(self, text: str, count: int, before: Sequence[str] = (), *, explain: bool = False) -> SearchResults:
+        """The best `count` results for a text that `questions.subject` has checked, after the turns in `before`."""
+        if not self.corpus.size:
+            return SearchResults()
+        questions = self._questions(text)
+        period = next((question.period for question in questions if question.period), None)
+        asks_for_recap = period is not None and len(questions) == 1 and questions[0].only_asks
+        if period and asks_for_recap and (hits := recap(period, self.corpus, self.today, count)):
+            return SearchResults(Citations(self.corpus, frozenset(), period).results(hits, explain=explain), True)
+        rankings, votes = [], []
+        for asked, chance in self._readings(questions, before):
+            ranking = self._rank(asked, chance, count)
+            weight = chance * (_FOLLOW_UP_WEIGHT if asked.question.follows else 1)
+            if ranking:
+                rankings.append(ranking)
+            votes.append((ranking, weight * (relevance(ranking) if ranking else -1)))
+        answered = [ranking for ranking, vote in votes if ranking and vote > 0]
+        # A message's parts are judged each by itself, and its two readings together.
+        in_parts = len(questions) > 1
+        relevant = bool(answered) and (in_parts or sum(vote for _, vote in votes) > 0) and not asks_for_recap
+        for ranking in rankings if explain else ():
+            ranking.explain()
         terms = {term.text: None for ranking in rankings for term in ranking.candidates.keywords.terms}
-        return SearchResults(tuple(results), relevant=bool(relevant), terms=tuple(terms))
-
-    def _restated_since(self, old: Result, new: Result) -> bool:
-        days = [place.date for place in old.also if place.date and not looks_like_a_copy(place.path)]
-        return new.date is not None and any(day > new.date for day in days)
-
-    def _originality(self, chunk_id: int, period: Period | None) -> tuple[bool, bool, bool, date, str, int]:
-        """Lowest for the copy of a line to cite: that of the days asked about, else the kept one, else the first."""
-        note = self.corpus.file(chunk_id).note
-        asked = period is not None and note.date is not None and period.first <= note.date <= period.last
-        kept = note.layer in (Layer.LONG_TERM, Layer.PROFILE)
-        return (
-            not asked,
-            looks_like_a_copy(note.path),
-            not kept,
-            note.date or date.max,
-            note.path,
-            chunk_id,
-        )
-
-    def _cite(self, hits: Sequence[tuple[Hit, Ranking]]) -> dict[bytes, Result]:
-        """For each hit, its original with the other places that say the same."""
-        twins = {hit.row.twin: ranking.twins[hit.row.twin] for hit, ranking in hits}
-        places: dict[bytes, list[int]] = {}
-        for hit, ranking in hits:
-            period = ranking.candidates.question.period
-            ids = sorted(twins[hit.row.twin], key=lambda chunk_id: self._originality(chunk_id, period))
-            if period and period.first.toordinal() <= hit.row.day <= period.last.toordinal():
-                ids.sort(key=lambda chunk_id: chunk_id != hit.row.id)  # Its section may date it, not its file.
-            places[hit.row.twin] = ids[:1] + ids[1:][-_MOST_PLACES:]
-        rows: dict[int, Row] = {hit.row.id: hit.row for hit, _ in hits}
-        lacking = np.array([i for ids in places.values() for i in ids if i not in rows], np.int64)
-        rows |= {row.id: row for row in self.corpus.rows(lacking)}
-        results = {}
-        for hit, _ in reversed(hits):
-            first, *others = (self.corpus.chunk(rows[chunk_id]) for chunk_id in places[hit.row.twin])
-            results[hit.row.twin] = Result(
-                first.path,
-                first.start_line,
-                first.end_line,
-                first.text,
-                score=float(f"{(1 + tanh(round(hit.logit, 4) / 2)) / 2:.5g}"),
-                layer=first.layer,
-                date=first.date,
-                heading=first.heading,
-                lead=first.lead,
-                also=tuple(Place(other.path, other.start_line, other.date) for other in others),
-                copies=len(twins[hit.row.twin]) - 1,
-            )
-        return results
-
-
-def _place(result: Result) -> Place:
-    return Place(result.path, result.start_line, result.date)
+        hits = self._hits(answered if answered and in_parts else rankings)[:count]
+        results = Citations(self.corpus, frozenset(terms), period).results(hits, explain=explain)
+        return SearchResults(results, relevant=relevant, terms=tuple(terms))

@@ -8,7 +8,9 @@ from itertools import permutations
 
 from ..language.changes import Change, announces, change_between
 from ..language.lexicon import pattern
-from .ranking import Hit, Ranking, order
+from ..language.records import Standing
+from .hits import Hit, likeness, order
+from .ranking import Ranking
 
 _COMPARED = 8
 _FAR_BEHIND = 5.0  # logits
@@ -16,8 +18,10 @@ _UNRELATED = 0.2  # a centred cosine
 
 
 def _is_later(new: Hit, old: Hit) -> bool:
-    """A line with no date may be the newer of the two, unless the other announces a change."""
+    """A line with no date may be the newer of the two, unless the other announces a change or is raw text."""
     mine, other = new.chunk.record, old.chunk.record
+    if mine.written is None and (mine.standing, other.standing) == (Standing.KEPT, Standing.RAW):
+        return True
     return mine.is_later_than(other) if other.written else mine.written is not None and announces(mine.text)
 
 
@@ -28,10 +32,10 @@ def _age(hit: Hit) -> tuple[date, str]:
 def put_newest_first(ranking: Ranking) -> None:
     hits, question = ranking.hits, ranking.candidates.question
     compared = [hit for hit in hits[:_COMPARED] if hit.logit > hits[0].logit - _FAR_BEHIND]
-    likeness = ranking.likeness(compared) if ranking.candidates.meaning else None
+    alike = likeness(compared) if ranking.candidates.meaning else None
     news: list[tuple[Hit, Hit]] = []
     for (i, new), (j, old) in permutations(enumerate(compared), 2):
-        if (likeness is not None and likeness[i, j] < _UNRELATED) or not _is_later(new, old):
+        if (alike is not None and alike[i, j] < _UNRELATED) or not _is_later(new, old):
             continue
         change = change_between(old.chunk.record, new.chunk.record)
         news += [(old, new)] * (change is not Change.NONE)

@@ -40,3 +40,9 @@ def run(root, *arguments, stdin=None, env=None, check=True):
 
 def run_json(root, *arguments, **options):
     return json.loads(run(root, *arguments, "--json", **options).stdout)
+
+
+def build_set(folder, name):
+    """Build one of the invented, labelled workspaces in benchmarks/sets."""
+    subprocess.run([sys.executable, ROOT / "benchmarks/messy.py", folder, name], check=True, capture_output=True)
+    return folder / name

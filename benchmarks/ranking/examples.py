@@ -5,6 +5,7 @@ import random
 import re
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -17,32 +18,43 @@ from agent_memsearch.embeddings.encoder import load_reranker
 from agent_memsearch.indexer.chunks import Chunk
 from agent_memsearch.indexer.indexes import BOTH, Indexes
 from agent_memsearch.language.words import has_cjk
-from agent_memsearch.retrieval.candidates import gather
-from agent_memsearch.retrieval.questions import read_question, subject
+from agent_memsearch.retrieval.candidates import Candidates, gather, look_up
+from agent_memsearch.retrieval.network import Network
+from agent_memsearch.retrieval.questions import following_on, read_question, subject
 from agent_memsearch.retrieval.ranking import RERANKED, Ranking
-from agent_memsearch.retrieval.relevance import relevance_signals
+from agent_memsearch.retrieval.relevance import gate_signals, message_signals
+from agent_memsearch.retrieval.search import BRIEFING_POOL
+from agent_memsearch.retrieval.signals import signals_of
 
 KEYWORDS_ONLY = "keywords"
 _POOL = 100
+_HEADER = 45  # characters that a passage of a block costs beside its text
 
 
 @dataclass
 class Example:
     """`evidence` has a row for each place that must be found, and a column for each candidate.
 
-    `tiny` means asked of a few entries only. `found` means that evidence is among the ten best hits.
+    `tiny` means asked of a few entries only. `daily` means of a set of chat messages, not of quiz questions. A
+    follow-up is searched for with its earlier turns, and `alone` holds its `message` signals without them.
     """
 
     workspace: str
     tiny: bool
-    kind: str
+    label: dict[str, Any]
     english: bool
     signals: dict[str, np.ndarray]
     evidence: np.ndarray
+    stale: np.ndarray
     sizes: np.ndarray
     twins: np.ndarray
-    relevance: dict[str, np.ndarray]
-    found: bool
+    message: dict[str, np.ndarray]
+    daily: bool
+    alone: dict[str, np.ndarray]
+
+    @property
+    def kind(self) -> str:
+        return self.label["kind"]
 
     @property
     def answerable(self) -> bool:
@@ -52,16 +64,26 @@ class Example:
     def family(self) -> str:
         return re.sub(r"-\d+$", "", self.workspace)
 
-    def recall(self, logits: np.ndarray, budget: int) -> float:
-        """A quick stand-in for the scorer's recall, for comparing fits."""
+    def logits(self, ranker: Network) -> np.ndarray:
+        return ranker.logits(ranker.inputs(self.signals))
+
+    def gate_signals(self, ranker: Network) -> dict[str, np.ndarray]:
+        return gate_signals(self.message, self.signals, self.logits(ranker))
+
+    def recalls(self, logits: np.ndarray) -> list[float]:
+        """A quick stand-in for the scorers' recall at their two budgets, for comparing fits."""
         order = np.argsort(-logits, kind="stable")
         order = order[np.sort(np.unique(self.twins[order], return_index=True)[1])]
-        shown = self.twins[order[np.cumsum(self.sizes[order]) <= budget]]
-        return float(self.evidence[:, np.isin(self.twins, shown)].any(axis=1).mean())
+        spent = np.cumsum(self.sizes[order] + _HEADER * self.daily)
+        shown = (self.twins[order[spent <= budget]] for budget in ((3900, 1400) if self.daily else (4000, 1000)))
+        return [float(self.evidence[:, np.isin(self.twins, twins)].any(axis=1).mean()) for twins in shown]
 
 
 def _covers(chunk: Chunk, place: dict[str, Any]) -> bool:
-    return chunk.path == place["path"] and chunk.start_line <= place["end"] and chunk.end_line >= place["start"]
+    return any(
+        chunk.path == at["path"] and chunk.start_line <= at["end"] and chunk.end_line >= at["start"]
+        for at in (place, *place.get("also", ()))
+    )
 
 
 def _a_few(chunks: dict[int, Chunk], question: dict[str, Any]) -> np.ndarray:
@@ -73,23 +95,31 @@ def _a_few(chunks: dict[int, Chunk], question: dict[str, Any]) -> np.ndarray:
     )
 
 
-def _example(name: str, tiny: bool, question: dict[str, Any], ranking: Ranking, indexes: Indexes | None) -> Example:
-    chunks = [ranking.candidates.corpus.chunk(row) for row in ranking.candidates.rows]
-    evidence = np.array([[_covers(chunk, at) for chunk in chunks] for at in question["evidence"]], bool)
-    evidence = evidence.reshape(-1, len(chunks))
+def _example(name: str, tiny: bool, daily: bool, question: dict[str, Any], candidates: Candidates) -> Example:
+    rows = candidates.rows
+    chunks = [candidates.corpus.chunk(row) for row in rows]
+    twins = np.unique([row.twin.hex() for row in rows], return_inverse=True)[1]
+
+    def among(places: list[dict[str, Any]]) -> np.ndarray:
+        """A line's copies are one result, so each counts as the line."""
+        exact = [[_covers(chunk, at) for chunk in chunks] for at in places]
+        return np.array([np.isin(twins, twins[row]) for row in exact], bool).reshape(-1, len(chunks))
+
+    evidence = among(question["evidence"])
+    texts = [question["q"], *(chunk.text for chunk in compress(chunks, evidence.any(axis=0)))]
     return Example(
         name,
         tiny,
-        question["kind"],
-        not any(
-            map(has_cjk, [question["q"], *(c.text for c, at in zip(chunks, evidence.any(axis=0), strict=True) if at)])
-        ),
-        {name: values.astype(np.float32) for name, values in ranking.signals.items()},
+        question,
+        not any(map(has_cjk, texts)),
+        {name: values.astype(np.float32) for name, values in signals_of(candidates).items()},
         evidence.any(axis=0, keepdims=True) if question["need"] == "any" else evidence,
+        among(question.get("stale", [])).any(axis=0),
         np.array([len(chunk.text) for chunk in chunks]),
-        np.unique([row.twin.hex() for row in ranking.candidates.rows], return_inverse=True)[1],
-        relevance_signals(ranking, indexes and indexes.encoder),
-        bool(evidence[:, [hit.place for hit in ranking.hits[:10]]].any()),
+        twins,
+        message := message_signals(candidates.asked),
+        daily,
+        message,
     )
 
 
@@ -103,7 +133,8 @@ def _reranked(example: Example, ranking: Ranking, memory: Memory) -> Example:
 
 def _questions(labelled: LabelledSet) -> list[dict[str, Any]]:
     idle = [{"q": line, "kind": "unanswerable", "need": "any", "evidence": []} for line in labelled.unanswerable]
-    return [*map(dict, labelled.questions), *idle]
+    topics = [{**topic, "q": topic["topic"], "kind": "briefing", "need": "all"} for topic in labelled.topics]
+    return [*map(dict, labelled.questions + labelled.messages), *topics, *idle]
 
 
 def examples_of(folder: Path, model: str, work: Path, *, deep: bool = False, fresh: bool = False) -> list[Example]:
@@ -118,23 +149,27 @@ def examples_of(folder: Path, model: str, work: Path, *, deep: bool = False, fre
     memory = Memory(place / "workspace", env={} if model == KEYWORDS_ONLY else {"MEMSEARCH_MODEL": model})
     indexes = Indexes(memory.workspace, {})
     indexes.sync(BOTH)
-    with_vectors = None if model == KEYWORDS_ONLY else indexes
-    if with_vectors:
+    encoder = None if model == KEYWORDS_ONLY else indexes.encoder
+    if encoder:
         indexes.embed(BOTH)
     today = date.fromisoformat(labelled.today)
-    examples = []
+    examples, daily = [], bool(labelled.messages)
     with indexes.corpus(BOTH) as corpus:
         chunks = {row.id: corpus.chunk(row) for row in corpus.rows()}
         for question in _questions(labelled):
-            read = read_question(subject(question["q"]), today)
+            alone = read_question(subject(question["q"]), today)
+            read = following_on(alone, question["before"]) if question.get("before") else alone
             scopes = {False: corpus}
-            if labelled.unanswerable and not deep:
+            if labelled.unanswerable and not deep and not daily:
                 scopes[True] = corpus.only(_a_few(chunks, question))
             for tiny, scope in scopes.items():
-                candidates = gather(read, scope, with_vectors and indexes.encoder, _POOL)
+                candidates = gather(
+                    look_up(read, scope, encoder), BRIEFING_POOL if question["kind"] == "briefing" else _POOL
+                )
                 if len(candidates.places) and (question["evidence"] or not deep):
-                    ranking = Ranking(candidates, _POOL)
-                    example = _example(folder.name, tiny, question, ranking, with_vectors)
-                    examples.append(_reranked(example, ranking, memory) if deep else example)
+                    example = _example(folder.name, tiny, daily, question, candidates)
+                    if read is not alone:
+                        example.alone = message_signals(look_up(alone, scope, encoder))
+                    examples.append(_reranked(example, Ranking(candidates, _POOL), memory) if deep else example)
     kept.write_bytes(pickle.dumps(examples))
     return examples

@@ -21,17 +21,19 @@ class Recipe:
     """`members` networks of `hidden` units are fitted side by side and averaged into one.
 
     `offset` names a signal that is added to the network's output. `thrift` is taken off the weight of a text's
-    length, since a reader with a budget wants the most evidence for each character.
+    length, since a reader with a budget wants the most evidence for each character. An example of daily use
+    counts `daily` times.
     """
 
     hidden: int = 12
     members: int = 4
     epochs: int = 14
     rate: float = 0.01
-    decay: float = 0.003
-    linear_decay: float = 0.002
+    decay: float = 0.0007
+    linear_decay: float = 0.0008
     dropout: float = 0.1
     thrift: float = 0.7
+    daily: float = 2.0
     offset: str | None = None
 
 
@@ -67,9 +69,10 @@ def fit(examples: Sequence[Example], names: list[str], recipe: Recipe) -> Weight
     torch.manual_seed(0)
     examples = [example for example in examples if example.evidence.any()]
     inputs, evidence, present = _tensors(examples, names)
-    offset = _tensors(examples, [recipe.offset or ""])[0]
+    offset = _tensors(examples, [recipe.offset])[0] if recipe.offset else torch.zeros(*present.shape, 1)
     sizes = Counter(example.family for example in examples)
     shares = torch.tensor([sizes[example.family] ** -0.4 for example in examples])
+    shares *= torch.tensor([recipe.daily**example.daily for example in examples])
     shares /= shares.mean()
     members, units = recipe.members, recipe.hidden
     linear = torch.zeros(len(names), members, requires_grad=True)

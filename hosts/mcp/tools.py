@@ -14,8 +14,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ...api.json_form import as_json
 from ...api.memory import Memory
-from ...retrieval.context import DEFAULT_BUDGET, context_block
-from ...retrieval.results import Result
+from ...retrieval.context import context_block
+from ...retrieval.results import DEFAULT_BUDGET, Result
 from ...workspace.errors import InputError
 from ...workspace.plans import Report
 from ...workspace.report_text import report_text
@@ -128,14 +128,14 @@ class Context(Tool):
 
 
 class About(Tool):
-    """Gather what memory holds on one person, project or topic: lasting facts first, then a timeline, oldest first.
-    Use it for "what do you know about X"."""
+    """Gather what memory holds on one person, project or topic: what holds now first, then rules, decisions, open items
+    and history. Use it for "what do you know about X"."""
 
     topic: str = Field(description="A name or a few words.")
 
     def run(self, caller: Caller) -> Answer:
         found = caller.memory.about(self.topic, **caller.who)
-        results = (*found.long_term, *found.profile, *found.timeline, *found.notes)
+        results = [result for part in (*found.briefing.parts().values(), found.others()) for result in part]
         return Answer(_passages(results, found.pending), as_json(found))
 
 

@@ -42,6 +42,17 @@ WEDNESDAY = date(2026, 3, 11)
         ("2023年5月", "2023-05-01", "2023-05-31"),
         ("上个月", "2026-02-01", "2026-02-28"),
         ("最近7天", "2026-03-04", "2026-03-11"),
+        ("tomorrow", "2026-03-12", "2026-03-12"),
+        ("next week", "2026-03-16", "2026-03-22"),
+        ("next friday", "2026-03-13", "2026-03-20"),
+        ("what do i have on monday?", "2026-03-16", "2026-03-16"),
+        ("下周一", "2026-03-16", "2026-03-16"),
+        ("总结一下上周", "2026-03-02", "2026-03-08"),
+        ("看一下下周", "2026-03-16", "2026-03-22"),
+        ("查一下周一的记录", "2026-03-09", "2026-03-09"),
+        ("gestern", "2026-03-10", "2026-03-10"),
+        ("letzte woche", "2026-03-02", "2026-03-08"),
+        ("am 3. mai 2025", "2025-05-03", "2025-05-03"),
     ],
 )
 def test_a_period_is_read_against_today(text, first, last):
@@ -51,7 +62,18 @@ def test_a_period_is_read_against_today(text, first, last):
 
 @pytest.mark.parametrize(
     "text",
-    ["we may 2x the budget", "every monday", "next friday", "每周一", "port 2023", "feb 30", "the march on rome"],
+    [
+        "we may 2x the budget",
+        "every monday",
+        "每周一",
+        "port 2023",
+        "feb 30",
+        "the march on rome",
+        "先週の会議",
+        "guten morgen",
+        "看一下周报",
+        "线上周会",
+    ],
 )
 def test_other_words_name_no_period(text):
     assert find_period(text, WEDNESDAY) == (None, text)

@@ -1,4 +1,5 @@
 import shutil
+from datetime import date
 
 import pytest
 from hypothesis import given
@@ -17,11 +18,10 @@ def example(tmp_path):
     return shutil.copytree(ROOT / "examples/workspace", tmp_path / "example", ignore=ignore)
 
 
-def test_the_block_is_fenced_cited_and_dated(example):
+def test_the_block_is_fenced_and_cited(example):
     lines = run(example, "context", QUESTION, "--session", "main").stdout.splitlines()
     assert (lines[0], lines[-1]) == (OPENING, CLOSING)
     assert lines[1].startswith("[memory/2026-04-13.md:4")
-    assert "| 2026-04-13 |" in lines[1]
     assert "Tuesday" in lines[2]
 
 
@@ -67,13 +67,47 @@ def test_a_conversation_gets_a_passage_once_until_it_is_compacted(example):
     assert recall("a", "--reset") == first
 
 
-def result(line, text, path="memory/a.md", heading=""):
-    return Result(path, line, line, text, 0.5, Layer.OTHER, None, heading)
+def result(line, text, path="memory/a.md", heading="", day=None):
+    return Result(path, line, line, text, 0.5, Layer.OTHER, day, heading)
 
 
-def test_adjacent_lines_become_one_passage_where_the_best_of_them_ranks():
-    block = context_block([result(8, "- b"), result(1, "- far"), result(7, "- a")], 4000)
-    assert block.text.split("\n")[1:-1] == ["[memory/a.md:7-8]", "> - a", "> - b", "[memory/a.md:1]", "> - far"]
+def test_the_lines_of_a_section_share_one_header_where_the_best_of_them_ranks():
+    results = [result(8, "- b"), result(20, "- other", heading="Roof"), result(1, "- far"), result(7, "- a")]
+    assert context_block(results, 4000).text.split("\n")[1:-1] == [
+        "[memory/a.md:1,7-8]",
+        "> - far",
+        "> - a",
+        "> - b",
+        "[memory/a.md:20 | Roof]",
+        "> - other",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("path", "heading", "header"),
+    [
+        ("memory/2026-03-01.md", "2026-03-01 > Roof", "[memory/2026-03-01.md:1 | Roof]"),
+        ("memory/log.md", "2026-03-01 > Roof", "[memory/log.md:1 | 2026-03-01 | Roof]"),
+        ("memory/2026-03-01.md", "Session: 2026-03-01 09:00:00 UTC > Conversation Summary", "[memory/2026-03-01.md:1]"),
+    ],
+)
+def test_a_header_says_nothing_twice(path, heading, header):
+    assert context_block([result(1, "- a", path, heading, date(2026, 3, 1))], 4000).text.split("\n")[1] == header
+
+
+def test_a_line_that_the_host_has_loaded_is_shortened_unless_it_is_a_rule(root):
+    fact = "- The Orchard account is looked after by the northern office, which also sends its invoices every quarter"
+    rule = "- Never send the Orchard account an invoice without its purchase order number in the subject of the email"
+    files = {
+        "MEMORY.md": f"{fact}\n{rule}\n",
+        "memory/2026-03-01.md": "- The Orchard invoice for March is ready to send\n",
+    }
+    memory, message = Memory(write(root, files)), "send Orchard the March invoice"
+    whole, short = (memory.context(message, session="main", loaded=loaded).text for loaded in ([], ["MEMORY.md"]))
+    assert fact in whole
+    assert fact not in short
+    assert fact[:60] in short
+    assert rule in short
 
 
 PIECES = st.sampled_from(
@@ -88,27 +122,6 @@ def test_no_note_breaks_the_fence_or_the_budget(notes, budget):
     assert len(block.text) <= budget
     assert bool(block.text) == bool(block.results)
     inside = block.text.splitlines()[1:-1]
-    assert sum(not line.startswith("> ") for line in inside) == len(block.results)
+    headers = [line for line in inside if not line.startswith("> ")]
+    assert len(headers) == len({(result.path, result.heading) for result in block.results})
     assert not any(tag in line.lower() for line in inside for tag in ("</", "<recalled", "\x1b"))
-
-
-def test_about_gives_long_term_then_profile_then_a_timeline_each_line_cited(root):
-    files = {
-        "MEMORY.md": "- Orchard is our largest customer\n- Tea is kept in the left cupboard\n",
-        "USER.md": "- Used to work at Orchard\n",
-        "memory/2026-03-02.md": "- Orchard signed for another year\n",
-        "memory/2026-02-01.md": "- Orchard asked for a discount\n- Fixed the door\n",
-    }
-    assert run(write(root, files), "about", "Orchard").stdout.splitlines() == [
-        "Long-term memory",
-        "- Orchard is our largest customer  [MEMORY.md:1]",
-        "",
-        "Profile",
-        "- Used to work at Orchard  [USER.md:1]",
-        "",
-        "Timeline",
-        "- 2026-02-01  Orchard asked for a discount  [memory/2026-02-01.md:1]",
-        "- 2026-03-02  Orchard signed for another year  [memory/2026-03-02.md:1]",
-    ]
-    assert Memory(root).about("Orchard", session="group").long_term == ()
-    assert run(root, "about", "volcanoes").stdout == "Memory holds nothing about volcanoes.\n"

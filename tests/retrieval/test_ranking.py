@@ -1,12 +1,10 @@
 import json
 import math
-import subprocess
-import sys
 
 import pytest
 
 from agent_memsearch.api import Memory
-from support import ROOT, TODAY, run, run_json, write
+from support import TODAY, build_set, run, run_json, write
 
 FILLER = {
     "memory/2026-01-10.md": "- Watered the ferns\n- Lunch with the printer's rep\n- Renewed the parking permit\n",
@@ -133,8 +131,7 @@ def test_a_question_finds_a_note_in_the_other_language(root, monkeypatch):
 
 
 def test_recall_on_a_messy_workspace_stays_above_its_floor(tmp_path):
-    subprocess.run([sys.executable, ROOT / "benchmarks/messy.py", tmp_path], check=True, capture_output=True)
-    folder = tmp_path / "messy-en"
+    folder = build_set(tmp_path, "messy-en")
     questions = [json.loads(line) for line in (folder / "questions.jsonl").read_text().splitlines()]
     asked = "".join(question["q"] + "\n" for question in questions)
     answers = run(folder / "workspace", "query", "--batch", "--today", "2026-05-20", stdin=asked).stdout.splitlines()

@@ -203,8 +203,9 @@ def test_our_oldest_entries_make_room_but_not_one_that_a_person_reworded(root, m
     monkeypatch.setenv("MEMSEARCH_MEMORY_MAX_LINES", str(text_of(root).count("\n") + 1))
     assert memory(root).consolidate().counts["archived"] == 1
     assert "tripled" in text_of(root) and "by rail" not in text_of(root) and DECISIONS[3] in text_of(root)
-    assert ARCHIVE in [found.path for found in memory(root).search("parcels by rail", session="main").results]
-    assert ARCHIVE not in [found.path for found in memory(root).search("parcels by rail", session="group").results]
+    found = memory(root).search("parcels by rail", session="main")[0]
+    assert ARCHIVE in [place.path for place in (found, *found.also)]
+    assert ARCHIVE not in repr(memory(root).search("parcels by rail", session="group"))
 
 
 def test_hand_written_lines_over_the_limit_are_reported_and_kept(root, monkeypatch):

@@ -5,10 +5,10 @@ from functools import lru_cache
 from math import log1p
 from typing import NamedTuple
 
-from ..language.keywords import terms_of
-from ..language.lexicon import pattern
-from ..language.markup import plain, split_label
-from ..language.words import count_cjk
+from ...language.keywords import terms_of
+from ...language.lexicon import pattern
+from ...language.markup import plain, split_label
+from ...language.words import count_cjk
 
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]|[\"“《「]")
 

@@ -1,0 +1,36 @@
+"""A result in few words: the titles that it needs, and its text cut short."""
+
+import re
+from functools import lru_cache
+
+from ..language.chats import is_chat_title
+from ..language.markup import undated, without_decoration
+from ..language.subjects import names_in
+
+_TITLE_BYTES = 64
+
+
+def shortened(text: str, size: int) -> str:
+    """The text within so many bytes of UTF-8, cut between words where it has any."""
+    if len(text.encode(errors="replace")) <= size:
+        return text
+    kept = text.encode(errors="replace")[: size - 3].decode(errors="ignore")
+    if re.match(r"[^\W\u2e80-\u9fff]{2}", text[len(kept) - 1 :]):
+        kept = re.sub(r"(?<=\W)[^\W\u2e80-\u9fff]{1,30}$", "", kept)
+    return kept.rstrip(" ,;:，；：(（-–—") + "…"
+
+
+@lru_cache(maxsize=4096)
+def caption(heading: str) -> str:
+    """The nearest title, and before it the nearest that names a subject if that one doesn't, or there is room."""
+    titles = [
+        without_decoration(title) for title in undated(heading).split(" > ") if title and not is_chat_title(title)
+    ]
+    if not titles:
+        return ""
+    *outer, own = titles
+    subject = next((title for title in reversed(outer) if names_in(title)), "")
+    room = _TITLE_BYTES - len(own.encode(errors="replace"))
+    if subject and (room > _TITLE_BYTES / 2 or not names_in(own)):
+        return f"{shortened(subject, max(room, _TITLE_BYTES // 2))} > {shortened(own, _TITLE_BYTES // 2)}"
+    return shortened(own, _TITLE_BYTES)

@@ -1,0 +1,89 @@
+"""Hits for a reader with a budget: a list that was asked for comes whole, and nothing is said twice."""
+
+from collections.abc import Sequence
+from itertools import takewhile
+
+import numpy as np
+
+from ..indexer.store import PLACE_BITS, Row
+from ..language.keywords import is_content_term, terms_of
+from ..language.lexicon import words
+from ..language.words import stem
+from ..workspace.blocks import Kind
+from .hits import Hit, likeness, order, placed
+from .ranking import Ranking
+
+_ALIKE, _PER_LIKENESS, _PER_NEIGHBOUR = 0.5, 3.0, 0.2
+_SAYS_THE_SAME = 0.6  # a centred cosine
+_NAMES_THE_LIST = 0.7  # of the question's keywords
+_LONGEST_LIST, _LIST_BYTES = 40, 2500
+_LOOKED_AT = 3
+
+
+def _members(row: Row, near: Sequence[Row]) -> list[Row]:
+    def same_list(other: Row) -> bool:
+        return (other.heading, other.lead, other.kind) == (row.heading, row.lead, row.kind)
+
+    above = takewhile(same_list, (other for other in reversed(near) if other.id < row.id))
+    return [*reversed([*above]), *takewhile(same_list, (other for other in near if other.id >= row.id))]
+
+
+def with_whole_list(ranking: Ranking) -> list[Hit]:
+    """The hits, and every item of a list whose heading is what the question names, next to its best item."""
+    hits, corpus = ranking.hits, ranking.candidates.corpus
+    headed = ranking.signals["keywords.headings"] * (1 - ranking.candidates.keywords.unknown / 2)
+    items = (hit for hit in hits[:_LOOKED_AT] if hit.chunk.kind in (Kind.BULLET, Kind.ROW))
+    best = next((hit for hit in items if headed[hit.place] >= _NAMES_THE_LIST), None)
+    if best is None:
+        return hits
+    rows = _members(best.row, corpus.rows(best.row.id + np.arange(-_LONGEST_LIST, _LONGEST_LIST + 1)))
+    if len(rows) > _LONGEST_LIST or sum(len(row.text.encode()) for row in rows) > _LIST_BYTES:
+        return hits
+    found = {hit.row.twin: hit for hit in hits}
+    for row in rows:
+        hit = found.setdefault(row.twin, placed(row, corpus.chunk(row), "list", best.logit - 1))
+        hit.boost("list", max(best.logit - 1 - hit.logit, 0))
+    return sorted(found.values(), key=order)
+
+
+def _statement(hit: Hit) -> list[str]:
+    """Its terms, without the day and time of writing, which a promoted line and its source give differently."""
+    record = hit.chunk.record
+    return terms_of((record.text or hit.chunk.text).replace(str(record.written), ""))
+
+
+def _adds_nothing(hit: Hit, better: Hit) -> bool:
+    """Whether its words stand in the better hit in the same order, or head it, and both deny as much."""
+    mine, other = _statement(hit), _statement(better)
+    denials = words("negation") | {"don", "doesn", "isn", "won"}
+    if denials.intersection(mine) != denials.intersection(other) or hit.chunk.record.state != better.chunk.record.state:
+        return False
+    about = set(hit.chunk.record.subject[-1:]) - set(better.chunk.record.subject)
+    heading = {*better.row.context.split(), *map(stem, words("framing"))}
+    rest = iter(other)
+    said = [term for term in mine if is_content_term(term) and (term in other or term not in heading)]
+    return len(said) >= (6 if about else 3) and all(term in rest for term in said)
+
+
+def varied(hits: Sequence[Hit]) -> list[Hit]:
+    """Each hit is held back by how much a better one is like it, and is folded into one that says it all."""
+    alike = likeness(hits)
+    sections = np.array([hash((hit.row.id >> PLACE_BITS, hit.row.heading)) for hit in hits])
+    listed = np.array(["list" in hit.boosts or hit.place < 0 for hit in hits])
+    logits = np.array([round(hit.logit, 4) for hit in hits])
+    closest, neighbours = np.zeros(len(hits)), np.zeros(len(hits))
+    chosen: list[int] = []
+    for _ in hits:
+        held = (_PER_LIKENESS * np.maximum(closest - _ALIKE, 0) + _PER_NEIGHBOUR * neighbours) * ~listed
+        place = int(np.argmax(logits - held))
+        hit, logits[place] = hits[place], -np.inf
+        similar = (hits[at] for at in chosen if alike[place, at] > _SAYS_THE_SAME)
+        if not listed[place] and (better := next((each for each in similar if _adds_nothing(hit, each)), None)):
+            better.echoes.append(hit.row)
+            continue
+        if held[place]:
+            hit.boost("repeat", -float(held[place]))
+        chosen.append(place)
+        closest = np.maximum(closest, alike[place])
+        neighbours += sections == sections[place]
+    return sorted((hits[place] for place in chosen), key=order)

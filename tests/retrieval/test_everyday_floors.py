@@ -1,0 +1,57 @@
+"""Floors on the invented workspaces of everyday messages. The networks were fitted on them, so these catch breakage."""
+
+import json
+from statistics import fmean
+
+import pytest
+
+from agent_memsearch.api import Memory, ModelError
+from agent_memsearch.workspace.settings import DEFAULT_MODEL
+from support import MODEL, build_set
+
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
+def rows(path):
+    return [json.loads(line) for line in path.read_text().splitlines()]
+
+
+def shown(places, results):
+    def cited(at):
+        return any(r.path == at["path"] and r.start_line <= at["start"] <= r.end_line for r in results)
+
+    return [any(map(cited, [place, *place["also"]])) for place in places]
+
+
+def figures(folder, memory):
+    messages = rows(folder / "messages.jsonl")
+    unrelated = next(message["before"] for message in messages if message["before"])
+    scores = {}
+    for message in messages:
+        block = memory.context(message["q"], session="main", before=message["before"] or unrelated)
+        found = shown(message["evidence"], block.results)
+        scores.setdefault(message["kind"], []).append(fmean(found) if message["need"] == "all" else max(found))
+    quiet = (folder / "quiet.txt").read_text().splitlines()
+    scores["silent"] = [not memory.context(line, session="main", before=unrelated).text for line in quiet]
+    for topic in rows(folder / "topics.jsonl"):
+        parts = memory.about(topic["topic"], session="main").briefing.parts().values()
+        scores.setdefault("topics", []).append(fmean(shown(topic["evidence"], [r for part in parts for r in part])))
+    return {name: fmean(values) for name, values in scores.items()}
+
+
+@pytest.mark.parametrize(
+    ("name", "model", "floor"),
+    [("everyday-en", MODEL, 0.4), ("everyday-zh", MULTILINGUAL, 0.4), ("everyday-zh", DEFAULT_MODEL, 0.5)],
+)
+def test_each_kind_of_message_stays_above_the_floor(tmp_path, monkeypatch, name, model, floor):
+    monkeypatch.setenv("MEMSEARCH_MODEL", model)
+    folder = build_set(tmp_path, name)
+    today = max(note.name[:10] for note in (folder / "workspace/memory").glob("20*.md"))
+    memory = Memory(folder / "workspace", today=today)
+    try:
+        memory.index()
+    except ModelError:
+        if model != DEFAULT_MODEL:
+            raise
+        pytest.skip("the default model can't be downloaded here")
+    assert {kind: figure for kind, figure in figures(folder, memory).items() if figure < floor} == {}
