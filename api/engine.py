@@ -20,8 +20,9 @@ from ..retrieval.about import arrange
 from ..retrieval.context import WORTH_ITS_TOKENS, context_block, with_loaded_shortened
 from ..retrieval.conversations import Conversation
 from ..retrieval.questions import subject
+from ..retrieval.ranking import Purpose
 from ..retrieval.results import Context, SearchResults
-from ..retrieval.search import Purpose, Searcher
+from ..retrieval.search import Searcher
 from ..workspace.errors import BusyError
 from ..workspace.layers import Note
 from ..workspace.runs import read_runs

@@ -25,6 +25,7 @@ DATA = Path(__file__).parents[1] / "retrieval" / "data"
 # Fitting on two models' signals keeps the weights from leaning on one model's habits.
 SECOND_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 FOLDS = 5
+RANKERS = {"search": Recipe(daily=0.25), "reply": Recipe()}
 LINEAR = Recipe(hidden=0, members=1, dropout=0, thrift=0, linear_decay=0.004, rate=0.02)
 RERANKING = replace(LINEAR, offset="reranker.first_stage")
 BRIEFING = replace(LINEAR, offset="first_stage", epochs=60, linear_decay=0.02)
@@ -61,9 +62,9 @@ def fit_briefing(examples: Sequence[Example], ranker: Network, recipe: Recipe = 
 
 def fit_all(examples: Sequence[Example], suffix: str = "") -> dict[str, Weights]:
     messages = without_topics(examples)
-    weights = fit(messages, names_in(messages), Recipe())
-    ranker = Network(weights)
-    fitted = {"ranking": weights, "relevance": fit_gate(messages, ranker), "follow-up": fit_follow_up(messages)}
+    fitted = {name: fit(messages, names_in(messages), recipe) for name, recipe in RANKERS.items()}
+    ranker = Network(fitted["reply"])
+    fitted |= {"relevance": fit_gate(messages, ranker), "follow-up": fit_follow_up(messages)}
     fitted["briefing"] = fit_briefing(examples, ranker)
     return {name + suffix: each for name, each in fitted.items()}
 

@@ -1,41 +1,69 @@
 """Candidates to hits: scored, with the copies of a line folded into one."""
 
 from collections import Counter
+from enum import Enum, auto
 from itertools import compress
 
 import numpy as np
 
 from ..embeddings.encoder import Reranker
 from ..indexer.chunks import SERIES_BYTES, embedded_text
+from ..indexer.store import PLACE_BITS, Ids
 from ..language.markup import plain
 from ..language.words import has_cjk
 from ..workspace.layers import looks_like_a_copy
 from .candidates import Candidates
 from .hits import Hit, likeness, order
+from .keywords import Floats
 from .network import Network, network
 from .signals import Signals, signals_of
 
 RERANKED = 30
 _IDENTIFIER_FIRST = 30.0
+_SURE_NOTES = 3
 _REPEAT = 0.5  # logits
 _REWORDED = 0.75  # a centred cosine
 
 
-class Ranking:
-    """The candidates, scored. It needs the corpus only while it is made.
+class Purpose(Enum):
+    """A search wants the lines that answer. A reply also wants the rules and standing facts that bear on the message.
 
-    For a `briefing`, a second network adds what makes a line one of a topic's key lines.
+    A briefing is ranked as a reply is, and a second network adds what makes a line one of a topic's key lines.
     """
 
-    def __init__(self, candidates: Candidates, count: int, *, briefing: bool = False) -> None:
+    SEARCH = auto()
+    REPLY = auto()
+    BRIEFING = auto()
+
+
+def _by_whole_notes(scores: Floats, notes: Ids) -> Floats:
+    """The scores, with the notes' best lines trading places so that a note with several good lines comes sooner.
+
+    An answer that is spread over days is then in fewer of the first notes. The very best notes keep their places.
+    """
+    notes = np.unique(notes, return_inverse=True)[1]
+    best = np.full(notes.max() + 1, -np.inf)
+    np.maximum.at(best, notes, scores)
+    together = np.bincount(notes, np.exp(scores - scores.max()))
+    together[np.argsort(-best)[:_SURE_NOTES]] = np.inf
+    traded = np.empty_like(best)
+    traded[np.lexsort((best, together))] = np.sort(best)
+    return np.where(scores == best[notes], traded[notes], np.minimum(scores, traded[notes] - 0.01))
+
+
+class Ranking:
+    """The candidates, scored. It needs the corpus only while it is made."""
+
+    def __init__(self, candidates: Candidates, count: int, purpose: Purpose = Purpose.SEARCH) -> None:
         self.candidates = candidates
         self.signals = signals_of(candidates)
-        self._network: Network = network("ranking" if candidates.meaning else "ranking-keywords")
+        suffix = "" if candidates.meaning else "-keywords"
+        self._network: Network = network(("search" if purpose is Purpose.SEARCH else "reply") + suffix)
         self._inputs = self._network.inputs(self.signals)
         self.logits = self._network.logits(self._inputs)
         scores = self.logits
-        if briefing:
-            further = network("briefing" if candidates.meaning else "briefing-keywords")
+        if purpose is Purpose.BRIEFING:
+            further = network(f"briefing{suffix}")
             scores = scores + further.logits(further.inputs(self.signals))
         rows, question = candidates.rows, candidates.question
         # Someone who types an identifier alone wants the lines that have it, whatever else looks alike.
@@ -44,8 +72,17 @@ class Ranking:
         best: dict[bytes, int] = {}
         for place in np.argsort(-(scores + _IDENTIFIER_FIRST * exact), kind="stable").tolist():
             best.setdefault(rows[place].twin, place)
-        places = list(best.values())[:count]
+        places = np.array(list(best.values()))
+        moved = np.zeros(len(scores))
+        dated = [at for at in places if rows[at].day]
+        if purpose is Purpose.SEARCH and dated and not exact.any():
+            notes = np.array([rows[at].id for at in dated]) >> PLACE_BITS
+            moved[dated] = _by_whole_notes(scores[dated], notes) - scores[dated]
+            places = places[np.argsort(-(scores + moved)[places], kind="stable")]
+        places = places[:count].tolist()
         self.hits = [Hit(at, rows[at], candidates.corpus.chunk(rows[at]), float(scores[at])) for at in places]
+        for hit in compress(self.hits, moved[places]):
+            hit.boost("note", float(moved[hit.place]))
         if meaning := candidates.meaning:
             vectors = meaning.scale.centred(meaning.vectors[candidates.places[places]])
             for hit, vector in zip(self.hits, vectors, strict=True):

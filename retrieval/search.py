@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from enum import Enum, auto
 from math import log
 
 import numpy as np
@@ -15,7 +14,7 @@ from .citations import Citations
 from .hits import Hit, order
 from .keywords import Keywords
 from .questions import Question, following_on, parts_of, read_question
-from .ranking import RERANKED, Ranking
+from .ranking import RERANKED, Purpose, Ranking
 from .recaps import recap
 from .relevance import chance_of_follow_up, relevance
 from .results import SearchResults
@@ -24,17 +23,9 @@ from .variety import varied, with_whole_list
 
 _MOST_PARTS = 4
 _MOST_PARTS_WEIGHED = 120
-_MAY_FOLLOW, _SURELY_FOLLOWS = 0.04, 0.8
+_MAY_FOLLOW, _SURELY_FOLLOWS = 0.06, 0.8
 _FOLLOW_UP_WEIGHT = 4  # Silence on a follow-up costs as much as this many needless blocks.
 BRIEFING_POOL = 200
-
-
-class Purpose(Enum):
-    """A search ranks every passage by itself. A reply and a briefing are read whole, and so need variety."""
-
-    SEARCH = auto()
-    REPLY = auto()
-    BRIEFING = auto()
 
 
 @dataclass(frozen=True)
@@ -48,11 +39,10 @@ class Searcher:
     purpose: Purpose = Purpose.SEARCH
 
     def _rank(self, asked: Asked, chance: float, count: int) -> Ranking | None:
-        briefing = self.purpose is Purpose.BRIEFING
-        candidates = gather(asked, max(count, BRIEFING_POOL * briefing))
+        candidates = gather(asked, max(count, BRIEFING_POOL * (self.purpose is Purpose.BRIEFING)))
         if not len(candidates.places):
             return None
-        ranking = Ranking(candidates, max(count, RERANKED + 1), briefing=briefing)
+        ranking = Ranking(candidates, max(count, RERANKED + 1), self.purpose)
         if self.reranker:
             ranking.rerank(self.reranker)
         put_newest_first(ranking)

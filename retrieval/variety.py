@@ -1,6 +1,8 @@
 """Hits for a reader with a budget: a list that was asked for comes whole, and nothing is said twice."""
 
 from collections.abc import Sequence
+from datetime import date
+from functools import lru_cache
 from itertools import takewhile
 
 import numpy as np
@@ -18,6 +20,7 @@ _SAYS_THE_SAME = 0.6  # a centred cosine
 _NAMES_THE_LIST = 0.7  # of the question's keywords
 _LONGEST_LIST, _LIST_BYTES = 40, 2500
 _LOOKED_AT = 3
+_FRAMING_TERMS = 6  # a category or a cited source may add so many to a statement
 
 
 def _members(row: Row, near: Sequence[Row]) -> list[Row]:
@@ -46,15 +49,23 @@ def with_whole_list(ranking: Ranking) -> list[Hit]:
     return sorted(found.values(), key=order)
 
 
-def _statement(hit: Hit) -> list[str]:
+@lru_cache(maxsize=4096)
+def _statement(text: str, written: date | None) -> list[str]:
     """Its terms, without the day and time of writing, which a promoted line and its source give differently."""
-    record = hit.chunk.record
-    return terms_of((record.text or hit.chunk.text).replace(str(record.written), ""))
+    return terms_of(text.replace(str(written), "") if written else text)
+
+
+@lru_cache(maxsize=4096)
+def _words(stored_terms: str) -> frozenset[str]:
+    return frozenset(term for term in stored_terms.split() if term.isalpha() and is_content_term(term))
 
 
 def _adds_nothing(hit: Hit, better: Hit) -> bool:
     """Whether its words stand in the better hit in the same order, or head it, and both deny as much."""
-    mine, other = _statement(hit), _statement(better)
+    # Most pairs differ in a plain word, which the stored terms show at once.
+    if len(_words(hit.row.body) - _words(better.row.body) - _words(better.row.context)) > _FRAMING_TERMS:
+        return False
+    mine, other = (_statement(c.record.text or c.text, c.record.written) for c in (hit.chunk, better.chunk))
     denials = words("negation") | {"don", "doesn", "isn", "won"}
     if denials.intersection(mine) != denials.intersection(other) or hit.chunk.record.state != better.chunk.record.state:
         return False
