@@ -8,6 +8,7 @@ from ..language.keywords import terms_of
 from ..language.lexicon import pattern
 from ..language.markup import cells, plain, without_bullet
 from ..language.records import Act, Standing, State
+from ..workspace.dates import find_dates
 from ..workspace.layers import Layer
 from .captions import caption, shortened
 from .questions import read_question
@@ -18,6 +19,7 @@ _SCREEN = 2400  # characters
 _GIST_BYTES = 200
 _CAPTION_BYTES = 40
 _AROUND_A_LINE = 18  # characters: its bullet, date and brackets
+_ASSURED_LINES = _LATEST_LINES = 2
 _TERSE = 120  # bytes
 
 
@@ -25,14 +27,18 @@ def gist(result: Result) -> str:
     """The passage on one line and cut short, led by its title if it is too terse to be read alone."""
     lines = (cells(line) if line.lstrip().startswith("|") else plain(line.strip()) for line in result.text.split("\n"))
     text = re.sub(r"(?<=[:：.。;；]); ", " ", "; ".join(filter(None, lines)))
-    above = "" if result.lead.startswith("|") else plain(result.lead).rstrip(":：")
+    above = "" if result.lead.startswith("|") or result.lead.endswith((".", "。")) else plain(result.lead).rstrip(":：")
     title = shortened(above or caption(result.heading), _CAPTION_BYTES)
     led = title and len(text.encode(errors="replace")) < _TERSE and title.casefold() not in text.casefold()
     return shortened(f"{title}: {text}" if led else text, _GIST_BYTES)
 
 
-def _part_of(result: Result, latest: date | None) -> str:
-    """The field of `Briefing` that takes it. What happened on the `latest` day is how things stand."""
+def _is_curated(result: Result) -> bool:
+    return result.layer in (Layer.LONG_TERM, Layer.PROFILE)
+
+
+def _part_of(result: Result) -> str:
+    """The field of `Briefing` that takes it."""
     if result.superseded_by or result.state != State.LIVE:
         return "history"
     title = result.heading.rpartition(" > ")[2]
@@ -42,7 +48,7 @@ def _part_of(result: Result, latest: date | None) -> str:
         return "rules"
     if result.act == Act.DECISION or pattern("act.decision").search(title):
         return "decisions"
-    return "now" if result.date in (None, latest) or result.layer in (Layer.LONG_TERM, Layer.PROFILE) else "history"
+    return "now" if result.date is None or _is_curated(result) else "history"
 
 
 def _by_date(result: Result) -> tuple[date, str, int]:
@@ -57,12 +63,21 @@ def _screenful(results: Sequence[Result]) -> Iterator[Result]:
         yield result
 
 
+def _latest_news(shown: Sequence[Result]) -> list[Result]:
+    """The best lines of the latest day, which say how things stand unless long-term memory speaks of a later one."""
+    days = [result.date for result in shown if result.date]
+    days += [found.day for result in shown if _is_curated(result) for found in find_dates(result.text)]
+    latest = max(days, default=None)
+    current = (result for result in shown if result.state == State.LIVE and not result.superseded_by)
+    return [result for result in current if result.date == latest and _part_of(result) == "history"][:_LATEST_LINES]
+
+
 def _briefing(results: Sequence[Result]) -> Briefing:
     shown = list(_screenful(results))
-    latest = max((result.date for result in shown if result.date), default=None)
+    news = _latest_news(shown)
     parts: dict[str, list[Result]] = {}
     for result in shown:
-        parts.setdefault(_part_of(result, latest), []).append(result)
+        parts.setdefault("now" if result in news else _part_of(result), []).append(result)
     parts.get("history", []).sort(key=_by_date)
     parts.get("now", []).sort(key=lambda result: result.standing != Standing.KEPT)
     return Briefing(**{name: tuple(part) for name, part in parts.items()})
@@ -80,7 +95,10 @@ def arrange(topic: str, found: SearchResults) -> About:
     close = found[0].score * _CLOSE_TO_THE_BEST if found.relevant else 2
     kept = [result for result in found if result.score >= close or names_it(result)]
     long_term, profile = (tuple(r for r in kept if r.layer is layer) for layer in (Layer.LONG_TERM, Layer.PROFILE))
-    rest = [result for result in kept if result.layer not in (Layer.LONG_TERM, Layer.PROFILE)]
+    rest = [result for result in kept if not _is_curated(result)]
     timeline = tuple(sorted((result for result in rest if result.date), key=_by_date))
     notes = tuple(result for result in rest if not result.date)
-    return About(topic, long_term, profile, timeline, notes, found.pending, _briefing(kept))
+    # However busy the topic, what long-term memory says of it is on the first screen.
+    assured = [result for result in long_term if names_it(result)][:_ASSURED_LINES]
+    briefing = _briefing(assured + [result for result in kept if result not in assured])
+    return About(topic, long_term, profile, timeline, notes, found.pending, briefing)

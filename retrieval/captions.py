@@ -28,7 +28,8 @@ def caption(heading: str) -> str:
     ]
     if not titles:
         return ""
-    *outer, own = titles
+    # A time stamp that was taken off may have taken an opening bracket with it.
+    *outer, own = (re.sub(r"^([^(（]*)[)）]$", r"\1", title) for title in titles)
     subject = next((title for title in reversed(outer) if names_in(title)), "")
     room = _TITLE_BYTES - len(own.encode(errors="replace"))
     if subject and (room > _TITLE_BYTES / 2 or not names_in(own)):

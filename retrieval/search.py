@@ -19,7 +19,7 @@ from .recaps import recap
 from .relevance import chance_of_follow_up, relevance
 from .results import SearchResults
 from .supersession import put_newest_first
-from .variety import varied, with_whole_list
+from .variety import varied, with_whole_list, without_stray_tool_text
 
 _MOST_PARTS = 4
 _MOST_PARTS_WEIGHED = 120
@@ -82,8 +82,10 @@ class Searcher:
 
     def _hits(self, rankings: list[Ranking]) -> list[Hit]:
         plain = self.purpose is Purpose.SEARCH
-        listed = self.purpose is Purpose.REPLY
-        found = (hit for ranking in rankings for hit in (with_whole_list(ranking) if listed else ranking.hits))
+        found: list[Hit] = []
+        for ranking in rankings:
+            hits = with_whole_list(ranking) if self.purpose is Purpose.REPLY else ranking.hits
+            found += hits if plain else without_stray_tool_text(ranking, hits)
         best: dict[bytes, Hit] = {}
         for hit in sorted(found, key=order):
             best.setdefault(hit.row.twin, hit)

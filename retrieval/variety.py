@@ -10,6 +10,7 @@ import numpy as np
 from ..indexer.store import PLACE_BITS, Row
 from ..language.keywords import is_content_term, terms_of
 from ..language.lexicon import words
+from ..language.records import Standing, Voice
 from ..language.words import stem
 from ..workspace.blocks import Kind
 from .hits import Hit, likeness, order, placed
@@ -21,6 +22,19 @@ _NAMES_THE_LIST = 0.7  # of the question's keywords
 _LONGEST_LIST, _LIST_BYTES = 40, 2500
 _LOOKED_AT = 3
 _FRAMING_TERMS = 6  # a category or a cited source may add so many to a statement
+
+
+def without_stray_tool_text(ranking: Ranking, hits: list[Hit]) -> list[Hit]:
+    """What a tool or plugin put into a saved chat is no one's memory, and comes only if the message has its words."""
+    shares = ranking.signals["keywords.share"]
+
+    def is_stray(hit: Hit) -> bool:
+        record = hit.chunk.record
+        return (
+            (record.voice, record.standing) == (Voice.TOOL, Standing.RAW) and hit.place >= 0 and not shares[hit.place]
+        )
+
+    return [hit for hit in hits if not is_stray(hit)]
 
 
 def _members(row: Row, near: Sequence[Row]) -> list[Row]:

@@ -123,4 +123,4 @@ def test_text_that_a_plugin_injected_lends_no_heading(root):
     )
     block = recall(root, {"memory/2026-03-01-keys.md": chat}, "where is the gate code?")
     assert "fridge" in texts(block)[0]
-    assert "Tool advice" not in block.results[0].heading
+    assert "Tool advice" not in block.text

@@ -87,6 +87,7 @@ def test_the_lines_of_a_section_share_one_header_where_the_best_of_them_ranks():
     ("path", "heading", "header"),
     [
         ("memory/2026-03-01.md", "2026-03-01 > Roof", "[memory/2026-03-01.md:1 | Roof]"),
+        ("memory/2026-03-01.md", "2026-03-01 (3:17 PM Roof)", "[memory/2026-03-01.md:1 | Roof]"),
         ("memory/log.md", "2026-03-01 > Roof", "[memory/log.md:1 | 2026-03-01 | Roof]"),
         ("memory/2026-03-01.md", "Session: 2026-03-01 09:00:00 UTC > Conversation Summary", "[memory/2026-03-01.md:1]"),
     ],
