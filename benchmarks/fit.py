@@ -25,7 +25,7 @@ DATA = Path(__file__).parents[1] / "retrieval" / "data"
 # Fitting on two models' signals keeps the weights from leaning on one model's habits.
 SECOND_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 FOLDS = 5
-RANKERS = {"search": Recipe(daily=0.25), "reply": Recipe()}
+SEARCH = Recipe(daily=0.25)
 LINEAR = Recipe(hidden=0, members=1, dropout=0, thrift=0, linear_decay=0.004, rate=0.02)
 RERANKING = replace(LINEAR, offset="reranker.first_stage")
 BRIEFING = replace(LINEAR, offset="first_stage", epochs=60, linear_decay=0.02)
@@ -60,12 +60,13 @@ def fit_briefing(examples: Sequence[Example], ranker: Network, recipe: Recipe = 
     return fit(topics, [name for name in names_in(topics) if name.startswith(OF_A_KEY_LINE)], recipe)
 
 
-def fit_all(examples: Sequence[Example], suffix: str = "") -> dict[str, Weights]:
-    messages = without_topics(examples)
-    fitted = {name: fit(messages, names_in(messages), recipe) for name, recipe in RANKERS.items()}
+def fit_all(own: list[Example], second: list[Example], suffix: str = "") -> dict[str, Weights]:
+    """Only the search ranker learns from the `second` model too. It cost replies 0.02 with the default model."""
+    messages, names = without_topics(own), names_in(own)
+    fitted = {"search": fit(without_topics(own + second), names, SEARCH), "reply": fit(messages, names, Recipe())}
     ranker = Network(fitted["reply"])
     fitted |= {"relevance": fit_gate(messages, ranker), "follow-up": fit_follow_up(messages)}
-    fitted["briefing"] = fit_briefing(examples, ranker)
+    fitted["briefing"] = fit_briefing(own, ranker)
     return {name + suffix: each for name, each in fitted.items()}
 
 
@@ -89,6 +90,7 @@ def main() -> None:
     parser.add_argument("sets", nargs="+", type=Path)
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--fresh", action="store_true")
+    parser.add_argument("--out", type=Path, default=DATA, help="where `ranking` puts the weights")
     arguments = parser.parse_args()
 
     def load(model: str, *, deep: bool = False) -> list[Example]:
@@ -99,10 +101,9 @@ def main() -> None:
 
     if arguments.task == "ranking":
         second = [example for example in load(SECOND_MODEL) if example.english][::2]
-        for name, weights in (
-            fit_all(load(DEFAULT_MODEL) + second) | fit_all(load(KEYWORDS_ONLY), "-keywords")
-        ).items():
-            save(name, weights)
+        fitted = fit_all(load(DEFAULT_MODEL), second) | fit_all(load(KEYWORDS_ONLY), [], "-keywords")
+        for name, weights in fitted.items():
+            save(name, weights, arguments.out)
     elif arguments.task == "reranking":
         examples = without_topics(load(DEFAULT_MODEL, deep=True))
         names = names_in(examples, without=("reranker.first_stage",))

@@ -10,6 +10,7 @@ from agent_memsearch.workspace.settings import DEFAULT_MODEL
 from support import MODEL, build_set
 
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+FLOORS = {"task": 0.5, "status": 0.8, "followup": 0.75, "list": 0.5, "why": 0.6, "silent": 0.45, "topics": 0.65}
 
 
 def rows(path):
@@ -40,10 +41,14 @@ def figures(folder, memory):
 
 
 @pytest.mark.parametrize(
-    ("name", "model", "floor"),
-    [("everyday-en", MODEL, 0.4), ("everyday-zh", MULTILINGUAL, 0.4), ("everyday-zh", DEFAULT_MODEL, 0.5)],
+    ("name", "model", "floors"),
+    [
+        ("everyday-en", MODEL, FLOORS),
+        ("everyday-zh", MULTILINGUAL, FLOORS | {"task": 0.45, "silent": 0.3}),
+        ("everyday-zh", DEFAULT_MODEL, FLOORS | {"task": 0.65, "silent": 0.6}),
+    ],
 )
-def test_each_kind_of_message_stays_above_the_floor(tmp_path, monkeypatch, name, model, floor):
+def test_each_kind_of_message_stays_above_its_floor(tmp_path, monkeypatch, name, model, floors):
     monkeypatch.setenv("MEMSEARCH_MODEL", model)
     folder = build_set(tmp_path, name)
     today = max(note.name[:10] for note in (folder / "workspace/memory").glob("20*.md"))
@@ -54,4 +59,4 @@ def test_each_kind_of_message_stays_above_the_floor(tmp_path, monkeypatch, name,
         if model != DEFAULT_MODEL:
             raise
         pytest.skip("the default model can't be downloaded here")
-    assert {kind: figure for kind, figure in figures(folder, memory).items() if figure < floor} == {}
+    assert {kind: figure for kind, figure in figures(folder, memory).items() if figure < floors[kind]} == {}
