@@ -61,11 +61,11 @@ def fit_briefing(examples: Sequence[Example], ranker: Network, recipe: Recipe = 
 
 
 def fit_all(own: list[Example], second: list[Example], suffix: str = "") -> dict[str, Weights]:
-    """Only the search ranker learns from the `second` model too. It cost replies 0.02 with the default model."""
+    """The search ranker and the gate learn from the `second` model too. The reply ranker would lose 0.02 by it."""
     messages, names = without_topics(own), names_in(own)
     fitted = {"search": fit(without_topics(own + second), names, SEARCH), "reply": fit(messages, names, Recipe())}
     ranker = Network(fitted["reply"])
-    fitted |= {"relevance": fit_gate(messages, ranker), "follow-up": fit_follow_up(messages)}
+    fitted |= {"relevance": fit_gate(messages, without_topics(second), ranker), "follow-up": fit_follow_up(messages)}
     fitted["briefing"] = fit_briefing(own, ranker)
     return {name + suffix: each for name, each in fitted.items()}
 

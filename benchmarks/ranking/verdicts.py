@@ -12,17 +12,20 @@ from .training import Weights
 
 SILENT, SILENT_BY_KEYWORDS = 0.8, 0.6
 """The share of everyday messages that need no memory for which the gate is set to stay shut."""
-_QUIZ_WEIGHT = 0.3
+_LESSER_WEIGHT = 0.3
 
 
 def _logistic(
-    signals: list[dict[str, np.ndarray]], labels: np.ndarray, daily: np.ndarray, refused: float | None = None
+    signals: list[dict[str, np.ndarray]], labels: np.ndarray, counted: np.ndarray, refused: float | None = None
 ) -> Weights:
-    """With `refused`, the bias is set so that this share of the false, daily cases gets a negative logit."""
+    """With `refused`, the bias is set so that this share of the false cases that are `counted` gets a negative logit.
+
+    Cases that aren't `counted` weigh less.
+    """
     names = sorted(signals[0])
     inputs = np.array([[each[name][0] for name in names] for each in signals])
-    model = LogisticRegression(C=4, max_iter=2000).fit(inputs, labels, np.where(daily, 1, _QUIZ_WEIGHT))
-    cut = np.quantile(model.decision_function(inputs)[daily & ~labels], refused) if refused else 0
+    model = LogisticRegression(C=4, max_iter=2000).fit(inputs, labels, np.where(counted, 1, _LESSER_WEIGHT))
+    cut = np.quantile(model.decision_function(inputs)[counted & ~labels], refused) if refused else 0
     weights = {name: [round(float(weight), 3)] for name, weight in zip(names, model.coef_[0], strict=True)}
     return {"signals": weights, "bias": [round(float(model.intercept_[0] - cut), 3)], "output": []}
 
@@ -31,7 +34,9 @@ def _can_be_found(example: Example, ranker: Network) -> bool:
     return bool(example.evidence[:, np.argsort(-example.logits(ranker))[:20]].any())
 
 
-def fit_gate(examples: Sequence[Example], ranker: Network) -> Weights:
+def fit_gate(own: list[Example], second: list[Example], ranker: Network) -> Weights:
+    """Of the `second` model's examples it takes the tiny workspaces, where a model's habits show most."""
+    examples = own + [example for example in second if example.tiny]
     idle = {example.workspace for example in examples if not example.answerable}
     # A question whose evidence this model can't find at all, such as one in a language it lacks, teaches nothing.
     examples = [e for e in examples if e.workspace in idle and (not e.answerable or _can_be_found(e, ranker))]
