@@ -51,6 +51,7 @@ def gate_signals(message: Signals, signals: Signals, logits: Floats) -> Signals:
     best = np.argsort(-logits, kind="stable")[:_BEST]
     found = {name: signals[name][best].max() for name in _OF_THE_BEST if name in signals}
     found["keywords.matched"] = found["keywords.share_with_headings"] * (1 - message["wording.unknown"][0])
+    found["question.few_notes"] = min(found["question.notes"], 0)  # A first day's notes follow a slope of their own.
     found["ranking.best"] = logits.max() / 3
     if "meaning.cosine" in signals:
         found["meaning.nearest"] = signals["meaning.cosine"].max()
