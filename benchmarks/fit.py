@@ -49,7 +49,7 @@ def without_topics(examples: Sequence[Example]) -> list[Example]:
     return [example for example in examples if example.kind != "briefing"]
 
 
-def fit_briefing(examples: Sequence[Example], ranker: Network, recipe: Recipe = BRIEFING) -> Weights:
+def fit_briefing(examples: Sequence[Example], ranker: Network) -> Weights:
     topics = [
         replace(
             example, signals=example.signals | {"first_stage": example.logits(ranker) + STALE_MARGIN * example.stale}
@@ -57,7 +57,7 @@ def fit_briefing(examples: Sequence[Example], ranker: Network, recipe: Recipe = 
         for example in examples
         if example.kind == "briefing"
     ]
-    return fit(topics, [name for name in names_in(topics) if name.startswith(OF_A_KEY_LINE)], recipe)
+    return fit(topics, [name for name in names_in(topics) if name.startswith(OF_A_KEY_LINE)], BRIEFING)
 
 
 def fit_all(own: list[Example], second: list[Example], suffix: str = "") -> dict[str, Weights]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..workspace.blocks import Kind
 from ..workspace.entries import Entry, leads_a_list
-from ..workspace.layers import Layer, Note, looks_like_a_copy
+from ..workspace.layers import Note, looks_like_a_copy
 from ..workspace.secrets import redact
 from ..workspace.text import printable, without_comments
 from .chats import injected, is_generated, speakers, with_own_headings
@@ -21,7 +21,6 @@ from .subjects import names_in
 _CLOCK = re.compile(r"(?<![\d:])\d\d?:\d\d(?!\d)")
 _NUMBERING = re.compile(r"^\W*(?:\d+(?:\.\d+)*[.)、]\s*|[一二三四五六七八九十]+、)(?!\d)")
 _LONGEST_TITLE = 200
-_OWN_FILES = (Layer.LONG_TERM, Layer.PROFILE)
 _VOICES = {"person": Voice.OWNER, "machine": Voice.AGENT, "agent": Voice.AGENT, "tool": Voice.TOOL}
 _SORTING_FOLDERS = {"memory", "private", "daily", "processed", "archive", "archives"}
 
@@ -58,7 +57,7 @@ def under(record: Record, *titles: str) -> Record:
 
 def page_of(note: Note, names: tuple[str, ...] = ()) -> Record:
     """The setting that a note gives all its lines. `names` are those in its front matter."""
-    if note.layer in _OWN_FILES:
+    if note.layer.curated:
         return Record()
     dated = Standing.RECORDED if note.date else Standing.KEPT
     page = Record(standing=Standing.RAW if looks_like_a_copy(note.path) else dated)
@@ -71,7 +70,7 @@ def page_of(note: Note, names: tuple[str, ...] = ()) -> Record:
 
 def under_headings(note: Note, headings: tuple[str, ...], names: tuple[str, ...] = ()) -> Record:
     """The setting below these headings. The title of MEMORY.md or USER.md itself names no subject."""
-    own_title = note.layer in _OWN_FILES and any(map(pattern("file_title").search, headings[:1]))
+    own_title = note.layer.curated and any(map(pattern("file_title").search, headings[:1]))
     return under(page_of(note, names), *headings[own_title:])
 
 
@@ -101,7 +100,7 @@ def _masked(entries: list[Entry]) -> list[str]:
 
 def _walk(note: Note, entries: list[Entry]) -> Iterator[Setting]:
     # In the files that people keep, "User" and "Assistant" are subjects, not speakers.
-    talking = [None] * len(entries) if note.layer in _OWN_FILES else speakers(entries)
+    talking = [None] * len(entries) if note.layer.curated else speakers(entries)
     if any(speaker is not None for speaker in talking):
         inside = injected(entries)
         entries = with_own_headings(entries, inside)

@@ -33,10 +33,6 @@ def gist(result: Result) -> str:
     return shortened(f"{title}: {text}" if led else text, _GIST_BYTES)
 
 
-def _is_curated(result: Result) -> bool:
-    return result.layer in (Layer.LONG_TERM, Layer.PROFILE)
-
-
 def _part_of(result: Result) -> str:
     """The field of `Briefing` that takes it."""
     if result.superseded_by or result.state != State.LIVE:
@@ -48,7 +44,7 @@ def _part_of(result: Result) -> str:
         return "rules"
     if result.act == Act.DECISION or pattern("act.decision").search(title):
         return "decisions"
-    return "now" if result.date is None or _is_curated(result) else "history"
+    return "now" if result.date is None or result.layer.curated else "history"
 
 
 def _by_date(result: Result) -> tuple[date, str, int]:
@@ -66,7 +62,7 @@ def _screenful(results: Sequence[Result]) -> Iterator[Result]:
 def _latest_news(shown: Sequence[Result]) -> list[Result]:
     """The best lines of the latest day, which say how things stand unless long-term memory speaks of a later one."""
     days = [result.date for result in shown if result.date]
-    days += [found.day for result in shown if _is_curated(result) for found in find_dates(result.text)]
+    days += [found.day for result in shown if result.layer.curated for found in find_dates(result.text)]
     latest = max(days, default=None)
     current = (result for result in shown if result.state == State.LIVE and not result.superseded_by)
     return [result for result in current if result.date == latest and _part_of(result) == "history"][:_LATEST_LINES]
@@ -95,7 +91,7 @@ def arrange(topic: str, found: SearchResults) -> About:
     close = found[0].score * _CLOSE_TO_THE_BEST if found.relevant else 2
     kept = [result for result in found if result.score >= close or names_it(result)]
     long_term, profile = (tuple(r for r in kept if r.layer is layer) for layer in (Layer.LONG_TERM, Layer.PROFILE))
-    rest = [result for result in kept if not _is_curated(result)]
+    rest = [result for result in kept if not result.layer.curated]
     timeline = tuple(sorted((result for result in rest if result.date), key=_by_date))
     notes = tuple(result for result in rest if not result.date)
     # However busy the topic, what long-term memory says of it is on the first screen.

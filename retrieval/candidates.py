@@ -13,7 +13,7 @@ from ..indexer.corpus import Corpus
 from ..indexer.store import Ids, Row, as_matrix
 from ..language.days import terms_asked
 from ..language.periods import Period
-from ..workspace.layers import Layer, Note
+from ..workspace.layers import Note
 from .keywords import Keywords
 from .kinds import direction_of
 from .questions import Question
@@ -100,7 +100,7 @@ def _by_keywords(keywords: Keywords, corpus: Corpus, count: int, within: Corpus 
 
 
 def _is_curated(note: Note) -> bool:
-    return note.layer in (Layer.LONG_TERM, Layer.PROFILE)
+    return note.layer.curated
 
 
 def _corrected(text: str, corrections: dict[str, str]) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from ..indexer.corpus import Corpus
 from ..indexer.store import Row
 from ..language.periods import Period
-from ..workspace.layers import Layer, looks_like_a_copy
+from ..workspace.layers import looks_like_a_copy
 from .hits import Hit
 from .results import Place, Result
 
@@ -29,7 +29,7 @@ class Citations:
         """Lowest for the copy of a line to cite: that of the days asked about, else the kept one, else the first."""
         note, period = self._corpus.file(chunk_id).note, self._period
         asked = period is not None and note.date is not None and period.first <= note.date <= period.last
-        kept = note.layer in (Layer.LONG_TERM, Layer.PROFILE)
+        kept = note.layer.curated
         return not asked, looks_like_a_copy(note.path), not kept, note.date or date.max, note.path, chunk_id
 
     def _fits_better(self, found: Row, original: Row) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import takewhile
 
 import numpy as np
@@ -74,17 +74,22 @@ def _words(stored_terms: str) -> frozenset[str]:
     return frozenset(term for term in stored_terms.split() if term.isalpha() and is_content_term(term))
 
 
+@cache
+def _denials_and_framing() -> tuple[frozenset[str], frozenset[str]]:
+    return words("negation") | {"don", "doesn", "isn", "won"}, frozenset(map(stem, words("framing")))
+
+
 def _adds_nothing(hit: Hit, better: Hit) -> bool:
     """Whether its words stand in the better hit in the same order, or head it, and both deny as much."""
     # Most pairs differ in a plain word, which the stored terms show at once.
     if len(_words(hit.row.body) - _words(better.row.body) - _words(better.row.context)) > _FRAMING_TERMS:
         return False
     mine, other = (_statement(c.record.text or c.text, c.record.written) for c in (hit.chunk, better.chunk))
-    denials = words("negation") | {"don", "doesn", "isn", "won"}
+    denials, framing = _denials_and_framing()
     if denials.intersection(mine) != denials.intersection(other) or hit.chunk.record.state != better.chunk.record.state:
         return False
     about = set(hit.chunk.record.subject[-1:]) - set(better.chunk.record.subject)
-    heading = {*better.row.context.split(), *map(stem, words("framing"))}
+    heading = framing.union(better.row.context.split())
     rest = iter(other)
     said = [term for term in mine if is_content_term(term) and (term in other or term not in heading)]
     return len(said) >= (6 if about else 3) and all(term in rest for term in said)

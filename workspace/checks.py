@@ -70,7 +70,7 @@ class Checker:
             raise AccessError(f"moving {path} to {to} would change who can read it; see shared_paths and private_paths")
 
     def _check_text(self, change: Add | Update | Write, note: Note | None) -> None:
-        promoted = note is not None and note.layer in (Layer.LONG_TERM, Layer.PROFILE)
+        promoted = note is not None and note.layer.curated
         if promoted and not change.approved and self._is_hearsay(change):
             raise AccessError(f"someone else's words stay in the daily notes; they may not go into {change.path}")
         # Hosts load AGENTS.md and the like in every kind of session.

@@ -39,6 +39,11 @@ class Layer(StrEnum):
     PROFILE = "profile"
     OTHER = "other"
 
+    @property
+    def curated(self) -> bool:
+        """MEMORY.md and the profile: the files that hold what lasts, and that a session starts with."""
+        return self in (Layer.LONG_TERM, Layer.PROFILE)
+
 
 @dataclass(frozen=True)
 class Note:

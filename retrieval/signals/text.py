@@ -8,7 +8,7 @@ from ...language.lexicon import pattern
 from ...language.records import Act, Record, Standing, State, Voice
 from ...language.sentences import is_question
 from ...workspace.blocks import Kind
-from ...workspace.layers import Layer, looks_like_a_copy
+from ...workspace.layers import looks_like_a_copy
 from .frame import Frame, Signals
 
 _ACTS = (Act.RULE, Act.DECISION, Act.PLAN, Act.QUESTION)
@@ -57,7 +57,7 @@ def record_signals(frame: Frame) -> Signals:
     notes = [frame.candidates.corpus.file(row.id).note for row in frame.rows]
     columns = np.array([_of_record(row.record, row.heading) for row in frame.rows], float).T
     signals = {f"record.{name}": column for name, column in zip(_OF_A_RECORD, columns, strict=True)}
-    curated = np.array([note.layer in (Layer.LONG_TERM, Layer.PROFILE) for note in notes], float)
+    curated = np.array([note.layer.curated for note in notes], float)
     return signals | {
         "record.curated": curated,
         "record.page": signals["record.page"] * (1 - curated),

@@ -164,7 +164,7 @@ class _Sweep:
             return "the only copy that a group can see"
         if sees(Session.SUBAGENT, copy) and not sees(Session.SUBAGENT, keeper):
             return "the only copy that a subagent can see"
-        if copy.note.layer in (Layer.LONG_TERM, Layer.PROFILE) and keeper.note.path != copy.note.path:
+        if copy.note.layer.curated and keeper.note.path != copy.note.path:
             return "the only copy in a file that every session starts with"
         if mine.standing is Standing.RECORDED and (
             mine.written != other.written or mine.clock not in ("", other.clock)

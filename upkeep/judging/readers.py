@@ -10,7 +10,7 @@ from ...indexer.indexes import BOTH, Indexes
 from ...language.records import Record
 from ...workspace.blocks import Kind
 from ...workspace.errors import ModelError, WorkspaceError
-from ...workspace.layers import Layer, Note
+from ...workspace.layers import Note
 from ...workspace.sessions import Audience, Session
 from .judge import Judge
 from .known import Known
@@ -19,7 +19,6 @@ from .lines import Line, lines_of
 log = logging.getLogger("agent_memsearch")
 
 _NEIGHBOURS = 32
-_ALWAYS_LOADED = (Layer.LONG_TERM, Layer.PROFILE)
 
 
 class Readers:
@@ -51,7 +50,7 @@ class Readers:
         try:
             self.indexes.prepare(self.indexes.encoder)
             self.indexes.encoder.load()
-            if note is None or note.layer not in _ALWAYS_LOADED:
+            if note is None or not note.layer.curated:
                 self.indexes.similar(["memory"], self._audiences(note), k=1)
         except ModelError as error:
             log.warning("%s; meanwhile a repeat in other words is not noticed", error)
@@ -81,9 +80,9 @@ class Readers:
         """
         workspace, note, paths = self.workspace, self.workspace.note(targets[0]), sorted(set(targets))
         lines = [line for path in paths for line in lines_of(workspace, path, wholes=True)] if records else []
-        if note and note.layer in _ALWAYS_LOADED:
+        if note and note.layer.curated:
             for other in workspace.notes():
-                if other.layer in _ALWAYS_LOADED and other.path not in paths:
+                if other.layer.curated and other.path not in paths:
                     with suppress(WorkspaceError):
                         lines += lines_of(workspace, other.path)
         else:
