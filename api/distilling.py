@@ -28,23 +28,31 @@ class Distilling(MemoryBase):
         dry_run: bool = False,
         distiller: str | None = None,
         plan: PlanData | None = None,
+        partial: bool = False,
         since: date | str | None = None,
         again: bool = False,
     ) -> Distillation:
         """Promote what lasts from recent notes to MEMORY.md and USER.md, then reindex.
 
         `distiller` is "builtin" or "llm"; by default, the language model if one is set up. `plan` is the agent's
-        own, made from `brief`. `since` reads further back. `again` also reconsiders what earlier runs dealt with,
-        so it brings deleted entries back, though never forgotten ones.
+        own, made from `brief`; it is refused whole for one bad change, unless `partial`. `since` reads further back.
+        `again` also reconsiders what earlier runs dealt with, so it brings deleted entries back, though never
+        forgotten ones.
         """
-        return self._distil(self._job("consolidate", dry_run, since, again), distiller, plan)
+        return self._distil(self._job("consolidate", dry_run, since, again), distiller, plan, partial)
 
     @public
     def compress(
-        self, *, dry_run: bool = False, distiller: str | None = None, plan: PlanData | None = None, again: bool = False
+        self,
+        *,
+        dry_run: bool = False,
+        distiller: str | None = None,
+        plan: PlanData | None = None,
+        partial: bool = False,
+        again: bool = False,
     ) -> Distillation:
         """Distil the notes that are over a week old, move them to `processed/`, and reindex. See `consolidate`."""
-        return self._distil(self._job("compress", dry_run, None, again), distiller, plan)
+        return self._distil(self._job("compress", dry_run, None, again), distiller, plan, partial)
 
     @public
     def brief(
@@ -81,7 +89,7 @@ class Distilling(MemoryBase):
             return Compression(writer, again)
         return Consolidation(writer, again, None if since is None else parse_date(since, "since"))
 
-    def _distiller(self, name: str | None, plan: PlanData | None) -> Distiller:
+    def _distiller(self, name: str | None, plan: PlanData | None, partial: bool) -> Distiller:
         from ..adapters.language_models import configured_model
         from ..upkeep.distilling.distillers import AgentPlan, Asking, BuiltIn
         from ..upkeep.distilling.plan_checks import as_plan
@@ -92,16 +100,20 @@ class Distilling(MemoryBase):
         if plan is not None:
             if name:
                 raise InputError("a plan takes the place of a distiller; pass one of them")
-            return AgentPlan(encoder, as_plan(plan))
+            return AgentPlan(encoder, as_plan(plan), partial)
+        if partial:
+            raise InputError("--partial is for a plan; pass --plan FILE too, or leave it out")
         model = None if name == "builtin" else configured_model(self.workspace.settings, self.env, self.workspace.root)
         if model is None and name == "llm":
             raise SettingsError("no language model is set up; set llm_url or llm_command")
         return Asking(encoder, model) if model else BuiltIn(encoder)
 
-    def _distil(self, job: Consolidation | Compression, distiller: str | None, plan: PlanData | None) -> Distillation:
+    def _distil(
+        self, job: Consolidation | Compression, distiller: str | None, plan: PlanData | None, partial: bool
+    ) -> Distillation:
         from ..workspace.runs import record_run
 
-        result = job.run(self._distiller(distiller, plan), self._indexes.encoder)
+        result = job.run(self._distiller(distiller, plan, partial), self._indexes.encoder)
         if not result.dry_run:
             self._indexes.build()
             record_run(self.workspace, str(job.job), result.counts)

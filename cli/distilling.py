@@ -25,6 +25,9 @@ DistillerName = Annotated[
 ]
 Brief = Annotated[bool, typer.Option("--brief", help="Print what an agent needs to write the plan, and stop.")]
 PlanFile = Annotated[str | None, typer.Option("--plan", metavar="FILE", help="Check and apply this plan (-: stdin).")]
+Partial = Annotated[
+    bool, typer.Option("--partial", help="With --plan: write the good changes, even if others are refused.")
+]
 Again = Annotated[
     bool, typer.Option("--again", help="Reconsider lines that earlier runs dealt with. Deleted entries come back.")
 ]
@@ -74,6 +77,7 @@ def consolidate(
     distiller: DistillerName = None,
     brief: Brief = False,
     plan: PlanFile = None,
+    partial: Partial = False,
     again: Again = False,
     counts: Counts = False,
     dry_run: DryRun = False,
@@ -87,7 +91,7 @@ def consolidate(
         _print_brief(memory, out, "consolidate", plan=plan, since=since, again=again)
     else:
         result = memory.consolidate(
-            dry_run=dry_run, distiller=distiller, plan=_read_plan(plan), since=since, again=again
+            dry_run=dry_run, distiller=distiller, plan=_read_plan(plan), partial=partial, since=since, again=again
         )
         _print_result(out, result, counts)
 
@@ -99,6 +103,7 @@ def compress(
     distiller: DistillerName = None,
     brief: Brief = False,
     plan: PlanFile = None,
+    partial: Partial = False,
     again: Again = False,
     counts: Counts = False,
     dry_run: DryRun = False,
@@ -111,7 +116,9 @@ def compress(
     if brief:
         _print_brief(memory, out, "compress", plan=plan, again=again)
     else:
-        result = memory.compress(dry_run=dry_run, distiller=distiller, plan=_read_plan(plan), again=again)
+        result = memory.compress(
+            dry_run=dry_run, distiller=distiller, plan=_read_plan(plan), partial=partial, again=again
+        )
         _print_result(out, result, counts)
 
 
@@ -128,6 +135,7 @@ def _proposal_text(proposal: "Proposal") -> str:
     cited = ", ".join(f"{source.path}:{source.line}" for source in proposal.sources[:3])
     lines = [f"{proposal.id}. {proposal.op.capitalize()} in {proposal.path}, from {cited}"]
     lines[0] += " (private: groups will see it)" if proposal.private else ""
+    lines[0] += f" ({proposal.doubt})" if proposal.doubt else ""
     lines += [f"   was: {proposal.was}"] if proposal.old else []
     return "\n".join([*lines, *([f"   {proposal.text}"] if proposal.text else [])])
 
@@ -151,7 +159,8 @@ def review(
 ) -> None:
     """List, accept or reject the changes that wait for you.
 
-    They are private text that belongs in USER.md, which groups read, and edits of SOUL.md and IDENTITY.md.
+    They are private text that belongs in USER.md, which groups read, edits of SOUL.md and IDENTITY.md, and for
+    two weeks the best 20 of the entries that the nightly job was unsure of.
     Example: memsearch review --accept 1,3 --reject all
     """
     result = memory.review(accept=_choice(accept), reject=_choice(reject), dry_run=dry_run)

@@ -136,6 +136,7 @@ class Settings(BaseModel):
     llm_command: str | None = None
     llm_timeout: float = Field(120, gt=0, le=86_400)
     llm_max_chars: int = Field(24_000, ge=500)
+    entailment_model: str = Field("MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7", min_length=1)
     max_removed_share: float = Field(0.2, ge=0, le=1)
 
     # Heartbeat

@@ -54,10 +54,11 @@ class BuiltIn:
 
 @dataclass
 class AgentPlan:
-    """A plan is taken whole or not at all: its author is there to mend it."""
+    """Unless `partial`, one refused change refuses the plan: its author is there to mend it."""
 
     encoder: Encoder
     plan: Plan
+    partial: bool = False
     name: str = "the agent's plan"
 
     def prepare(self, material: Material) -> None:
@@ -67,7 +68,7 @@ class AgentPlan:
         checker = PlanChecker(material, self.encoder)
         try:
             checker.check(self.plan)
-            if checker.checked.faults:
+            if checker.checked.faults and not self.partial:
                 raise InputError(_listed(checker.checked.faults))
         except InputError as error:
             raise InputError(f"the plan is refused: {error}; nothing was changed, so mend it by --brief") from None

@@ -28,6 +28,7 @@ class Proposal:
     day: date | None
     sources: tuple[Source, ...]
     private: bool
+    doubt: str | None = None
 
     @property
     def was(self) -> str:
