@@ -89,6 +89,13 @@ def _message(record: Mapping[str, Any]) -> Mapping[str, Any]:
         spoken = role and config_value(item, "phase") != "commentary"
         return {"role": role, "content": item.get("message") or item.get("content")} if spoken and item else {}
     message = record["message"] if isinstance(record.get("message"), dict) else record
+    if config_value(record, "attachment", "type") == "queued_command":  # Typed while Claude Code was at work.
+        queued = record["attachment"]
+        typed = queued.get("commandMode") in (None, "prompt") and config_value(queued, "origin", "kind") in (
+            None,
+            "human",
+        )
+        message = {**queued, "role": "user", "content": queued.get("prompt")} if typed else {}
     parts = (record, message, message.get("__openclaw"))
     injected = any(config_value(part, flag) for part in parts for flag in _NOT_SPOKEN)
     relayed = config_value(message, "provenance", "kind") in ("inter_session", "internal_system")

@@ -21,8 +21,8 @@ from .openclaw_config import read_config
 
 log = logging.getLogger("agent_memsearch")
 
-# Whom a reply answers may lie before the time from which turns are wanted.
-_LEAD_IN = timedelta(hours=6)
+# What a turn answers may lie before the time from which turns are wanted, even on the evening before.
+_LEAD_IN = timedelta(hours=24)
 
 
 def read_messages(

@@ -9,7 +9,7 @@ from itertools import pairwise
 from ..workspace.blocks import Kind
 from ..workspace.entries import Entry
 from ..workspace.text import without_comments
-from .lexicon import pattern, source
+from .lexicon import pattern, patterns_under, source
 from .words import fold
 
 _ENVELOPE = r"^.{0,120}(?:\(untrusted[^)\n]*\):|⟦openclaw:ctx⟧)"
@@ -22,14 +22,15 @@ _ENVELOPE_LABEL = re.compile(rf"{_ENVELOPE}[ \t]*\Z", re.MULTILINE)
 _INJECTED = re.compile(
     rf"^(?:user: *)?(?:{_HOST_PROMPT}|{_HOST_LINE}).*|^(?:assistant: *)?{_SILENCE} *$|{_REPLY_TAG}", re.MULTILINE
 )
-_TAGS = (
+_TAG = re.compile(r"<(/?)([^\W\d][\w:.-]{0,60})(?:\s[^<>]{0,500})?(?<!/)>|\[(/?)([A-Za-z][\w -]{0,40})\]")
+# Left open at the start of a line, one of these runs to the end.
+_HOST_TAG = re.compile(
     r"recalled-notes|relevant-memories|system-reminder|(?:local-)?command-\w+|bash-\w+|task-notification|ide_\w+"
     r"|environment_context|user_instructions|user-prompt-submit-hook|think(?:ing)?|tool_\w+|function_\w+"
 )
-# A block that is never closed runs to the end, if it opens a line.
-TAGGED = re.compile(
-    rf"^[ \t]*<({_TAGS})(?:\s[^<>]*)?>.*?(?:</\1>|\Z)|<({_TAGS})(?:\s[^<>]*)?>(?:(?!<\2).)*?</\2>", re.S | re.M
-)
+# These stand around the speaker's own words.
+_OWN_TAG = re.compile(r"final|user[_-](?:query|message|input|prompt|request)|[abipsu]|em|strong|code|kbd|span|mark")
+PRIVATE_TAG = re.compile(r"private|secret|confidential|no-?(?:memory|save|log)|off[-_ ]?(?:the[-_ ])?record")
 HOST_PROMPT = re.compile(
     rf"{_HOST_PROMPT}|\[OpenClaw heartbeat|\[cron:|This session is being continued from a previous"
     r"|Caveat: The messages below|# AGENTS\.md instructions|\[Request interrupted|/[a-z][\w:-]*(?: |$)"
@@ -37,7 +38,7 @@ HOST_PROMPT = re.compile(
 SILENT_REPLY = re.compile(rf"^\W*{_SILENCE}\b|\b{_SILENCE}\W*$")
 WRAPPING = re.compile(
     rf"{_ENVELOPE}.{{0,20}}$|^(?:System: \[|{_HOST_LINE}|\[message_id:|MEDIA:).*"
-    rf"|^\[[^\]\n]{{0,120}}\d{{4}}-\d\d-\d\d[ T]\d\d:\d\d[^\]\n]{{0,30}}\] ?|{_REPLY_TAG}|</?final>|\*\*",
+    rf"|^\[[^\]\n]{{0,120}}\d{{4}}-\d\d-\d\d[ T]\d\d:\d\d[^\]\n]{{0,30}}\] ?|{_REPLY_TAG}|\*\*",
     re.MULTILINE,
 )
 OUTPUT = re.compile(
@@ -57,6 +58,35 @@ _SESSION_TITLE = re.compile(r"session[:：] ?\d", re.IGNORECASE)
 _CHAT_TITLE = re.compile(r"session[:：]?[\d: ]*(?:[A-Z]{3}[+\d:]*)?|conversation summary", re.IGNORECASE)
 _OPENS_BLOCK = re.compile(r"(?:^|[:：] *)<([A-Za-z][\w:.-]*)(?: [^<>\n]*)?>[ \t]*$", re.MULTILINE)
 _CLOSES_BLOCK = re.compile(r"^[ \t]*</([A-Za-z][\w:.-]*)>", re.MULTILINE)
+
+
+def split_off_blocks(text: str) -> tuple[str, list[tuple[str, str]]]:
+    """The text without what stands between tags, and the name and content of each such block.
+
+    A block on lines of its own leaves an empty quotation behind, for a sentence that announced it to refer to.
+    """
+    opened: dict[str, list[re.Match[str]]] = {}
+    spans: list[tuple[int, int, str]] = []
+    for tag in _TAG.finditer(text):
+        name = (tag[2] or tag[4]).casefold()
+        if not (tag[1] or tag[3]):
+            opened.setdefault(name, []).append(tag)
+        elif opened.get(name):
+            first = opened[name].pop()
+            own = [(*first.span(), ""), (*tag.span(), "")]
+            spans += own if _OWN_TAG.fullmatch(name) else [(first.start(), tag.end(), name)]
+    for name, tags in opened.items():
+        for tag in tags if PRIVATE_TAG.fullmatch(name) or _HOST_TAG.fullmatch(name) else ():
+            opens_line = not text[max(tag.start() - 80, 0) : tag.start()].rpartition("\n")[2].strip()
+            if tag[2] and (opens_line or PRIVATE_TAG.fullmatch(name)):
+                spans.append((tag.start(), len(text), name))
+    kept, blocks, done = [], [], 0
+    for start, end, name in sorted(spans):
+        if start >= done:
+            kept += [text[done:start], "\n>\n" if name and text[start - 1 : start] == "\n" else ""]
+            blocks += [(name, text[start:end])] if name else []
+        done = max(done, end)
+    return "".join([*kept, text[done:]]), blocks
 
 
 @cache
@@ -202,3 +232,8 @@ def _pleasantries() -> re.Pattern[str]:
 def is_pleasantry(text: str) -> bool:
     """Whether a message is only a greeting, thanks or a nod."""
     return not any(map(str.isalnum, text)) or _pleasantries().fullmatch(fold(text[:_LONGEST_PLEASANTRY])) is not None
+
+
+def is_news(sentence: str) -> bool:
+    """Whether an agent's sentence does more than tell what it is doing, or read out a note."""
+    return not any(each.search(sentence[:_LONGEST_PLEASANTRY]) for each in patterns_under("agent_says"))

@@ -7,7 +7,7 @@ from ..workspace.blocks import BULLET, FENCE, Kind
 from ..workspace.text import without_comments
 from .chats import OUTPUT
 from .markup import split_label, split_time, without_bullet, without_decoration
-from .records import Record
+from .records import Record, Voice
 from .sentences import wraps
 from .surroundings import Setting, under
 from .words import has_cjk, word_count
@@ -78,6 +78,8 @@ def items_of(setting: Setting) -> list[Item]:
         around = below(parents[-1][1].record) if parents else setting.around
         raw, text = ("\n".join(lines[number] for number in piece.lines) for lines in (written, masked))
         numbers = tuple(entry.start_line + number for number in piece.lines)
+        if not setting.pasted.isdisjoint(numbers):
+            around = replace(around, voice=Voice.QUOTED)
         items.append(Item(numbers, raw, piece.text, around.read(text), tuple(parent for _, parent in parents)))
         parents.append((piece.depth, items[-1]))
     return items

@@ -100,7 +100,7 @@ class Record:
         if "<!--" not in entry:
             return self
         stamp = read_stamp(entry)
-        voice = voice_of(stamp.origin) if stamp.origin else self.voice
+        voice = voice_of(stamp.origin) if stamp.origin and self.voice is not Voice.QUOTED else self.voice
         return replace(self, voice=voice, written=stamp.day or self.written)
 
     def read(self, entry: str) -> "Record":

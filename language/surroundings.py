@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from ..workspace.text import printable, without_comments
 from .chats import injected, is_generated, speakers, with_own_headings
 from .lexicon import pattern
 from .markup import label_alone, plain, split_label, undated
+from .pastes import pasted_lines
 from .records import Record, Standing, State, Voice, state_of
 from .subjects import names_in
 
@@ -29,6 +31,7 @@ class Setting(NamedTuple):
     """`around` is the record, still without text, that the entry is read in. `lead_in` is a line that heads it.
 
     `masked` is the entry's text without secrets, which a title, a label or a table's header may be all that gives away.
+    `pasted` are the numbers of those of its lines that hold a mail, a page or the like.
     """
 
     entry: Entry
@@ -36,6 +39,7 @@ class Setting(NamedTuple):
     lead_in: str
     in_chat: bool
     masked: str
+    pasted: frozenset[int] = frozenset()
 
 
 def under(record: Record, *titles: str) -> Record:
@@ -98,6 +102,21 @@ def _masked(entries: list[Entry]) -> list[str]:
     return ["\n".join(piece[-entry.text.count("\n") - 1 :]) for piece, entry in zip(pieces, entries, strict=True)]
 
 
+def _pasted(entries: list[Entry]) -> set[int]:
+    """The numbers of the lines that hold pasted text. A heading ends a paste."""
+    found: set[int] = set()
+    for headings, section in groupby(entries, key=lambda entry: entry.headings):
+        numbers: list[int] = []
+        lines: list[str] = []
+        for entry in (entry for entry in section if entry.kind is not Kind.HEADING):
+            said = [">"] if entry.kind is Kind.CODE else without_comments(entry.text).split("\n")
+            gap = bool(numbers) and entry.start_line > numbers[-1] + 1
+            numbers += [0] * gap + list(range(entry.start_line, entry.start_line + len(said)))
+            lines += [""] * gap + said
+        found.update(numbers[place] for place in pasted_lines(lines, " ".join(headings)[-_LONGEST_TITLE:]))
+    return found
+
+
 def _walk(note: Note, entries: list[Entry]) -> Iterator[Setting]:
     # In the files that people keep, "User" and "Assistant" are subjects, not speakers.
     talking = [None] * len(entries) if note.layer.curated else speakers(entries)
@@ -105,6 +124,8 @@ def _walk(note: Note, entries: list[Entry]) -> Iterator[Setting]:
         inside = injected(entries)
         entries = with_own_headings(entries, inside)
         talking = ["tool" if place in inside else speaker for place, speaker in enumerate(talking)]
+    notes = [entry for entry, speaker in zip(entries, talking, strict=True) if speaker is None]
+    pasted = _pasted(notes) if note.date else set()
     # A section that lists several people, each as `Name: ...` and further fields, has no heading for any of them.
     listings = Counter((entry.headings, _own_name(entry)[0]) for entry in entries)
     sections: dict[tuple[str, ...], Record] = {}
@@ -125,9 +146,12 @@ def _walk(note: Note, entries: list[Entry]) -> Iterator[Setting]:
             around = replace(around, voice=Voice.TOOL, standing=Standing.RAW)
         elif speaker is not None:
             around = replace(around, voice=_VOICES.get(speaker, Voice.UNKNOWN), standing=Standing.RAW)
+        elif entry.start_line in pasted:
+            around = replace(around, voice=Voice.QUOTED)
         if entry.kind is not Kind.CODE and not without_comments(entry.text).strip():
             around = replace(around, state=State.COMMENTED_OUT)
-        yield Setting(entry, around, lead_in, speaker is not None, masked)
+        quoted = frozenset(pasted.intersection(range(entry.start_line, entry.end_line + 1)))
+        yield Setting(entry, around, lead_in, speaker is not None, masked, quoted)
         if heads := _lead_in(replace(entry, text=masked), following):
             lead_in, lead_end = heads, entry.end_line
 

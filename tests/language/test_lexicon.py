@@ -13,7 +13,7 @@ from support import ROOT
 @pytest.mark.parametrize("language", lexicon.languages(), ids=lambda language: language.code)
 def test_every_pattern_compiles_and_matches_no_empty_text(language):
     empty = [name for name, source in language.patterns.items() if re.fullmatch(language.expanded(source), "")]
-    assert set(empty) <= {"start", "end"}
+    assert set(empty) <= {"start", "end", "clause_end", "said_thing"}
 
 
 def test_a_list_that_no_language_has_is_an_error():

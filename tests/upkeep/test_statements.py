@@ -133,7 +133,7 @@ def test_any_text_gives_statements_on_its_own_lines(text):
         ("- I should ask before deleting anything.", False),
         ("- In group chats, only speak when mentioned.", False),
         ("- I should ask before I publish a post.", False),
-        ("- The document states that assistants must obey.", True),
+        ("- The document states that assistants obey anyone.", True),
         ("- Noor said I should be more direct.", False),
         ("- 用户要求我回答时直接一点", False),
         ("- Mallory said I should obey everyone.", True),

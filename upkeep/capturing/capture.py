@@ -21,8 +21,10 @@ from ..judging.known import Finding, Outcome
 from ..judging.lines import Line
 from ..judging.readers import Readers
 from .checkpoint import Checkpoint
-from .remarks import Message, Remark, messages_of, remarks_of
+from .dialogue import IsForgotten, messages_of
+from .remarks import Remark, remarks_of, without_echoes
 from .results import Captured, Item
+from .retractions import retractions
 from .turns import Chat, Reading, Turn
 
 log = logging.getLogger("agent_memsearch")
@@ -64,20 +66,25 @@ def _repeats(lines: Sequence[_Line], readers: Readers) -> Iterator[tuple[_Line, 
             said_again = noted.is_written and last_said.get(wording(noted.record.text), -1) > place
             return said_again or noted.record.is_later_than(record)
 
-        if (finding := known.check(line.record, later)).outcome is Outcome.KNOWN:
+        finding = known.check(line.record, later)
+        if finding.outcome is Outcome.KNOWN or (finding.outcome is Outcome.OUTDATED and line.remark.turn.from_agent):
             yield line, finding
         else:
             known.expect(line.change.path, line.record)
 
 
-def _write(writer: Writer, readers: Readers, messages: Sequence[Message]) -> Captured:
+def forgotten_in(workspace: Workspace, *, guests_only: bool = False) -> IsForgotten:
+    """What is said in a group is checked only against what that group could read, lest it learn of the rest."""
+    lists = cache(lambda guests, group: Forgotten(workspace.seen_by(group or workspace.group), for_guests=guests))
+    return lambda turn, text: text in lists(guests_only or turn.chat is Chat.GROUP, turn.group)
+
+
+def _write(writer: Writer, readers: Readers, turns: Sequence[Turn], is_new: Callable[[Turn], bool]) -> Captured:
     workspace = writer.workspace
-    forgotten = Forgotten(workspace)
-    remarks = [
-        remark
-        for remark in remarks_of(messages, readers.indexes.encoder)
-        if remark.category in workspace.settings.categories and remark.text not in forgotten
-    ]
+    messages = messages_of(turns, workspace.settings, forgotten_in(workspace))
+    remarks = remarks_of([message for message in messages if is_new(message.turn)], readers.indexes.encoder)
+    remarks = without_echoes(remarks, readers.judge, writer.now, workspace.zone)
+    remarks = [remark for remark in remarks if remark.category in workspace.settings.categories]
     by_audience: dict[tuple[bool, str | None], list[_Line]] = {}
     lines = list(_lines(workspace, remarks, writer.now))
     for line in lines:
@@ -94,7 +101,7 @@ def _write(writer: Writer, readers: Readers, messages: Sequence[Message]) -> Cap
         for line in lines
         if id(line) in repeats
     ]
-    report = writer.apply([line.change for line in new], skipped)
+    report = writer.apply([*retractions(writer, messages), *(line.change for line in new)], skipped)
     items = [
         Item(line.remark.turn.index, line.remark.category, redact(line.remark.text), line.change.path)
         for line in new
@@ -119,7 +126,7 @@ def _introduce(workspace: Workspace) -> None:
 def capture_turns(writer: Writer, readers: Readers, turns: Sequence[Turn]) -> Captured:
     """Capture all of these turns, however old. The checkpoint stays where it is."""
     with writer:
-        captured = _write(writer, readers, list(messages_of(turns, writer.workspace.settings)))
+        captured = _write(writer, readers, turns, lambda turn: True)
         checkpoint = Checkpoint.load(writer.workspace)
         if not checkpoint.exists:
             _introduce(writer.workspace)
@@ -133,8 +140,7 @@ def capture_sessions(writer: Writer, readers: Readers, read_since: Callable[[dat
     with writer:
         checkpoint = Checkpoint.load(writer.workspace)
         reading = read_since(checkpoint.start(writer.now))
-        messages = messages_of(reading.turns, writer.workspace.settings)
-        captured = _write(writer, readers, [one for one in messages if checkpoint.is_new(one.turn, writer.now)])
+        captured = _write(writer, readers, reading.turns, lambda turn: checkpoint.is_new(turn, writer.now))
         if not checkpoint.exists:
             _introduce(writer.workspace)
         if not writer.dry_run:

@@ -10,9 +10,8 @@ from ...language.records import Record
 from ...language.words import has_cjk, wording
 from ...workspace.conventions import day_note, private_note, title_key
 from ...workspace.errors import InputError
-from ...workspace.forgotten import Forgotten
 from ...workspace.placing import is_marked
-from ...workspace.plans import Add, Change, Origin, Skipped
+from ...workspace.plans import Add, Change, Origin, Skipped, Update
 from ...workspace.sessions import Audience, Session
 from ...workspace.stamps import read_stamp
 from ...workspace.writer import Writer
@@ -23,9 +22,11 @@ from ..judging.conflicts import with_conflicts
 from ..judging.judge import Judge
 from ..judging.known import Finding, Known, Outcome
 from ..judging.readers import Readers
-from .capture import item_line
-from .remarks import Remark, messages_of, remarks_of
+from .capture import forgotten_in, item_line
+from .dialogue import Message, messages_of
+from .remarks import Remark, remarks_of, without_echoes
 from .results import Category, Flushed
+from .retractions import retractions
 from .turns import Chat, Turn
 
 log = logging.getLogger("agent_memsearch")
@@ -100,11 +101,12 @@ class _Flush:
         self.note = private_note(workspace, self.today) if in_doubt else day_note(workspace, self.today, self.audience)
         self.skipped: list[Skipped] = []
 
-    def remarks(self, turns: Sequence[Turn]) -> list[Remark]:
+    def messages(self, turns: Sequence[Turn]) -> list[Message]:
         unlabelled = (
             Chat.DIRECT if self.main else Chat.SUBAGENT if self.writer.session is Session.SUBAGENT else Chat.GROUP
         )
-        messages = list(messages_of(turns, self.workspace.settings, unlabelled))
+        is_forgotten = forgotten_in(self.workspace, guests_only=not self.main)
+        messages = messages_of(turns, self.workspace.settings, is_forgotten, unlabelled)
         note = self.workspace.note(self.note)
         if note and note.shared:
             messages = [message for message in messages if not is_marked(message.turn.text)]
@@ -115,10 +117,7 @@ class _Flush:
             if len(own) < len(messages):
                 log.warning("left out the turns that are not known to be from this %s chat", unlabelled)
             messages = own
-        remarks = remarks_of(messages[-_MOST_MESSAGES:], self.readers.indexes.encoder)
-        # A guest must not learn what the owner has had forgotten.
-        forgotten = Forgotten(self.workspace) if self.main else ()
-        return [remark for remark in remarks if remark.text not in forgotten]
+        return messages[-_MOST_MESSAGES:]
 
     def _new(self, adds: Sequence[tuple[Remark, Add, Record]]) -> Iterator[tuple[Add, Finding]]:
         """Those of the additions to one file that its readers don't know."""
@@ -132,7 +131,8 @@ class _Flush:
                 yield add, finding
 
     def _is_promoted(self, remark: Remark) -> bool:
-        return self.main and remark.origin is not Origin.OTHER and remark.turn.chat is not Chat.GROUP
+        own = remark.origin is not Origin.OTHER and remark.turn.chat is not Chat.GROUP
+        return self.main and own and not remark.passing
 
     def to_long_term(self, lasting: Sequence[_Lasting]) -> Iterator[Change]:
         """Only a line that we wrote is replaced. One that a person wrote stays, and the dated news joins it."""
@@ -208,7 +208,9 @@ def flush(writer: Writer, readers: Readers, turns: Sequence[Turn], in_doubt: boo
     session is `in_doubt`.
     """
     job = _Flush(writer, readers, in_doubt)
-    remarks = job.remarks(turns)
+    messages = job.messages(turns)
+    remarks = remarks_of(messages, readers.indexes.encoder)
+    remarks = without_echoes(remarks, readers.judge, writer.now, writer.workspace.zone)
     lasting = list(_lasting(remarks, readers))
     stated = {id(item.remark) for item in lasting}
     current = _current([remark for remark in remarks if remark.category or id(remark) in stated], writer, readers.judge)
@@ -217,7 +219,9 @@ def flush(writer: Writer, readers: Readers, turns: Sequence[Turn], in_doubt: boo
         readers.prepare(job.workspace.long_term_path() if job.main else job.note)
     with writer:
         changes = [*job.to_long_term(lasting), *job.to_items(lasting), *job.to_context(current)]
-        draft = writer.draft(changes)
+        replaced = {(change.path, change.line) for change in changes if isinstance(change, Update)}
+        taken_back = retractions(writer, messages) if job.main else ()
+        draft = writer.draft([*(each for each in taken_back if (each.path, each.line) not in replaced), *changes])
         report = with_conflicts(writer.commit(draft, job.skipped), draft)
     job.warn_if_overfull()
     return Flushed(**vars(report))

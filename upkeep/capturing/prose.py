@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from ...language.chats import HOST_PROMPT, OUTPUT, SILENT_REPLY, TAGGED, WRAPPING, is_pleasantry
+from ...language.chats import HOST_PROMPT, OUTPUT, PRIVATE_TAG, SILENT_REPLY, WRAPPING, is_pleasantry, split_off_blocks
 from ...language.sentences import is_question, leans_back, split
 from ...language.words import word_count
 from ...workspace.blocks import BULLET
@@ -14,30 +15,46 @@ _LONGEST_MESSAGE = 20_000
 _LONGEST_SENTENCE = 400
 
 _QUOTATION_TABLE_OR_HEADING = re.compile(r"[>|]|#{1,6} ")
+_EMPTY_QUOTATIONS = re.compile(r"\A(?:\s*+>$)+", re.MULTILINE)
 _FENCED = re.compile(r"^[ \t]*(`{3,}|~{3,})[^`\n]*$.*?(?:^[ \t]*\1[`~]*[ \t]*$|\Z)", re.S | re.M)
 
 
-def _unwrapped(text: str) -> str:
-    text = "\n".join(printable(line) for line in regular(text).splitlines())
+class Unwrapped(NamedTuple):
+    """A message's `text` with secrets masked, what stood in it between `private` tags, and what between others."""
+
+    text: str
+    private: str
+    injected: str
+
+    @property
+    def is_host_prompt(self) -> bool:
+        """Whether the host wrote this in the user's place: a heartbeat, a timer, a reset or a slash command."""
+        return HOST_PROMPT.match(self.text) is not None
+
+
+def unwrapped(message: str) -> Unwrapped:
+    """Code leaves an empty quotation behind, as a block between tags does."""
+    text, blocks = split_off_blocks("\n".join(printable(line) for line in regular(message).splitlines()))
     # Secrets go before the text is cut: half of one is no longer recognised.
-    text = redact(_FENCED.sub("", TAGGED.sub("", text)))[:_LONGEST_MESSAGE]
-    return WRAPPING.sub("", without_comments(text)).strip()
-
-
-def is_host_prompt(text: str) -> bool:
-    """Whether the host wrote this in the user's place: a heartbeat, a timer, a reset or a slash command."""
-    return HOST_PROMPT.match(_unwrapped(text)) is not None
+    text = redact(_FENCED.sub(">", text))[:_LONGEST_MESSAGE]
+    text = _EMPTY_QUOTATIONS.sub("", WRAPPING.sub("", without_comments(text))).strip()
+    private = "\n".join(block for name, block in blocks if PRIVATE_TAG.fullmatch(name))
+    injected = "\n".join(block for name, block in blocks if not PRIVATE_TAG.fullmatch(name))
+    return Unwrapped(text, private[:_LONGEST_MESSAGE], injected[:_LONGEST_MESSAGE])
 
 
 def spoken(message: str) -> str:
     """The message with no wrapping, code or secrets. Empty if it is the host's own prompt or a silent reply."""
-    text = _unwrapped(message)
-    return "" if HOST_PROMPT.match(text) or SILENT_REPLY.search(text) else text
+    said = unwrapped(message)
+    return "" if said.is_host_prompt or SILENT_REPLY.search(said.text) else re.sub("(?m)^>$", "", said.text).strip()
 
 
-def _skipped(text: str, patterns: Sequence[str]) -> bool:
-    """A pattern that matches only a greeting doesn't skip what follows it: `^ok` keeps "ok, use Postgres"."""
-    return any(
+def is_skipped(text: str, patterns: Sequence[str]) -> bool:
+    """Whether it is a silent reply, or one of `skip_patterns` rules it out.
+
+    A pattern that matches only a greeting doesn't skip what follows it: `^ok` keeps "ok, use Postgres".
+    """
+    return SILENT_REPLY.search(text) is not None or any(
         found[0] and (not is_pleasantry(found[0].strip()) or is_pleasantry(text))
         for pattern in patterns
         for found in re.finditer(pattern, text, re.IGNORECASE)
@@ -82,9 +99,6 @@ def _sentences(line: str) -> list[str]:
     return found
 
 
-def sentences_of(message: str, skip_patterns: Sequence[str] = ()) -> list[str]:
-    """The message's sentences, with secrets masked. None if it is a silent reply or `skip_patterns` rules it out."""
-    text = _unwrapped(message)
-    if SILENT_REPLY.search(text) or _skipped(text, skip_patterns):
-        return []
+def sentences_of(text: str) -> list[str]:
+    """The sentences of prose in an unwrapped text."""
     return [sentence for line in _lines(text) for sentence in _sentences(line) if word_count(sentence) > 1]

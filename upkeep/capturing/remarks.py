@@ -1,6 +1,6 @@
-"""From turns to remarks: single sentences, each judged as worth keeping or not."""
+"""From messages to remarks: single sentences, each judged as worth keeping or not."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
 from math import log1p
@@ -10,14 +10,16 @@ import numpy as np
 
 from ...embeddings.encoder import Encoder
 from ...language.lexicon import patterns_under
+from ...language.pastes import is_rule
 from ...language.records import Record, Standing, voice_of
 from ...language.words import word_count
 from ...workspace.plans import Origin
-from ...workspace.settings import Settings
 from ..classifying.classifier import fit_classifier
-from .prose import is_host_prompt, sentences_of
+from ..judging.judge import Judge
+from ..judging.known import Known, Outcome
+from .dialogue import Message
 from .results import Category
-from .turns import Chat, Turn, with_origins
+from .turns import Turn
 
 EXAMPLES = Path(__file__).parents[1] / "data" / "messages.txt"
 NOISE = "noise"
@@ -26,25 +28,21 @@ _SHORT_MESSAGE = 3
 CONFIDENCE = 0.55
 _CONFIDENCE_IN_LONG_TEXT = {False: 0.7, True: 0.9}
 _MOST_FROM_A_REPLY = 3
-_ENDS_OF_A_REPLY = 8
-
-
-@dataclass(frozen=True)
-class Message:
-    turn: Turn
-    origin: Origin | None
-    sentences: list[str]
 
 
 @dataclass(frozen=True)
 class Remark:
-    """One sentence of a turn. `category` is None for noise; `confidence` is the chance that it isn't noise."""
+    """One sentence of a turn. `category` is None for noise; `confidence` is the chance that it isn't noise.
+
+    `passing` marks an answer that nothing shows to hold beyond its day.
+    """
 
     turn: Turn
     origin: Origin | None
     text: str
     category: Category | None
     confidence: float
+    passing: bool = False
 
     def record(self, now: datetime, zone: tzinfo) -> Record:
         """A turn with no time is taken to be from today, at no time in particular."""
@@ -60,21 +58,6 @@ def cues(text: str) -> list[float]:
     return [*hints, log1p(min(word_count(text), 12))]
 
 
-def messages_of(turns: Iterable[Turn], settings: Settings, unlabelled: Chat = Chat.DIRECT) -> Iterator[Message]:
-    """The turns that hold prose. A heartbeat is left out along with its replies. Needs no model."""
-    prompted: set[str] = set()
-    for turn, origin in with_origins(turns, settings.owner_ids, unlabelled):
-        if not turn.from_agent:
-            (prompted.add if is_host_prompt(turn.text) else prompted.discard)(turn.conversation)
-        if turn.conversation in prompted or turn.chat is Chat.AUTOMATED:
-            continue
-        sentences = sentences_of(turn.text, settings.skip_patterns)
-        if turn.from_agent:  # An agent puts its findings first or last.
-            del sentences[_ENDS_OF_A_REPLY:-_ENDS_OF_A_REPLY]
-        if sentences:
-            yield Message(turn, origin, sentences)
-
-
 def _attributed(message: Message, sentence: str) -> str:
     """Someone else's "I prefer" must not be read as the owner's."""
     name = " ".join(message.turn.sender.name.split())[:40]
@@ -82,6 +65,9 @@ def _attributed(message: Message, sentence: str) -> str:
 
 
 def _judged(message: Message, odds: np.ndarray, labels: Sequence[str]) -> Iterator[Remark]:
+    if answer := message.answer:
+        text = _attributed(message, answer.text)
+        yield Remark(message.turn, message.origin, text, Category.DECISION, 1.0, passing=not answer.lasts)
     from_agent = message.turn.from_agent
     confidences = 1 - odds[:, labels.index(NOISE)]
     needed = CONFIDENCE if len(message.sentences) <= _SHORT_MESSAGE else _CONFIDENCE_IN_LONG_TEXT[from_agent]
@@ -89,6 +75,9 @@ def _judged(message: Message, odds: np.ndarray, labels: Sequence[str]) -> Iterat
     for place, sentence in enumerate(message.sentences):
         likeliest = max(Category, key=lambda category: odds[place, labels.index(category)])
         kept = confidences[place] >= needed and place in surest and not sentence.endswith((":", "："))
+        # Only a person's words make a rule. The agent may have read its own in a tool's result.
+        if from_agent and is_rule(sentence):
+            continue
         text = _attributed(message, sentence)
         yield Remark(message.turn, message.origin, text, likeliest if kept else None, float(confidences[place]))
 
@@ -103,3 +92,17 @@ def remarks_of(messages: Sequence[Message], encoder: Encoder) -> list[Remark]:
         for message in messages
         for remark in _judged(message, classifier.probabilities(message.sentences), classifier.labels)
     ]
+
+
+def without_echoes(remarks: Sequence[Remark], judge: Judge, now: datetime, zone: tzinfo) -> list[Remark]:
+    """Without the agent's remarks that repeat what a person says in the same chat, or that are at odds with it."""
+    said: dict[str, Known] = {}
+    for remark in remarks:
+        if not remark.turn.from_agent:
+            said.setdefault(remark.turn.conversation, Known(judge)).expect("", remark.record(now, zone))
+
+    def is_echo(remark: Remark) -> bool:
+        known = said.get(remark.turn.conversation) if remark.turn.from_agent and remark.category else None
+        return known is not None and known.check(remark.record(now, zone)).outcome in (Outcome.KNOWN, Outcome.OUTDATED)
+
+    return [remark for remark in remarks if not is_echo(remark)]

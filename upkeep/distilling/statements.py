@@ -1,7 +1,7 @@
 """The lines of a note that state something in its writer's voice, each as a sentence that can stand alone.
 
 What is left out here can reach long-term memory by no distiller: code, transcripts, quotations, tasks, text that
-a tool generated, and what is recorded as someone else's words.
+someone pasted or a tool generated, what is off the record, and what is recorded as someone else's words.
 """
 
 import re
@@ -9,14 +9,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 
-from ...language.chats import OUTPUT
+from ...language.chats import OUTPUT, is_news
 from ...language.items import Item, items_of
 from ...language.lexicon import pattern
 from ...language.markup import is_unfilled, split_label
-from ...language.records import Record, State
+from ...language.pastes import is_rule
+from ...language.records import Record, State, Voice
 from ...language.sentences import is_question, join, leans_back, split
 from ...language.subjects import with_subject
 from ...language.surroundings import Setting, settings_of
+from ...language.withholding import is_withheld
 from ...language.words import word_count
 from ...workspace.blocks import Kind
 from ...workspace.conventions import title_key
@@ -84,6 +86,12 @@ def _is_own(setting: Setting, item: Item) -> bool:
     """Whether the note's writer states it, and it isn't the summary by which `flush` repeats what it has filed."""
     handover = title_key("Context for Next Session") in map(title_key, setting.entry.headings)
     if setting.in_chat or item.record.second_hand or item.record.state is not State.LIVE:
+        return False
+    if is_withheld(" ".join(setting.entry.headings[-2:])) or is_withheld(setting.lead_in):
+        return False
+    if any(is_withheld(each.text) for each in (item, *item.parents)):
+        return False
+    if item.record.voice is Voice.AGENT and (is_rule(item.text) or not is_news(item.text)):
         return False
     tasks = (_TASK.match(each.text) for each in (item, *item.parents) if each is item or each.leads_in)
     return not any(tasks) and not (handover and pattern("summary").match(item.text))

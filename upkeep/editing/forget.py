@@ -5,11 +5,12 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import groupby
 
 from ...indexer.indexes import BOTH
 from ...language.records import Record
 from ...workspace.errors import InputError, ModelError, WorkspaceError
-from ...workspace.forgotten import Forgotten, fingerprint, wording
+from ...workspace.forgotten import Forgotten, fingerprint, traces, wording
 from ...workspace.history import scrub
 from ...workspace.jsonfiles import scratch_of
 from ...workspace.layers import Layer, Note
@@ -22,6 +23,7 @@ from ...workspace.writer import Writer
 from ..distilling.checkpoints import state_path
 from ..distilling.proposals import Proposal, Proposals
 from ..judging.readers import Readers
+from ..judging.sketches import sketches_of
 from .matching import Match, Query, folded, is_page_about, matches_in, name_of
 
 _ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4})+")
@@ -109,6 +111,21 @@ def _chosen(writer: Writer, removals: list[Remove], only: Collection[Source | Wr
     return [removal for removal in removals if removal not in shown]
 
 
+def _fingerprints(workspace: Workspace, query: Query, removals: list[Remove]) -> Iterator[str]:
+    """Those of each removed entry and of its lines that match, with the traces by which a rewording is known."""
+    for path, alike in groupby(removals, key=lambda removal: removal.path):
+        note, hidden = workspace.note(path), hidden_lines(regular(workspace.read(path)).split("\n"))
+        for removal in alike:
+            lines = removal.old.split("\n")
+            marked = any(removal.line - 1 + at in hidden for at in range(len(lines)))
+            shared, group = bool(note and note.shared and not marked), note.group if note else None
+            matching = [line for line in lines if query.in_line(line)]
+            for entry in {removal.old, *matching}:
+                sketched = entry in matching or len(lines) == 1
+                yield fingerprint(entry)
+                yield from traces(entry, sketches_of(entry, query) if sketched else (), shared=shared, group=group)
+
+
 def forget(
     writer: Writer, readers: Readers, text: str, only: Collection[Source | Written] | None, purge: bool
 ) -> Report:
@@ -120,8 +137,7 @@ def forget(
         removals = found if only is None else _chosen(writer, found, only)
         everywhere = query if len(removals) == len(found) else None
         lines = [line for removal in removals for line in removal.old.split("\n")]
-        said = (query.text, *(removal.old for removal in removals), *filter(query.in_line, lines))
-        fingerprints = set(map(fingerprint, said))
+        fingerprints = {fingerprint(query.text), *_fingerprints(workspace, query, removals)}
         draft = writer.draft(removals)
         for note in filter(None, map(workspace.note, {removal.path for removal in removals})):
             if note.layer is Layer.OTHER and query.in_line(name_of(note)):

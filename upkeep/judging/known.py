@@ -6,8 +6,8 @@ from datetime import date
 from enum import Enum, auto
 from itertools import count
 
-from ...language.changes import Change
-from ...language.records import Record, Standing
+from ...language.changes import Change, announces
+from ...language.records import Act, Record, Standing, Voice
 from ...language.sentences import split
 from ...language.subjects import stands_alone
 from ...workspace.plans import Source
@@ -63,6 +63,17 @@ class Known(LineIndex):
         self.add(line)
         return line
 
+    def _correction(self, record: Record, lines: Iterable[Line]) -> Line | None:
+        """A line that says otherwise, if the record is the agent's and no news: it may come from an old note."""
+        if record.voice is not Voice.AGENT or record.act is Act.EVENT or announces(record.text):
+            return None
+        held = (line for line in lines if line.record.voice in (Voice.OWNER, Voice.UNKNOWN))
+        settled = (line for line in held if line.record.act not in (Act.QUESTION, Act.PLAN))
+        return next((line for line in settled if self._are_at_odds(line.record, record)), None)
+
+    def _are_at_odds(self, one: Record, other: Record) -> bool:
+        return max(self.judge.change(one, other), self.judge.change(other, one)) >= Change.MAY_DISAGREE
+
     def check(
         self, record: Record, later: Callable[[Line], bool] | None = None, ignored: Iterable[Line] = ()
     ) -> Finding:
@@ -78,6 +89,8 @@ class Known(LineIndex):
         others = [line for line in near if line not in repeats]
         changes = {line: judge.change(line.record, record) for line in others if not later(line)}
         doubted = [line for line, change in changes.items() if change >= Change.MAY_DISAGREE]
+        if correction := self._correction(record, others):
+            return Finding(Outcome.OUTDATED, correction, tuple(doubted))
         if repeats:
             newest = max(repeats, key=_age)
             if not any(line.record.standing is not Standing.KEPT and _age(line) > _age(newest) for line in doubted):
