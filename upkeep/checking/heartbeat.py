@@ -1,8 +1,9 @@
 """The periodic look at what needs attention. It writes nothing and loads no model."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 
 from ...workspace.errors import WorkspaceError
 from ...workspace.layers import Layer
@@ -12,22 +13,30 @@ from ...workspace.runs import read_runs
 from ..distilling.checkpoints import last_consolidation
 from ..projects.project import Project, ProjectStatus
 from ..projects.project_file import ProjectFile
-from ..projects.tracking import current_projects, open_items, recent_notes
+from ..projects.tasks import Task
+from ..projects.tracking import current_projects, open_tasks, recent_notes
 
 OLD_DAYS = 30
 _SUNDAY = 6
-_SHOWN_CHARACTERS = 300
+_SHOWN_CHARACTERS = 200
+_MOST_OF_A_KIND = 10
+_FROM_A_FILE_AT_A_TIME = 3
+_FILES_NAMED = 3
 
 
 @dataclass(frozen=True)
 class Alert:
-    """`kind` is `stale`, `blocked`, `unarchived`, `pending`, `unreadable`, `job`, `oversize` or `conflict`."""
+    """`kind` is `stale`, `blocked`, `unarchived`, `pending`, `unreadable`, `job`, `oversize`, `conflict` or `more`.
+
+    One of kind `more` stands for `count` alerts that are left out.
+    """
 
     kind: str
     message: str
     project: str | None = None
     path: str | None = None
     line: int | None = None
+    count: int = 1
 
 
 @dataclass(frozen=True)
@@ -108,6 +117,44 @@ def _project_alerts(project: Project, now: datetime, stale_hours: float) -> Iter
         yield alert("stale", f"has been untouched since {project.touched.date()}{following}")
 
 
+def _by_weight(tasks: Sequence[Task]) -> list[Task]:
+    """The urgent first. Then a few from each file in turn, latest first, so that no long list hides the rest."""
+    taken: Counter[tuple[str, bool, ProjectStatus | None]] = Counter()
+    weights = {}
+    for task in sorted(tasks, key=lambda task: task.day or date.min, reverse=True):
+        turn = taken[task.path, task.urgent, task.status] // _FROM_A_FILE_AT_A_TIME
+        taken[task.path, task.urgent, task.status] += 1
+        weights[task] = (not task.urgent, turn)
+    few = len(tasks) <= _MOST_OF_A_KIND
+    return sorted(tasks, key=lambda task: not task.urgent) if few else sorted(weights, key=weights.__getitem__)
+
+
+def _task_alert(task: Task, now: datetime, stale_hours: float) -> Alert:
+    name, detail = task.text[:_SHOWN_CHARACTERS], task.detail[:_SHOWN_CHARACTERS]
+    if task.status is ProjectStatus.BLOCKED:
+        return Alert("blocked", f"{name} is blocked{detail and ': '}{detail}", name, task.path, task.line)
+    begun = task.status in (ProjectStatus.IN_PROGRESS, ProjectStatus.REVIEW)
+    if begun and task.day and now - datetime.combine(task.day, time.max, now.tzinfo) > timedelta(hours=stale_hours):
+        return Alert("stale", f"{name} has been untouched since {task.day}", name, task.path, task.line)
+    return Alert("pending", f"Open: {name}", None, task.path, task.line)
+
+
+def _shortened(alerts: Sequence[Alert]) -> Iterator[Alert]:
+    """The first few of each kind, and then a count of the rest."""
+    seen: Counter[str] = Counter()
+    left_out: dict[str, Counter[str | None]] = {}
+    for alert in alerts:
+        seen[alert.kind] += 1
+        if seen[alert.kind] <= _MOST_OF_A_KIND:
+            yield alert
+        else:
+            left_out.setdefault(alert.kind, Counter())[alert.path] += 1
+    for kind, paths in left_out.items():
+        places = ", ".join(f"{count:,} in {path}" for path, count in paths.most_common(_FILES_NAMED) if path)
+        others = f", and in {len(paths) - _FILES_NAMED:,} other file(s)" if len(paths) > _FILES_NAMED else ""
+        yield Alert("more", f"{paths.total():,} more {kind}{places and ': '}{places}{others}", count=paths.total())
+
+
 def _alerts(workspace: Workspace, now: datetime) -> Iterator[Alert]:
     settings = workspace.settings
     notes, problems = recent_notes(workspace, now.date(), settings.project_days)
@@ -117,10 +164,15 @@ def _alerts(workspace: Workspace, now: datetime) -> Iterator[Alert]:
         problems += file.problems
     except WorkspaceError as error:
         problems.append(str(error))
-    for project in current_projects(workspace, file, notes):
+    projects = current_projects(workspace, file, notes)
+    for project in projects:
         yield from _project_alerts(project, now, settings.stale_hours)
-    for item in open_items(notes, now.date() - timedelta(settings.pending_days)):
-        yield Alert("pending", f"Open: {item.text[:_SHOWN_CHARACTERS]}", None, item.path, item.line)
+    tasks, unread = open_tasks(workspace, notes, now)
+    problems += unread
+    tracked = {project.key for project in projects}
+    tasks = [task for task in tasks if not (task.status and task.key in tracked)]
+    alerts = [_task_alert(task, now, settings.stale_hours) for task in _by_weight(tasks)]
+    yield from sorted(alerts, key=lambda alert: ("blocked", "stale", "pending").index(alert.kind))
     yield from (Alert("unreadable", problem) for problem in problems)
     yield from (Alert("job", runs.describe()) for runs in read_runs(workspace) if runs.failures)
 
@@ -128,7 +180,7 @@ def _alerts(workspace: Workspace, now: datetime) -> Iterator[Alert]:
 def heartbeat(workspace: Workspace, now: datetime, *, health: bool = False) -> Heartbeat:
     """What needs attention at `now`, with the health of memory on Sundays or if asked for."""
     active = is_active(workspace.settings.active_hours, now.time())
-    alerts = list(_alerts(workspace, now)) if active else []
+    alerts = list(_shortened(list(_alerts(workspace, now)))) if active else []
     measured = None
     if health or (active and now.weekday() == _SUNDAY):
         try:

@@ -48,13 +48,17 @@ _SIGNS = {
     ProjectStatus.IN_PROGRESS: "🔄🚧🟡🟢🔨⏳",
     ProjectStatus.REVIEW: "👀🔍",
     ProjectStatus.PAUSED: "⏸",
-    ProjectStatus.PLANNING: "📋📝💡",
+    ProjectStatus.PLANNING: "📋📝💡⬜🔲☐⚪🆕🔜",
 }
 
 
 def plain(text: str) -> str:
     """The text on one line, without comments, bold marks or secrets."""
     return " ".join(clean_lines(without_comments(text).replace("**", "")))
+
+
+def cells(row: str) -> list[str]:
+    return [plain(cell) for cell in re.split(r"(?<!\\)\|", row.strip().strip("|"))]
 
 
 def is_nothing(text: str) -> bool:

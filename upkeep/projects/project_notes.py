@@ -10,7 +10,7 @@ from ...workspace.blocks import BULLET, Kind
 from ...workspace.conventions import title_key
 from ...workspace.dates import find_dates
 from ...workspace.entries import Entry
-from .project import Project, ProjectStatus, field_of, is_nothing, parse_status, plain
+from .project import Project, ProjectStatus, cells, field_of, is_nothing, parse_status, plain
 
 _LABEL = re.compile(r"([^:：]{1,30})[:：]\s*(.*)")
 _NAME_END = re.compile(r"\s[-–—|]+\s|—+|:\s|[：(（\[【]")
@@ -97,15 +97,11 @@ def _has_label(text: str) -> bool:
     return label is not None and field_of(label[1]) not in (None, "name")
 
 
-def _cells(row: str) -> list[str]:
-    return [plain(cell) for cell in re.split(r"(?<!\\)\|", row.strip().strip("|"))]
-
-
 def _from_row(entry: Entry) -> _Mention:
-    cells = _cells(entry.text)
-    columns = [field_of(title) for title in _cells(entry.table_header)]
-    fields = {name: [cell] for name, cell in zip(columns, cells, strict=False) if name}
-    return _Mention(fields.get("name", cells)[0], entry, fields)
+    row = cells(entry.text)
+    columns = [field_of(title) for title in cells(entry.table_header)]
+    fields = {name: [cell] for name, cell in zip(columns, row, strict=False) if name}
+    return _Mention(fields.get("name", row)[0], entry, fields)
 
 
 def _mentions(entries: Iterable[Entry]) -> Iterator[_Mention]:

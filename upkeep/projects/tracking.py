@@ -1,43 +1,26 @@
-"""Where each project and open item stands, by active_projects.json and the recent daily notes together."""
+"""Where each project and task stands, by active_projects.json, task files and the recent daily notes together."""
 
-import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from dataclasses import replace
+from datetime import date, datetime, timedelta
 from typing import Any
 
-from ...language.lexicon import pattern, source
-from ...language.markup import split_time
-from ...workspace.blocks import BULLET, Kind
-from ...workspace.conventions import title_key
+from ...language.records import Voice
+from ...language.surroundings import settings_of
 from ...workspace.entries import Entry, parse_entries
 from ...workspace.errors import WorkspaceError
-from ...workspace.layers import Layer
+from ...workspace.layers import Layer, Note
 from ...workspace.layout import Workspace
-from ...workspace.plans import Origin
-from ...workspace.stamps import read_stamp
 from ...workspace.text import without_comments
-from .project import Project, ProjectStatus, is_nothing, plain
+from .project import Project, ProjectStatus
 from .project_file import ProjectFile
 from .project_notes import projects_in
+from .task_files import names_tasks, pages_with_tasks
+from .tasks import Task, tasks_in
 
 DailyNotes = dict[str, list[Entry]]
 
-_OPEN_HEADING = re.compile(f"{source('project.open')}+")
-_OPEN_LABEL = re.compile(rf"\W*{source('project.open')}\s*[:：]\s*(.*)", re.IGNORECASE)
-_DONE = source("project.done")
-_CLOSED = re.compile(rf"^~~|[✅✔✓]|^{_DONE}\s*[:：]|[(（\[—-] ?{_DONE}\W*$", re.IGNORECASE)
-_BOX = re.compile(r"\[([ xX-])\]\s*")
 
-
-@dataclass(frozen=True)
-class OpenItem:
-    text: str
-    path: str
-    line: int
-
-
-def _live_entries(text: str, day: date) -> list[Entry]:
+def _live_entries(text: str, day: date | None) -> list[Entry]:
     """A note's entries, without those that are commented out or that another tool manages."""
     lines = without_comments(text).split("\n")
     entries = parse_entries(text, day, private=True)
@@ -93,51 +76,37 @@ def updated_fields(current: Project | None, given: dict[str, Any]) -> dict[str, 
     return fields | given
 
 
-def _items(entry: Entry) -> Iterator[tuple[int, str, bool]]:
-    """The entry's lines that are items: each with its number, its text, and whether it stands where open ones do."""
-    title = title_key(entry.headings[-1]) if entry.headings else ""
-    label_depth = None
-    for number, line in enumerate(entry.text.split("\n"), entry.start_line):
-        text, depth = plain(split_time(read_stamp(line).text)[1]), len(line) - len(line.lstrip())
-        box = _BOX.match(text)
-        if label := _OPEN_LABEL.match(text[box.end() :] if box else text):
-            label_depth = None if label[1] else depth - (entry.kind is Kind.PARAGRAPH)
-            yield number, (box[0] if box else "") + label[1], True
-        elif BULLET.match(line):
-            label_depth = label_depth if label_depth is not None and depth > label_depth else None
-            listed = _OPEN_HEADING.fullmatch(title) and (box or number == entry.start_line)
-            yield (
-                number,
-                text,
-                bool(listed or label_depth is not None or (box and pattern("project.next_session").search(title))),
-            )
+def _own(path: str, entries: list[Entry], day: date | None) -> list[Entry]:
+    """Without what a pasted mail or page asks for."""
+    settings = settings_of(Note(path, Layer.DAILY, day, shared=False), entries)
+    pasted = {setting.entry.start_line for setting in settings if setting.around.voice is Voice.QUOTED}
+    return [entry for entry in entries if entry.start_line not in pasted]
 
 
-def _with_lead_ins(entries: Sequence[Entry]) -> Iterator[Entry]:
-    """The entries, a paragraph such as `Pending:` counting as the heading of the bullets that follow it."""
-    lead_in = None
-    for entry in entries:
-        if entry.kind is not Kind.BULLET:
-            label = _OPEN_LABEL.match(plain(entry.text.rpartition("\n")[2]))
-            lead_in = "Pending" if label and not label[1] else None
-        yield replace(entry, headings=(lead_in,)) if lead_in else entry
+def open_tasks(workspace: Workspace, notes: DailyNotes, now: datetime) -> tuple[list[Task], list[str]]:
+    """The tasks that no later line has closed, each once, and why any file could not be read.
 
-
-def open_items(notes: DailyNotes, since: date) -> list[OpenItem]:
-    """The Pending and Follow-up items since that day that no later line has ticked off, each once."""
-    found: dict[str, OpenItem] = {}
+    They are those of task files and other pages, then those of the last `pending_days` of daily notes.
+    """
+    stated: list[Task] = []
+    problems = []
+    for path, named in pages_with_tasks(workspace, now):
+        try:
+            entries = _live_entries(workspace.read(path), None)
+        except WorkspaceError as error:
+            problems += [str(error)] if named else []
+            continue
+        titled = bool(entries) and any(map(names_tasks, entries[0].headings))
+        stated += tasks_in(entries, path, is_task_file=named or titled)
+    # The page on which a task is kept has the last word on whether it is done.
+    closed = {task.key for task in stated if not task.is_open} - {task.key for task in stated if task.is_open}
+    found = {task.key: task for task in stated if task.is_open}
+    since = now.date() - timedelta(workspace.settings.pending_days)
     for path, entries in notes.items():
-        for entry in _with_lead_ins(entries):
-            recent = entry.date is not None and entry.date >= since
-            if not recent or entry.kind not in (Kind.BULLET, Kind.PARAGRAPH):
-                continue
-            for line, text, listed in _items(entry):
-                box = _BOX.match(text)
-                text = text[box.end() :] if box else text
-                key = title_key(_CLOSED.sub("", text))
-                if (box and box[1] != " ") or _CLOSED.search(text):
-                    found.pop(key, None)
-                # A heartbeat's report is acted on, so what someone else said in a group stays out of it.
-                elif listed and not is_nothing(text) and read_stamp(entry.text).origin is not Origin.OTHER:
-                    found[key] = OpenItem(text, path, line)
-    return list(found.values())
+        recent = [entry for entry in entries if entry.date and entry.date >= since]
+        for task in tasks_in(_own(path, recent, since), path):
+            if not task.is_open:
+                found.pop(task.key, None)
+            elif task.key not in closed and (task.status or not (task.key in found and found[task.key].status)):
+                found[task.key] = task
+    return list(found.values()), problems
