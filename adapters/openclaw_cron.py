@@ -14,6 +14,7 @@ _DREAMING_KEY = "memory-core:memory-dreaming-promotion"
 
 class OpenClawCron:
     name = "openclaw"
+    makes_up_missed = True
 
     def __init__(self, env: Mapping[str, str]) -> None:
         self.env = env
@@ -77,6 +78,10 @@ class OpenClawCron:
         if config_value(plugin, "enabled") is False or config_value(dreaming, "enabled") is False:
             return None
         return str(config_value(dreaming, "frequency") or "0 3 * * *")
+
+    def skips_missed(self) -> bool:
+        """Whether the owner has told it to drop what fell due while the Gateway was off."""
+        return config_value(read_config(self.env), "cron", "skipMissedJobs") is True
 
     def is_dreaming(self) -> bool:
         """Whether that consolidation is running at this moment."""

@@ -37,6 +37,8 @@ class CronJob:
 
 class Scheduler(Protocol):
     name: str
+    makes_up_missed: bool
+    """Whether it runs a job that fell due while the machine slept."""
 
     def available(self) -> bool:
         """Whether its command is on PATH."""

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any, Literal
 
 from ..workspace.dates import parse_date
-from ..workspace.errors import InputError, SettingsError
+from ..workspace.errors import InputError
 from .base import MemoryBase, public
 
 if TYPE_CHECKING:
@@ -34,8 +34,9 @@ class Distilling(MemoryBase):
     ) -> Distillation:
         """Promote what lasts from recent notes to MEMORY.md and USER.md, then reindex.
 
-        `distiller` is "builtin" or "llm"; by default, the language model if one is set up. `plan` is the agent's
-        own, made from `brief`; it is refused whole for one bad change, unless `partial`. `since` reads further back.
+        `distiller` is "builtin"; the agent's own model, by "openclaw", "claude-code" or "codex"; or "llm". By
+        default it is the setting's. A model is sent the notes, in a dry run too. `plan` is the agent's own, made
+        from `brief`; it is refused whole for one bad change, unless `partial`. `since` reads further back.
         `again` also reconsiders what earlier runs dealt with, so it brings deleted entries back, though never
         forgotten ones.
         """
@@ -79,6 +80,7 @@ class Distilling(MemoryBase):
         return replace(result, dry_run=dry_run)
 
     def _job(self, name: str, dry_run: bool, since: date | str | None, again: bool) -> Consolidation | Compression:
+        from ..upkeep.distilling.checkpoints import Backlog
         from ..upkeep.distilling.runs import Compression, Consolidation
 
         if name not in ("consolidate", "compress"):
@@ -87,34 +89,43 @@ class Distilling(MemoryBase):
         writer = self._writer(name, dry_run=dry_run)
         if name == "compress":
             return Compression(writer, again)
-        return Consolidation(writer, again, None if since is None else parse_date(since, "since"))
+        starts = (None if since is None else parse_date(since, "since"), Backlog.of(self.workspace).since)
+        return Consolidation(writer, again, min(filter(None, starts), default=None))
 
-    def _distiller(self, name: str | None, plan: PlanData | None, partial: bool) -> Distiller:
-        from ..adapters.language_models import configured_model
+    def _distiller(self, name: str | None, plan: PlanData | None, partial: bool, dry_run: bool) -> Distiller:
+        from ..adapters.language_models import configured_model, disclose
         from ..upkeep.distilling.distillers import AgentPlan, Asking, BuiltIn
         from ..upkeep.distilling.plan_checks import as_plan
 
-        encoder = self._indexes.encoder
-        if name not in (None, "builtin", "llm"):
-            raise InputError(f"there is no distiller {name!r}; use builtin or llm")
         if plan is not None:
             if name:
                 raise InputError("a plan takes the place of a distiller; pass one of them")
-            return AgentPlan(encoder, as_plan(plan), partial)
+            return AgentPlan(self._indexes.encoder, as_plan(plan), partial)
         if partial:
             raise InputError("--partial is for a plan; pass --plan FILE too, or leave it out")
-        model = None if name == "builtin" else configured_model(self.workspace.settings, self.env, self.workspace.root)
-        if model is None and name == "llm":
-            raise SettingsError("no language model is set up; set llm_url or llm_command")
-        return Asking(encoder, model) if model else BuiltIn(encoder)
+        if model := configured_model(self.workspace, self.env, name):
+            disclose(self.workspace, model, dry_run=dry_run)
+            return Asking(self._indexes.encoder, model)
+        return BuiltIn(self._indexes.encoder)
 
     def _distil(
-        self, job: Consolidation | Compression, distiller: str | None, plan: PlanData | None, partial: bool
+        self, job: Consolidation | Compression, name: str | None, plan: PlanData | None, partial: bool
     ) -> Distillation:
-        from ..workspace.runs import record_run
+        from ..upkeep.distilling.checkpoints import Backlog
+        from ..workspace.runs import recording
 
-        result = job.run(self._distiller(distiller, plan, partial), self._indexes.encoder)
-        if not result.dry_run:
+        workspace, nightly = self.workspace, str(job.job) == "consolidate"
+        distiller = self._distiller(name, plan, partial, job.writer.dry_run)
+        if job.writer.dry_run:
+            return job.run(distiller, self._indexes.encoder)
+        # A refused plan is its author's to mend, and no failure of the job.
+        with recording(workspace, str(job.job), unless=InputError) as counts:
+            if nightly and plan is None:
+                # Beforehand, since a run that is stopped for taking too long gets no last word.
+                Backlog.hold(workspace, self.today() - timedelta(workspace.settings.recent_days))
+            result = job.run(distiller, self._indexes.encoder)
+            if nightly:
+                Backlog.clear(workspace)
             self._indexes.build()
-            record_run(self.workspace, str(job.job), result.counts)
+            counts |= result.counts
         return result

@@ -20,7 +20,10 @@ if TYPE_CHECKING:
 DistillerName = Annotated[
     str | None,
     typer.Option(
-        "--distiller", metavar="builtin|llm", help="Default: llm if llm_url or llm_command is set, else builtin."
+        "--distiller",
+        metavar="NAME",
+        help="builtin; your agent's own model, by openclaw, claude-code or codex; or llm. A model is sent the notes. "
+        "Default: the distiller setting, else llm if llm_url or llm_command is set, else builtin.",
     ),
 ]
 Brief = Annotated[bool, typer.Option("--brief", help="Print what an agent needs to write the plan, and stop.")]

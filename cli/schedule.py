@@ -13,7 +13,9 @@ from ..api.memory import Memory
 from ..hosts.jobs import schedule
 from ..hosts.jobs.notifications import post
 from ..hosts.jobs.runner import Member
-from ..hosts.jobs.unattended import JOBS, SETUP_PATH, carried_variables, run_scheduled
+from ..hosts.jobs.setups import JOBS
+from ..hosts.jobs.unattended import risks_being_disabled, run_scheduled
+from ..workspace.errors import InputError
 from ..workspace.locate import find_workspace
 from ..workspace.runs import recording
 from .common import DryRun, Output, app, command, notify
@@ -56,6 +58,14 @@ def install(
     jobs: Annotated[
         list[str] | None, typer.Option(metavar="LIST", help=f"Which jobs, with commas. Default: {','.join(JOBS)}.")
     ] = None,
+    distiller: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="Your agent's own model, by openclaw, claude-code or codex; llm; or builtin. A model is sent the "
+            "notes. Saved as the distiller setting. Default: as it is.",
+        ),
+    ] = None,
     via: Via = None,
     workspace: Workspaces = None,
     agent: Agents = None,
@@ -66,17 +76,15 @@ def install(
 
     Uses OpenClaw's cron where there is one, else your crontab. Safe to repeat.
 
-    Example: memsearch schedule install --jobs index --via crontab
+    Example: memsearch schedule install --distiller claude-code --via crontab
     """
     members = schedule.scheduled_members(*_named(workspace, agent), os.environ, config)
-    changes = schedule.install(members, os.environ, via=via, jobs=jobs or JOBS, dry_run=dry_run)
+    changes = schedule.install(members, os.environ, via=via, jobs=jobs or JOBS, distiller=distiller, dry_run=dry_run)
     would = "would " if dry_run else ""
     out.emit(
         {"jobs": [{"op": change.op, **as_json(change.job)} for change in changes]},
         "\n".join(f"{would}{change.op:<7}{_row(change.job)}" for change in changes),
     )
-    if not dry_run:
-        notify(f"the jobs keep these variables, in {SETUP_PATH}: {', '.join(carried_variables(os.environ))}")
 
 
 @command("list", schedule_app)
@@ -97,18 +105,24 @@ def uninstall(
 @command(group=schedule_app)
 def run(
     out: Output,
-    jobs: Annotated[list[str], typer.Argument(metavar="JOB...", help=f"Any of {', '.join(JOBS)}.")],
+    jobs: Annotated[list[str] | None, typer.Argument(metavar="JOB...", help=f"Any of {', '.join(JOBS)}.")] = None,
+    missed: Annotated[bool, typer.Option("--missed", help="With no JOB: run only what cron skipped.")] = False,
     workspace: Annotated[Path | None, typer.Option("--workspace", "-w", help="The workspace folder.")] = None,
     today: Today = None,
 ) -> None:
-    """Run jobs as the scheduler does: print counts only, record the runs, and notify."""
+    """Run jobs as the scheduler does: print counts only, record the runs, and notify.
+
+    Jobs in your crontab that were skipped while the machine slept are run too.
+    """
+    if not (jobs or missed):
+        raise InputError(f"no job was named; pick among {', '.join(JOBS)}, or pass --missed")
     root = find_workspace(workspace, os.environ).resolve()
-    outcomes = run_scheduled(schedule.parse_jobs(jobs), root, today=day_of(today))
+    outcomes = run_scheduled(schedule.parse_jobs(jobs) if jobs else (), root, today=day_of(today))
     runs = [outcome.brief() for outcome in outcomes]
     out.emit({"runs": runs}, "\n".join(outcome.summary() for outcome in outcomes))
     if failed := [outcome.job for outcome in outcomes if not outcome.ok]:
         notify(f"{' and '.join(failed)} failed; run `memsearch status` in {root} to see why")
-        raise typer.Exit(1)
+        raise typer.Exit(0 if risks_being_disabled(failed, root) else 1)
 
 
 @command("notify", schedule_app)

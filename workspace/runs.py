@@ -74,13 +74,17 @@ def record_run(
 
 
 @contextmanager
-def recording(workspace: Workspace, job: str) -> Iterator[dict[str, int]]:
-    """Record the block as a run of the job. It may fill in the counts that it is given. Errors pass through."""
+def recording(workspace: Workspace, job: str, unless: type[Exception] | None = None) -> Iterator[dict[str, int]]:
+    """Record the block as a run of the job. It may fill in the counts that it is given.
+
+    Errors pass through, and count as a failure `unless` they are of that type.
+    """
     counts: dict[str, int] = {}
     try:
         yield counts
     except Exception as error:
-        record_run(workspace, job, error=error)
+        if not isinstance(error, unless or ()):
+            record_run(workspace, job, error=error)
         raise
     record_run(workspace, job, counts)
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from datetime import time
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
@@ -23,6 +23,8 @@ _RESTRICTING = re.compile("MEMSEARCH_(?:PRIV|GROUP)")
 WEEKDAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
 _CATEGORIES = ("Decision", "Task", "Progress", "Issue", "Conclusion", "Preference")
 DEFAULT_MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
+DistillerName = Literal["builtin", "openclaw", "claude-code", "codex", "llm"]
+DISTILLERS: tuple[str, ...] = get_args(DistillerName)
 
 
 def _as_list(value: Any) -> Any:
@@ -131,10 +133,11 @@ class Settings(BaseModel):
     recent_days: int = Field(7, ge=1, le=100_000)
     domain: str | None = None
     review_identity: bool = True
+    distiller: Annotated[DistillerName, BeforeValidator(_as_word)] | None = None
     llm_url: str | None = Field(None, pattern=r"^https?://[^/\s]+")
     llm_model: str | None = None
     llm_command: str | None = None
-    llm_timeout: float = Field(120, gt=0, le=86_400)
+    llm_timeout: float = Field(600, gt=0, le=86_400)
     llm_max_chars: int = Field(24_000, ge=500)
     entailment_model: str = Field("MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7", min_length=1)
     max_removed_share: float = Field(0.2, ge=0, le=1)
@@ -152,7 +155,7 @@ class Settings(BaseModel):
     compress_day: Annotated[str, AfterValidator(_weekday)] = "sunday"
     compress_time: Clock = time(3)
     compress_stagger_minutes: int = Field(10, ge=0, le=1440)
-    job_timeout_minutes: float = Field(60, gt=0, le=240)
+    job_timeout_minutes: float = Field(120, gt=0, le=240)
     notify_url: str | None = Field(None, pattern=r"^https?://[^/\s]+", repr=False)
     notify_kind: Literal["auto", "dingtalk", "slack", "discord", "webhook"] = "auto"
     notify_secret: str | None = Field(None, repr=False)

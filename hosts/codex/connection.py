@@ -9,6 +9,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable
 
+from ...adapters.codex_model import codex_home
 from ...adapters.openclaw_config import config_value
 from ...workspace.errors import InputError, SettingsError
 from ..connect.host_files import SERVER_NAME, FileEdit, differences, mcp_server, pinned_workspace, text_or_none
@@ -20,12 +21,8 @@ _BLOCK = re.compile(rf"(\n?){_START}.*?{_END}\n?", re.DOTALL)
 _TIME_LIMITS = {"startup_timeout_sec": 30, "tool_timeout_sec": 300}
 
 
-def _home(env: Mapping[str, str]) -> Path:
-    return Path(env.get("CODEX_HOME") or Path(env.get("HOME") or Path.home()) / ".codex")
-
-
 def _config(env: Mapping[str, str]) -> tuple[Path, str | None, Any]:
-    path = _home(env) / "config.toml"
+    path = codex_home(env) / "config.toml"
     text = text_or_none(path)
     try:
         config = tomlkit.parse(text or "")
@@ -59,7 +56,7 @@ def _instructions_edit(path: Path, wanted: bool) -> FileEdit:
 
 
 def _instructions(env: Mapping[str, str], wanted: bool) -> list[FileEdit]:
-    usual, override = _home(env) / "AGENTS.md", _home(env) / "AGENTS.override.md"
+    usual, override = codex_home(env) / "AGENTS.md", codex_home(env) / "AGENTS.override.md"
     read_by_codex = override if (text_or_none(override) or "").strip() else usual
     return [_instructions_edit(path, wanted and path == read_by_codex) for path in (usual, override)]
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
+from ...adapters.language_models import distiller_name
 from ...adapters.openclaw_admission import host_owners
 from ...adapters.openclaw_config import read_config
 from ...api.memory import Memory
@@ -16,6 +17,7 @@ from ...workspace.settings import CONFIG_PATH, Settings
 from ..claude_code import connection as claude_code
 from ..codex import connection as codex
 from ..doctor.host_checks import openclaw_warnings
+from ..jobs.distiller_choice import ADVICE
 from ..openclaw import connection as openclaw
 from ..openclaw.routes import open_routes
 from .host_files import FileEdit, setting_edit
@@ -111,6 +113,10 @@ def _notices(memory: Memory, host: Host, dry_run: bool) -> list[str]:
     variables = [f"MEMSEARCH_{key.upper()}" for key in Settings.model_fields]
     if passing := [name for name in variables if memory.env.get(name)]:
         notices.append(f"The host may not get {', '.join(passing)} from this shell; put settings in {CONFIG_PATH}.")
+    if (distiller := distiller_name(memory.workspace.settings)) == "builtin":
+        notices.append(f"The distiller is builtin; {ADVICE.format(host)}. It sends your notes to that model.")
+    else:
+        notices.append(f"The distiller is {distiller}; `memsearch schedule install --distiller NAME` changes that.")
     if dry_run:
         return notices
     if host is Host.OPENCLAW:

@@ -21,6 +21,7 @@ from ...workspace.sessions import Session
 from ...workspace.settings import CONFIG_PATH
 from . import job_checks
 from .agent_instructions import unconditional_loads
+from .distiller_checks import distiller
 from .findings import Finding, Level
 from .host_checks import host_findings
 
@@ -140,6 +141,7 @@ _CHECKS: dict[str, tuple[Callable[[Memory], Iterable[Finding]], str]] = {
     "index": (_index, ""),
     "daemon": (_daemon, ""),
     "size": (_size, ""),
+    "distiller": (distiller, ""),
     "schedule": (job_checks.schedule, ""),
     "jobs": (job_checks.failed_runs, "no background job has run yet"),
     "hosts": (host_findings, ""),

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 
+from ...adapters.openclaw_cron import OpenClawCron
 from ...api.memory import Memory
 from ...workspace.runs import read_runs
 from ..jobs.schedule import dreaming_warning, plan_jobs, schedulers
-from ..jobs.unattended import JOBS, SETUP_PATH, Setup, read_setup
+from ..jobs.setups import JOBS, Setup, installed_at, read_setup
 from .findings import Finding, Level
 
 _INSTALL = "run `memsearch schedule install` again, with the same --jobs"
@@ -26,14 +27,14 @@ def failed_runs(memory: Memory) -> Iterator[Finding]:
 def _overdue(memory: Memory, setup: Setup) -> Iterator[Finding]:
     """A scheduler that has stopped records no failure, so only the silence shows it."""
     workspace = memory.workspace
-    installed = datetime.fromtimestamp((workspace.root / SETUP_PATH).stat().st_mtime, UTC)
+    installed = installed_at(workspace.root)
     hours = {"capture": workspace.settings.interval_hours, "consolidate": 24, "index": 24, "compress": 7 * 24}
     ran = {runs.job: [runs.last_good, runs.last_failure] for runs in read_runs(workspace)}
     for job in setup.jobs:
         last = max(filter(None, [installed, *ran.get(job, ())]))
         if datetime.now(UTC) - last > timedelta(hours=hours[job]) + _GRACE:
             scheduler = "OpenClaw's Gateway" if setup.via == "openclaw" else "cron"
-            remedy = f"check that {scheduler} runs and the machine is awake then; try `memsearch schedule run {job}`"
+            remedy = f"check that {scheduler} runs; try `memsearch schedule run {job}`"
             yield Finding("schedule", Level.WARNING, f"{job} has not run since {last:%Y-%m-%d %H:%M} UTC", remedy)
 
 
@@ -42,7 +43,9 @@ def _installed(memory: Memory, setup: Setup) -> Iterator[Finding]:
     [scheduler] = schedulers(env, setup.via)
     for change in plan_jobs({member: member.open(env).settings}, setup.jobs, scheduler, env):
         job = change.job
-        if change.op == "add":
+        if change.op == "add" and "--missed" in job.argv:
+            yield Finding("schedule", Level.WARNING, "a job that is missed during sleep may not be made up", _INSTALL)
+        elif change.op == "add":
             remedy = f"{_INSTALL}, or to go without, `memsearch schedule uninstall --workspace .` here"
             yield Finding("schedule", Level.ERROR, f"{job.name} is missing from {setup.via}", remedy)
         elif change.op != "keep":
@@ -62,4 +65,7 @@ def schedule(memory: Memory) -> Iterator[Finding]:
     yield from _overdue(memory, setup)
     if warning := dreaming_warning(setup.jobs, memory.env):
         yield Finding("schedule", Level.WARNING, *warning)
+    if setup.via == OpenClawCron.name and OpenClawCron(memory.env).skips_missed():
+        message = "OpenClaw drops the jobs that fall due while its Gateway is off"
+        yield Finding("schedule", Level.WARNING, message, "run `openclaw config unset cron.skipMissedJobs`")
     yield from _installed(memory, setup)

@@ -13,7 +13,7 @@ from typing import Any
 from ...workspace.errors import BusyError, MemsearchError, ServiceError
 from ...workspace.layout import Workspace
 from ...workspace.locate import find_workspace
-from ...workspace.runs import error_message, record_run
+from ...workspace.runs import error_message, read_runs, record_run
 from ...workspace.settings import load_settings
 
 # By absolute path, since cron's PATH is bare; -P keeps the current folder's files from being imported.
@@ -101,6 +101,10 @@ def _run_command(arguments: list[str], env: Mapping[str, str], minutes: float) -
     return json.loads(printed[-1]), notices
 
 
+def _failures(workspace: Workspace, job: str) -> int:
+    return sum(runs.failures for runs in read_runs(workspace) if runs.job == job)
+
+
 def run_job(
     job: str, member: Member, env: Mapping[str, str], *, today: date | None = None, dry_run: bool = False
 ) -> Outcome:
@@ -110,13 +114,15 @@ def run_job(
     arguments += ["--today", today.isoformat()] if today else []
     arguments += ["--dry-run"] if dry_run else []
     outcome = Outcome(member.label, member.workspace, job)
-    workspace = None
+    workspace, failures = None, 0
     try:
         workspace = member.open(env)
+        failures = _failures(workspace, job)
         result, notices = _run_command(arguments, env, workspace.settings.job_timeout_minutes)
         outcome = replace(outcome, counts=_counts(job, result), result=result, notices=tuple(notices))
     except (MemsearchError, OSError, ValueError) as error:
         outcome = replace(outcome, ok=False, error=error_message(error))
-    if workspace and job in RECORDED_JOBS and not dry_run:
+    # A command may have recorded its own failure.
+    if workspace and job in RECORDED_JOBS and not dry_run and (outcome.ok or _failures(workspace, job) <= failures):
         record_run(workspace, job, outcome.counts, error=outcome.error)
     return outcome

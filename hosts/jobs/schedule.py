@@ -1,6 +1,5 @@
 """Installing, listing and removing the scheduled jobs."""
 
-import hashlib
 import itertools
 import logging
 import re
@@ -17,14 +16,25 @@ from ...workspace.errors import InputError, MemsearchError, ServiceError, Settin
 from ...workspace.locate import find_workspace
 from ...workspace.sessions import ceiling, require_main
 from ...workspace.settings import WEEKDAYS, Settings
+from .distiller_choice import choose
 from .fleet import find_members
 from .runner import MEMSEARCH, Member
-from .unattended import DISTILLING, JOBS, Setup, carried_variables, forget_setup, read_setup, save_setup
+from .setups import (
+    DISTILLING,
+    JOB_NAMES,
+    JOBS,
+    SETUP_PATH,
+    Setup,
+    carried_variables,
+    forget_setup,
+    job_key,
+    job_keys,
+    read_setup,
+)
 
 log = logging.getLogger("agent_memsearch")
 
 DEFAULT_ZONE = "Asia/Shanghai"
-_NAMES = {"capture": "memsearch_capture", "nightly": "memsearch_nightly", "compress": "per_agent_compression"}
 _MINUTES_A_DAY = 24 * 60
 
 
@@ -72,12 +82,8 @@ def parse_jobs(names: Sequence[str]) -> tuple[str, ...]:
     return tuple(job for job in JOBS if job in picked)
 
 
-def _key(kind: str, workspace: Path) -> str:
-    return f"{KEY_PREFIX}{kind}:{hashlib.sha256(bytes(workspace)).hexdigest()[:12]}"
-
-
 def _keys(members: Sequence[Member]) -> set[str]:
-    return {_key(kind, member.workspace) for member in members for kind in _NAMES}
+    return job_keys(*(member.workspace for member in members))
 
 
 def _zone(settings: Settings) -> str:
@@ -120,7 +126,7 @@ def _member_jobs(
     def job(kind: str, timing: Timing, *steps: str) -> CronJob:
         argv = (*MEMSEARCH, "schedule", "run", *steps, "--workspace", str(member.workspace))
         cron, zone = scheduler.when(timing)
-        return CronJob(_key(kind, member.workspace), f"{_NAMES[kind]}_{name}", cron, zone, argv, scheduler.name)
+        return CronJob(job_key(kind, member.workspace), f"{JOB_NAMES[kind]}_{name}", cron, zone, argv, scheduler.name)
 
     if "capture" in picked:
         yield job("capture", _capture_timing(settings), "capture")
@@ -130,6 +136,9 @@ def _member_jobs(
         busy = {(other.cron, other.zone) for other in taken if other.key.startswith(f"{KEY_PREFIX}compress:")}
         slots = list(itertools.islice(_compression_timings(settings), len(busy) + 1))
         yield job("compress", next((slot for slot in slots if scheduler.when(slot) not in busy), slots[0]), "compress")
+    # Every run makes up for the missed ones, so this is needed only where no other comes each hour.
+    if not scheduler.makes_up_missed and not ("capture" in picked and settings.interval_hours <= 1):
+        yield job("missed", Timing("30", "*", "*", _zone(settings)), "--missed")
 
 
 def _change(wanted: CronJob, existing: CronJob | None) -> JobChange:
@@ -196,30 +205,47 @@ def plan_jobs(
     return changes + [JobChange("remove", job) for job in existing.values()]
 
 
+def _say_variables(setups: Mapping[Path, Setup], dry_run: bool) -> None:
+    """By name alone. One that an earlier install saved may be what a job still needs."""
+    kept = {name for setup in setups.values() for name in setup.environment()}
+    earlier = {name for root in setups if (setup := read_setup(root)) for name in setup.environment()}
+    verb = "would keep" if dry_run else "keep"
+    dropped = f"; and no longer {', '.join(sorted(earlier - kept))}" if earlier - kept else ""
+    log.warning("the jobs %s these variables, in %s: %s%s", verb, SETUP_PATH, ", ".join(sorted(kept)), dropped)
+
+
 def install(
     members: Sequence[Member],
     env: Mapping[str, str],
     *,
     via: str | None = None,
     jobs: Sequence[str] = JOBS,
+    distiller: str | None = None,
     dry_run: bool = False,
 ) -> list[JobChange]:
-    """Make the members' scheduled jobs exactly the picked ones."""
+    """Make the members' scheduled jobs exactly the picked ones. A `distiller` is saved as their setting."""
     require_main(ceiling(env), "manage schedules")
     picked = parse_jobs(jobs)
     settings = _installable(members, env)
     scheduler = _choose(list(settings), env, via)
+    choices = []
+    for member in settings:
+        config = str(member.config) if member.config else None
+        setup = Setup(scheduler.name, picked, member.agents, config, carried_variables(env))
+        choices.append(choose(member, setup, distiller, env))
     changes = plan_jobs(settings, picked, scheduler, env)
+    _say_variables({choice.member.workspace: choice.setup for choice in choices}, dry_run)
     if warning := dreaming_warning(picked, env):
         log.warning("%s; %s", *warning)
+    for choice in choices:
+        choice.announce(dry_run)
     if dry_run:
         return changes
     put = [change.job for change in changes if change.op in ("add", "update")]
     remove = [change.job for change in changes if change.op == "remove"]
     # The setup goes first, so that no job ever runs without it.
-    for member in settings:
-        config = str(member.config) if member.config else None
-        save_setup(member.workspace, Setup(scheduler.name, picked, member.agents, config, carried_variables(env)))
+    for choice in choices:
+        choice.save()
     if put or remove:
         scheduler.change(put, remove)
     return changes

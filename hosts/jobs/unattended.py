@@ -1,75 +1,33 @@
 """What runs when a schedule fires, in cron's bare environment and with nobody watching."""
 
+import logging
 import os
-import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import asdict, dataclass
-from datetime import date
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 from filelock import FileLock
-from pydantic import TypeAdapter, ValidationError
 
+from ...adapters.crontab import Crontab
+from ...adapters.language_models import configured_model, disclose
 from ...adapters.openclaw_cron import OpenClawCron
 from ...embeddings.cache import cache_dir
 from ...workspace.errors import MemsearchError
-from ...workspace.jsonfiles import keep_aside, private_folder, read_state, write_state
+from ...workspace.runs import error_message, read_runs
 from ...workspace.sessions import ceiling, require_main
+from .missed import claim
 from .notifications import announce
 from .runner import Member, Outcome, run_job
+from .setups import DISTILLING, JOBS, read_setup
 
-JOBS = ("capture", "consolidate", "index", "compress")
-DISTILLING = ("consolidate", "compress")
-# Not under memory_dir, since a variable that is saved here may be what names that folder.
-SETUP_PATH = ".memsearch/.state/schedule.json"
-_CARRIED = re.compile(
-    r"MEMSEARCH_(?!WORKSPACE$|SESSION$)\w+|OPENCLAW_(?:HOME|PROFILE|STATE_DIR|CONFIG_PATH|WORKSPACE_DIR)"
-    r"|HF_(?:HOME|HUB_CACHE|HUB_OFFLINE|ENDPOINT)|XDG_CACHE_HOME|CLAUDE_CONFIG_DIR|CODEX_HOME"
-    r"|HOME|PATH|TZ|SSL_CERT_(?:FILE|DIR)|(?i:(?:https?|all|no)_proxy)"
-)
+log = logging.getLogger("agent_memsearch")
+
 _QUEUE_SECONDS = 4 * 3600
 _DREAMING_SECONDS = 30 * 60
 _POLL_SECONDS = 5
-
-
-@dataclass(frozen=True)
-class Setup:
-    """What `schedule install` leaves in a workspace. Variables stay out of the cron line, which gets logged."""
-
-    via: str
-    jobs: tuple[str, ...]
-    agents: tuple[str, ...]
-    config: str | None
-    variables: dict[str, str]
-
-    def member(self, root: Path) -> Member:
-        return Member(root, self.agents, Path(self.config) if self.config else None)
-
-
-def carried_variables(env: Mapping[str, str]) -> dict[str, str]:
-    """Those that decide what a job does, and that a scheduler would not pass on."""
-    return {name: value for name, value in sorted(env.items()) if _CARRIED.fullmatch(name)}
-
-
-def read_setup(root: Path) -> Setup | None:
-    if fields := read_state(root / SETUP_PATH):
-        try:
-            return TypeAdapter(Setup).validate_python(fields)
-        except ValidationError:
-            keep_aside(root / SETUP_PATH)
-    return None
-
-
-def save_setup(root: Path, setup: Setup) -> None:
-    if read_setup(root) != setup:
-        private_folder((root / SETUP_PATH).parent)
-        write_state(root / SETUP_PATH, asdict(setup))
-
-
-def forget_setup(root: Path) -> None:
-    (root / SETUP_PATH).unlink(missing_ok=True)
+_MOST_FAILURES_REPORTED = 5
 
 
 @contextmanager
@@ -92,20 +50,54 @@ def _wait_for_dreaming(env: Mapping[str, str]) -> None:
             time.sleep(_POLL_SECONDS)
 
 
+def _with_missed(jobs: Sequence[str], member: Member, env: Mapping[str, str]) -> Sequence[str]:
+    try:
+        missed = claim(jobs, member.open(env), env, datetime.now(UTC))
+    except (MemsearchError, OSError) as error:
+        log.warning("missed jobs were not looked for: %s", error_message(error))
+        return jobs
+    return [job for job in JOBS if job in (*jobs, *missed)]
+
+
+def _disclose(member: Member, env: Mapping[str, str]) -> None:
+    """What a job's own process says is not passed on. Whatever goes wrong here, the job reports."""
+    with suppress(MemsearchError, OSError):
+        workspace = member.open(env)
+        if model := configured_model(workspace, env):
+            disclose(workspace, model)
+
+
 def run_scheduled(jobs: Sequence[str], root: Path, *, today: date | None = None) -> list[Outcome]:
-    """Run the jobs in order, even past a failure, then notify. The saved variables become this process's own."""
+    """Run the jobs in order, with any that cron missed, even past a failure, then notify.
+
+    The saved variables become this process's own.
+    """
     require_main(ceiling(os.environ), "run scheduled jobs")
     setup = read_setup(root)
     member = setup.member(root) if setup else Member(root)
     if setup:
-        os.environ.update(carried_variables(setup.variables))
+        os.environ.update(setup.environment())
     # With no daemon, the time limit ends the work itself, and no process outlives the job.
     env = {**os.environ, "MEMSEARCH_DAEMON": "off"}
+    if setup and setup.via == Crontab.name and today is None:
+        jobs = _with_missed(jobs, member, env)
+    if not jobs:
+        return []
     outcomes = []
     with _turn():
         for job in jobs:
             if job in DISTILLING:
+                _disclose(member, env)
                 _wait_for_dreaming(env)
             outcomes.append(run_job(job, member, env, today=today))
     announce([(member, outcome) for outcome in outcomes], env)
     return outcomes
+
+
+def risks_being_disabled(failed: Sequence[str], root: Path) -> bool:
+    """OpenClaw disables a job for good at its tenth error in a row, though the model may be back the night after."""
+    with suppress(MemsearchError, OSError):
+        if (setup := read_setup(root)) and setup.via == OpenClawCron.name:
+            runs = read_runs(setup.member(root).open(os.environ))
+            return any(found.job in failed and found.failures > _MOST_FAILURES_REPORTED for found in runs)
+    return False

@@ -10,9 +10,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
 class Service:
-    """An HTTP server on a free loopback port. `answer(path, body)` returns a content type and a text."""
+    """An HTTP server on a free loopback port. `answer(path, body)` returns a content type and a text.
+
+    A model says `words`, with the HTTP `status`.
+    """
 
     def __init__(self):
+        self.status, self.words = 200, "Noted."
         service = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -20,7 +24,7 @@ class Service:
                 raw = self.rfile.read(int(self.headers.get("Content-Length") or 0))
                 kind, text = service.answer(self.path.partition("?")[0], json.loads(raw) if raw[:1] == b"{" else {})
                 with suppress(OSError):
-                    self.send_response(200)
+                    self.send_response(service.status)
                     self.send_header("Content-Type", kind)
                     self.send_header("Content-Length", str(len(text.encode())))
                     self.end_headers()
@@ -33,7 +37,7 @@ class Service:
 
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server.server_port}"
-        threading.Thread(target=self.server.serve_forever, daemon=True).start()
+        threading.Thread(target=self.server.serve_forever, args=(0.01,), daemon=True).start()
 
     def answer(self, path, body):
         raise NotImplementedError
@@ -44,7 +48,7 @@ class Service:
 
 
 class ChatModel(Service):
-    """OpenAI's chat completions. It records each request, makes the tool calls in `script`, then says "Noted."."""
+    """OpenAI's chat completions. It records each request, makes the tool calls in `script`, then speaks."""
 
     def __init__(self):
         super().__init__()
@@ -55,7 +59,7 @@ class ChatModel(Service):
         if not path.endswith("/chat/completions"):
             return "application/json", '{"data": []}'
         self.requests.append(body)
-        delta, reason = {"role": "assistant", "content": "Noted."}, "stop"
+        delta, reason = {"role": "assistant", "content": self.words}, "stop"
         if self.script and body.get("tools"):
             name, arguments = self.script.pop(0)
             call = {"name": name, "arguments": json.dumps(arguments)}
@@ -67,7 +71,7 @@ class ChatModel(Service):
 
 
 class Recorder(Service):
-    """Records what Claude Code (Messages API) or Codex (Responses API) sends, and answers "Noted."."""
+    """Records what Claude Code (Messages API) or Codex (Responses API) sends, and answers."""
 
     def __init__(self):
         super().__init__()
@@ -80,7 +84,7 @@ class Recorder(Service):
         usage = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
         message = {"id": f"m{len(self.requests)}", "type": "message", "role": "assistant"}
         if path.endswith("/responses"):
-            said = message | {"content": [{"type": "output_text", "text": "Noted."}]}
+            said = message | {"content": [{"type": "output_text", "text": self.words}]}
             events = [
                 {"type": "response.output_item.done", "item": said},
                 {"type": "response.completed", "response": {"id": "r", "usage": usage}},
@@ -89,7 +93,7 @@ class Recorder(Service):
             events = [
                 {"type": "message_start", "message": message | {"model": body["model"], "content": [], "usage": usage}},
                 {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}},
-                {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": "Noted."}},
+                {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": self.words}},
                 {"type": "content_block_stop", "index": 0},
                 {"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": usage},
                 {"type": "message_stop"},

@@ -8,7 +8,7 @@ from agent_memsearch.hosts.doctor.agent_instructions import unconditional_loads
 from agent_memsearch.hosts.doctor.examination import diagnose
 from agent_memsearch.hosts.jobs import schedule
 from agent_memsearch.hosts.jobs.runner import Member
-from agent_memsearch.hosts.jobs.unattended import SETUP_PATH
+from agent_memsearch.hosts.jobs.setups import SETUP_PATH
 from agent_memsearch.workspace.runs import record_run
 from machine import Machine
 from support import run, write
@@ -79,7 +79,10 @@ def test_schedules_that_stop_or_vanish(root, tmp_path):
     machine.table.write_text(machine.table.read_text().replace("python", "gone"))
     assert "no longer matches" in troubles(memory)[0]
     machine.table.write_text("")
-    assert troubles(memory) == ["error schedule: memsearch_nightly_workspace is missing from crontab"]
+    assert troubles(memory) == [
+        "error schedule: memsearch_nightly_workspace is missing from crontab",
+        "warning schedule: a job that is missed during sleep may not be made up",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from agent_memsearch.api import AccessError, InputError, Memory
 from agent_memsearch.hosts.jobs import schedule
 from agent_memsearch.hosts.jobs import unattended as scheduled
 from agent_memsearch.hosts.jobs.runner import Member
+from agent_memsearch.hosts.jobs.setups import SETUP_PATH, read_setup
 from agent_memsearch.workspace.runs import read_runs
 from machine import Machine, webhook
 from support import run, run_json, write
@@ -51,7 +52,7 @@ def test_openclaw_gets_each_agents_jobs_once(root, machine, agents):
     assert len(run_json(root, "schedule", "list", "--agent", "bo", env=machine.env)["jobs"]) == 3
     run(root, "schedule", "uninstall", env=machine.env)
     assert [job["id"] for job in machine.openclaw()["jobs"]] == ["theirs"]
-    assert scheduled.read_setup(agents["bo"]) is None
+    assert read_setup(agents["bo"]) is None
 
 
 def test_times_are_settings_and_slots_run_over_midnight(machine, agents):
@@ -65,7 +66,7 @@ def test_times_are_settings_and_slots_run_over_midnight(machine, agents):
 def test_jobs_picks_and_a_stopped_job_stays_stopped(root, machine):
     machine.with_crontab().table.write_text("0 1 * * * backup\n")
     install(machine, root, dry_run=True)
-    assert machine.table.read_text() == "0 1 * * * backup\n" and scheduled.read_setup(root) is None
+    assert machine.table.read_text() == "0 1 * * * backup\n" and read_setup(root) is None
     install(machine, root)
     install(machine, root)
     assert (machine.folder / "writes").read_text() == "write\n"
@@ -85,7 +86,7 @@ def test_jobs_work_in_crons_bare_environment(tmp_path, machine):
     with webhook() as hook:
         install(machine.with_crontab(), root, env={"MEMSEARCH_NOTIFY_URL": hook.url})
         assert "T0KEN" not in machine.table.read_text()
-        assert (root / scheduled.SETUP_PATH).stat().st_mode & 0o077 == 0
+        assert (root / SETUP_PATH).stat().st_mode & 0o077 == 0
         machine.table.write_text(machine.table.read_text().replace(">/dev/null", ""))
         done = machine.fire("memsearch_nightly_100_my_记忆_s")
     assert (done.returncode, done.stderr) == (0, "")

@@ -61,6 +61,25 @@ def last_consolidation(workspace: Workspace) -> datetime | None:
     return load(ConsolidationState, state_path(workspace, "consolidation.json")).last_run
 
 
+class Backlog(BaseModel):
+    """Until a consolidation has succeeded there is no last run to read back to, so the first try notes its start."""
+
+    since: date | None = None
+
+    @classmethod
+    def of(cls, workspace: Workspace) -> "Backlog":
+        return cls() if last_consolidation(workspace) else load(cls, state_path(workspace, "backlog.json"))
+
+    @classmethod
+    def hold(cls, workspace: Workspace, since: date) -> None:
+        if not last_consolidation(workspace):
+            save(cls(since=min(since, cls.of(workspace).since or since)), workspace.state_file("backlog.json"))
+
+    @staticmethod
+    def clear(workspace: Workspace) -> None:
+        state_path(workspace, "backlog.json").unlink(missing_ok=True)
+
+
 class Ledger(BaseModel):
     """Fingerprints of the statements that have been dealt with, so that a deleted entry doesn't come back.
 

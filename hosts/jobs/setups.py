@@ -1,0 +1,84 @@
+"""What `schedule install` leaves in a workspace, and how its jobs are known in a scheduler."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from ...adapters.schedulers import KEY_PREFIX
+from ...workspace.jsonfiles import keep_aside, private_folder, read_state, write_state
+from .runner import Member
+
+JOBS = ("capture", "consolidate", "index", "compress")
+DISTILLING = ("consolidate", "compress")
+JOB_NAMES = {
+    "capture": "memsearch_capture",
+    "nightly": "memsearch_nightly",
+    "compress": "per_agent_compression",
+    "missed": "memsearch_missed",
+}
+# Not under memory_dir, since a variable that is saved here may be what names that folder.
+SETUP_PATH = ".memsearch/.state/schedule.json"
+_CARRIED = re.compile(
+    r"MEMSEARCH_(?!WORKSPACE$|SESSION$)\w+|OPENCLAW_(?:HOME|PROFILE|STATE_DIR|CONFIG_PATH|WORKSPACE_DIR)"
+    r"|HF_(?:HOME|HUB_CACHE|HUB_OFFLINE|ENDPOINT)|XDG_CACHE_HOME|CLAUDE_CONFIG_DIR|CODEX_HOME"
+    r"|HOME|PATH|TZ|SSL_CERT_(?:FILE|DIR)|(?i:(?:https?|all|no)_proxy)"
+)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Variables stay out of the cron line, which gets logged. `login` holds those of the distiller's host."""
+
+    via: str
+    jobs: tuple[str, ...]
+    agents: tuple[str, ...]
+    config: str | None
+    variables: dict[str, str]
+    login: dict[str, str] = field(default_factory=dict)
+
+    def member(self, root: Path) -> Member:
+        return Member(root, self.agents, Path(self.config) if self.config else None)
+
+    def environment(self) -> dict[str, str]:
+        return carried_variables(self.variables) | self.login
+
+
+def job_key(kind: str, root: Path) -> str:
+    return f"{KEY_PREFIX}{kind}:{hashlib.sha256(bytes(root)).hexdigest()[:12]}"
+
+
+def job_keys(*roots: Path) -> set[str]:
+    return {job_key(kind, root) for root in roots for kind in JOB_NAMES}
+
+
+def carried_variables(env: Mapping[str, str]) -> dict[str, str]:
+    """Those that decide what a job does, and that a scheduler would not pass on."""
+    return {name: value for name, value in sorted(env.items()) if _CARRIED.fullmatch(name)}
+
+
+def read_setup(root: Path) -> Setup | None:
+    if fields := read_state(root / SETUP_PATH):
+        try:
+            return TypeAdapter(Setup).validate_python(fields)
+        except ValidationError:
+            keep_aside(root / SETUP_PATH)
+    return None
+
+
+def save_setup(root: Path, setup: Setup) -> None:
+    if read_setup(root) != setup:
+        private_folder((root / SETUP_PATH).parent)
+        write_state(root / SETUP_PATH, asdict(setup))
+
+
+def installed_at(root: Path) -> datetime:
+    return datetime.fromtimestamp((root / SETUP_PATH).stat().st_mtime, UTC)
+
+
+def forget_setup(root: Path) -> None:
+    (root / SETUP_PATH).unlink(missing_ok=True)
