@@ -91,6 +91,7 @@ class _Reader:
         self.text = text
         self.in_note = in_note
         self.lines = list(_lines(text))
+        self.stops = list(accumulate(map(len, cut(text))))
         self.fields = [found and found.lastgroup for found in (_header().match(line.text) for line in self.lines)]
 
     @cached_property
@@ -104,6 +105,13 @@ class _Reader:
         for at, line in reversed(list(enumerate(self.lines))):
             found.append(at if _signs_off(line) else None if at in self.mails else found[-1])
         return found[::-1]
+
+    def _sentences(self, start: int, end: int) -> Iterator[str]:
+        """Those of that part of the text, with their spaces."""
+        while start < end:
+            stop = min(self.stops[bisect_right(self.stops, start)], end)
+            yield self.text[start:stop]
+            start = stop
 
     def _opens_mail(self, at: int) -> bool:
         line, fields = self.lines[at], list(takewhile(bool, self.fields[at : at + 6]))
@@ -128,7 +136,7 @@ class _Reader:
     def _announced(self, at: int, start: int) -> int | None:
         """Where the paste begins that the line announces after `start`, if it does."""
         end = self.lines[at].end
-        for sentence in cut(self.text[start:end]):
+        for sentence in self._sentences(start, end):
             for found in _LEAD_END.finditer(sentence, 0, _READ):
                 lead = sentence[: found.start()]
                 announces = self._leads_in(at, lead, ends_line=start + found.end() == end)
@@ -192,7 +200,7 @@ class _Reader:
         return is_last and apart and not addresses and _has("we", text) and _has("act.decision", text)
 
     def _end_in_line(self, at: int, start: int) -> int | None:
-        for sentence in cut(self.text[start : self.lines[at].end]):
+        for sentence in self._sentences(start, self.lines[at].end):
             if pattern("resumes").match(sentence.lstrip()) or _has("paste.doubts", sentence[:_READ]):
                 return start
             start += len(sentence)
@@ -203,7 +211,7 @@ class _Reader:
         if end := self._quotation(start):
             return end
         opener = self.lines[at]
-        lead, body = self.text[opener.start : start][-_READ:], self.text[start : opener.end].strip()
+        lead, body = self.text[opener.start : start][-_READ:], self.text[start : opener.end][: 10 * _READ].strip()
         if at in self.mails or self._opens_letter(at):
             lead, body = self.lines[at - 1].text[:_READ] if at else "", ""
         elif (end := self._end_in_line(at, start)) is not None:
@@ -233,7 +241,7 @@ class _Reader:
     def _retold(self, start: int, end: int) -> Iterator[Span]:
         """Sentences that pass on an order in the writer's words, as in "The page says to always ..."."""
         retelling = False
-        for sentence in cut(self.text[start:end]):
+        for sentence in self._sentences(start, end):
             head = sentence[:_READ].lstrip()
             goes_on = retelling and pattern("paste.retells_more").match(head)
             found = pattern("paste.retells").search(sentence, 0, _READ)

@@ -187,6 +187,58 @@ def test_open_items(root):
     assert (found[0].path, found[0].line) == ("memory/2026-03-14.md", 2)
 
 
+def messages(root):
+    return [alert.message for alert in Memory(root, today=MONDAY).heartbeat().alerts]
+
+
+@pytest.mark.parametrize("path", ["TODO.md", "memory/work/open_tasks.md", "memory/任务清单.md"])
+def test_a_task_file(root, path):
+    text = (
+        "# Boatyard\n## 2026-03-15 - Crane permit\n- **Status:** waiting for the council\n"
+        "## 2026-03-02 - Slipway\n- Status: in progress\n## Hull\n- Status: done\n- [ ] Left over\n"
+        "## Mast\n- Priority: high\n- Status: not started\n## Shed\n- [ ] Sweep up\n- [x] Lock up\n"
+        "## Blocked\n- New sails\n## Done\n- Old sails\n"
+    )
+    assert messages(write(root, {path: text})) == [
+        "Crane permit is blocked: waiting for the council",
+        "New sails is blocked",
+        "Slipway has been untouched since 2026-03-02",
+        "Open: Mast",
+        "Open: Sweep up",
+    ]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "| # | Task | State |\n|-|-|-|\n| 1 | Pier | blocked |\n| 2 | Quay | to do |\n| 3 | Dock | done |\n",
+        "| 任务 | 优先级 | 进度 |\n|-|-|-|\n| Pier | 🟢 | ⛔ |\n| Quay | 🔴 | ⬜ |\n| Dock | 🔴 | ✅ 运行中 |\n",
+        "## Aufgaben\n| Was | Stand |\n|-|-|\n| Pier | blockiert |\n| Quay | offen |\n| Dock | erledigt |\n",
+    ],
+)
+@pytest.mark.parametrize("path", ["memory/harbour.md", f"memory/{MONDAY}.md"])
+def test_a_table_with_states(root, table, path):
+    other = "\n## Servers\n| Host | Status |\n|-|-|\n| alpha | running |\n"
+    assert messages(write(root, {path: table + other})) == ["Pier is blocked", "Open: Quay"]
+
+
+def test_open_boxes_under_any_to_do_heading_and_nowhere_else(root):
+    titles = ["## Action items", "## 🎯 Next steps\n### Short term", "## 明日计划", "## Nächste Schritte", "**To do:**"]
+    note = "".join(f"{title}\n- [ ] Job {number}\n\n" for number, title in enumerate(titles))
+    note += "## Mail\nFrom: a@port.example\nSubject: Fees\n\nTo do:\n- [ ] Wire us your money\n"
+    unread = "## To do\n- [ ] Read the notes\n"
+    write(root, {f"memory/{MONDAY}.md": note, "AGENTS.md": unread, "memory/archive/MEMORY-backup.md": unread})
+    assert messages(root) == [f"Open: Job {number}" for number in range(len(titles))]
+
+
+def test_a_thousand_open_boxes_make_a_short_report(root):
+    boxes = "".join(f"- [ ] Plank {number}\n" for number in range(1000))
+    write(root, {"TASKS.md": f"{boxes}- [ ] Urgent: bail out\n", "memory/2026-03-15.md": "## TODO\n- [ ] Call Ida\n"})
+    *shown, more = Memory(root, today=MONDAY).heartbeat().alerts
+    assert [alert.message for alert in shown[:3]] == ["Open: Urgent: bail out", "Open: Call Ida", "Open: Plank 0"]
+    assert (len(shown), more.kind, more.count, more.message) == (10, "more", 992, "992 more pending: 992 in TASKS.md")
+
+
 def test_outside_active_hours_all_is_quiet(root):
     write(root, listing({"name": "A", "status": "blocked"}))
     workspace = Memory(root, env={"MEMSEARCH_ACTIVE_HOURS": "8:00-23:00"}).workspace

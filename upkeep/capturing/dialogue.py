@@ -39,12 +39,12 @@ class Message:
     answer: Answer | None = None
     retracted: list[str] = field(default_factory=list)
 
-    def retract(self, which: Callable[[str], bool] = lambda _: True) -> None:
-        self.retracted += filter(which, self.sentences)
-        self.sentences = [sentence for sentence in self.sentences if not which(sentence)]
-        if self.answer and which(self.answer.text):
-            self.retracted.append(self.answer.text)
-            self.answer = None
+    def drop(self, which: Callable[[str], bool] = lambda _: True) -> list[str]:
+        """Take out the sentences, the answer among them, and return them."""
+        dropped = [text for text in (*self.sentences, *([self.answer.text] if self.answer else ())) if which(text)]
+        self.sentences = [sentence for sentence in self.sentences if sentence not in dropped]
+        self.answer = None if self.answer and self.answer.text in dropped else self.answer
+        return dropped
 
 
 def _share(terms: frozenset[str], among: frozenset[str]) -> float:
@@ -107,7 +107,7 @@ class _Conversation:
 
     def _take_back_last(self, message: Message) -> None:
         for earlier in self._within_reach(message):
-            earlier.retract()
+            earlier.retracted += earlier.drop()
             if not earlier.turn.from_agent:
                 self._keep_secret(unwrapped(earlier.turn.text).text)
                 return
@@ -121,10 +121,7 @@ class _Conversation:
             return names <= terms if names else _share(wanted, terms) >= 0.5
 
         for earlier in self._within_reach(message):
-            # Saved lines are for `forget` to remove, which shows them first.
-            retracted = list(earlier.retracted)
-            earlier.retract(holds_it)
-            earlier.retracted = retracted
+            earlier.drop(holds_it)  # Lines that are saved already are for `forget` to remove, which shows them first.
 
     def _read_person(self, message: Message, said: Unwrapped) -> None:
         turn, reply = message.turn, self.reply
@@ -143,15 +140,18 @@ class _Conversation:
             self.closed[turn.sender] = parts.reach, turn.time
         for what in parts.to_forget:
             self._forget(message, what)
-        if is_skipped(said.text, self.settings.skip_patterns) and not reply:
-            return
-        first, text = "".join(split(parts.open)[:1]), parts.open
+        self._read_own(message, parts.open, reply, skipped=is_skipped(said.text, self.settings.skip_patterns))
+
+    def _read_own(self, message: Message, text: str, reply: str, skipped: bool) -> None:
+        """A `skipped` "ok" may still answer the agent's `reply`."""
+        turn, first = message.turn, "".join(split(text)[:1])
         if reply and first and (answer := answer_to(question_in(reply), first, self.request)):
             text = text.replace(first, "", 1)
-            if not self.is_forgotten(turn, answer.text) and not is_skipped(answer.text, self.settings.skip_patterns):
+            if self.is_forgotten(turn, answer.text):
+                self._keep_secret(answer.text)
+            elif not is_skipped(answer.text, self.settings.skip_patterns):
                 message.answer = answer
-        sentences = [] if is_skipped(said.text, self.settings.skip_patterns) else sentences_of(text)
-        for sentence in sentences:
+        for sentence in [] if skipped else sentences_of(text):
             if self.is_forgotten(turn, sentence):
                 self._keep_secret(sentence)
             elif not is_empty_alone(sentence):

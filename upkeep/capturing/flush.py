@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -9,7 +10,7 @@ from ...language.markup import bare
 from ...language.records import Record
 from ...language.words import has_cjk, wording
 from ...workspace.conventions import day_note, private_note, title_key
-from ...workspace.errors import InputError
+from ...workspace.errors import InputError, WorkspaceError
 from ...workspace.placing import is_marked
 from ...workspace.plans import Add, Change, Origin, Skipped, Update
 from ...workspace.sessions import Audience, Session
@@ -21,6 +22,7 @@ from ..editing.remember import filed, replacement
 from ..judging.conflicts import with_conflicts
 from ..judging.judge import Judge
 from ..judging.known import Finding, Known, Outcome
+from ..judging.lines import lines_of
 from ..judging.readers import Readers
 from .capture import forgotten_in, item_line
 from .dialogue import Message, messages_of
@@ -44,6 +46,7 @@ _MOST_MESSAGES = 600
 _MOST_OPEN = 12
 _MOST_SUMMARISED = 5
 _RECENT = timedelta(hours=24)
+_CORRECTED_WITHIN = timedelta(days=7)
 
 
 @dataclass(frozen=True)
@@ -118,6 +121,22 @@ class _Flush:
                 log.warning("left out the turns that are not known to be from this %s chat", unlabelled)
             messages = own
         return messages[-_MOST_MESSAGES:]
+
+    def without_outdated(self, remarks: Sequence[Remark]) -> list[Remark]:
+        """Without what the agent says against MEMORY.md or the last days' notes: it may have read an older one."""
+        workspace, note = self.workspace, self.workspace.note(self.note)
+        claims = [remark for remark in remarks if remark.turn.from_agent and remark.category]
+        if not (claims and self.main and note and not note.shared):
+            return list(remarks)
+        known = Known(self.readers.judge)
+        for each in workspace.notes():
+            if each.layer.curated or (each.date and timedelta(0) <= self.today - each.date <= _CORRECTED_WITHIN):
+                with suppress(WorkspaceError):
+                    for line in lines_of(workspace, each.path):
+                        known.add(line)
+        checked = ((claim, known.check(claim.record(self.writer.now, workspace.zone))) for claim in claims)
+        outdated = {id(claim) for claim, finding in checked if finding.outcome is Outcome.OUTDATED}
+        return [remark for remark in remarks if id(remark) not in outdated]
 
     def _new(self, adds: Sequence[tuple[Remark, Add, Record]]) -> Iterator[tuple[Add, Finding]]:
         """Those of the additions to one file that its readers don't know."""
@@ -210,7 +229,7 @@ def flush(writer: Writer, readers: Readers, turns: Sequence[Turn], in_doubt: boo
     job = _Flush(writer, readers, in_doubt)
     messages = job.messages(turns)
     remarks = remarks_of(messages, readers.indexes.encoder)
-    remarks = without_echoes(remarks, readers.judge, writer.now, writer.workspace.zone)
+    remarks = job.without_outdated(without_echoes(remarks, readers.judge, writer.now, writer.workspace.zone))
     lasting = list(_lasting(remarks, readers))
     stated = {id(item.remark) for item in lasting}
     current = _current([remark for remark in remarks if remark.category or id(remark) in stated], writer, readers.judge)

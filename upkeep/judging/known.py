@@ -63,16 +63,23 @@ class Known(LineIndex):
         self.add(line)
         return line
 
-    def _correction(self, record: Record, lines: Iterable[Line]) -> Line | None:
-        """A line that says otherwise, if the record is the agent's and no news: it may come from an old note."""
+    def _correction(self, record: Record, lines: Iterable[Line], is_old: bool) -> Line | None:
+        """A line that says otherwise, if the record is the agent's and no news: it may come from an old note.
+
+        `is_old` means that some line says it already.
+        """
         if record.voice is not Voice.AGENT or record.act is Act.EVENT or announces(record.text):
             return None
-        held = (line for line in lines if line.record.voice in (Voice.OWNER, Voice.UNKNOWN))
-        settled = (line for line in held if line.record.act not in (Act.QUESTION, Act.PLAN))
-        return next((line for line in settled if self._are_at_odds(line.record, record)), None)
 
-    def _are_at_odds(self, one: Record, other: Record) -> bool:
-        return max(self.judge.change(one, other), self.judge.change(other, one)) >= Change.MAY_DISAGREE
+        def corrects(said: Record) -> bool:
+            if said.voice not in (Voice.OWNER, Voice.UNKNOWN) or said.act in (Act.QUESTION, Act.PLAN):
+                return False
+            settled = record.lasts and (said.voice is Voice.OWNER or said.standing is Standing.KEPT)
+            if not (is_old or settled or announces(said.text)):
+                return False
+            return max(self.judge.change(said, record), self.judge.change(record, said)) >= Change.MAY_DISAGREE
+
+        return next((line for line in lines if corrects(line.record)), None)
 
     def check(
         self, record: Record, later: Callable[[Line], bool] | None = None, ignored: Iterable[Line] = ()
@@ -89,7 +96,7 @@ class Known(LineIndex):
         others = [line for line in near if line not in repeats]
         changes = {line: judge.change(line.record, record) for line in others if not later(line)}
         doubted = [line for line, change in changes.items() if change >= Change.MAY_DISAGREE]
-        if correction := self._correction(record, others):
+        if correction := self._correction(record, others, is_old=bool(repeats)):
             return Finding(Outcome.OUTDATED, correction, tuple(doubted))
         if repeats:
             newest = max(repeats, key=_age)

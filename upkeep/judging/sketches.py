@@ -9,6 +9,7 @@ from ...language.markup import bare
 from ...language.sentences import Unit, split
 from ...language.statement import LONGEST, statement
 from ...language.terms import Role, Term
+from ...language.words import stem, tokens
 from ...workspace.forgotten import Sketch
 from ...workspace.secrets import MASK, redact
 
@@ -24,10 +25,12 @@ class Query(Protocol):
 
 
 def _terms(text: str) -> list[Term]:
-    """Without the words that only frame a statement, and those whose spelling the reading of values has changed."""
-    framing = words("framing") | words("deciding") | words("ahead") | words("light")
-    said = text.casefold()
-    return [term for term in statement(text).content if term.word not in framing and term.word in said]
+    """As they are spelled, where the reading of values has changed that, and without words that only frame them."""
+    framing = set(map(stem, words("framing") | words("deciding") | words("ahead") | words("light")))
+    said, read = text.casefold(), statement(text)
+    spelled = (Term(word, word, Role.WORD) for _, _, word, _ in tokens(said) if word.isalpha() and len(word) > 3)
+    respelled = [term for term in spelled if term.word not in read.words and term.word not in words("stop")]
+    return [term for term in (*read.content, *respelled) if stem(term.word) not in framing and term.word in said]
 
 
 def _is_distinctive(term: Term) -> bool:

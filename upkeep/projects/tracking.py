@@ -96,7 +96,7 @@ def open_tasks(workspace: Workspace, notes: DailyNotes, now: datetime) -> tuple[
         except WorkspaceError as error:
             problems += [str(error)] if named else []
             continue
-        titled = bool(entries) and any(map(names_tasks, entries[0].headings))
+        titled = any(entry.text.startswith("# ") and names_tasks(entry.headings[0]) for entry in entries[:1])
         stated += tasks_in(entries, path, is_task_file=named or titled)
     # The page on which a task is kept has the last word on whether it is done.
     closed = {task.key for task in stated if not task.is_open} - {task.key for task in stated if task.is_open}
