@@ -1,18 +1,21 @@
 """A language model behind an OpenAI-compatible URL. Ollama is asked by its own API, which can size the context."""
 
+from __future__ import annotations
+
 import json
 import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
-
-import httpx
+from typing import TYPE_CHECKING, Any
 
 from ..workspace.errors import ServiceError
 from .model_programs import too_slow
 from .openclaw_config import config_value
+
+if TYPE_CHECKING:
+    import httpx
 
 MAX_REPLY_BYTES = 2_000_000
 _LONGEST_PAUSE = 30
@@ -142,6 +145,8 @@ class ChatEndpoint:
 
     def _send(self, path: str, request: Mapping[str, object] | None) -> tuple[httpx.Response, bytes]:
         """POST the request, or with None, GET. Ollama's `/api` stands beside `/v1`."""
+        import httpx
+
         deadline = time.monotonic() + self.timeout
         headers = {"Authorization": f"Bearer {self.key}"} if self.key else {}
         body = b""

@@ -8,7 +8,8 @@ from ...adapters.language_models import HOST_MODELS, configured_model, distiller
 from ...api.memory import Memory
 from ...workspace.layout import Workspace
 from ..jobs.distiller_choice import ADVICE, scheduled_workspace
-from ..jobs.setups import DISTILLING, read_setup
+from ..jobs.runner import DISTILLING
+from ..jobs.setups import read_setup
 from .findings import Finding, Level
 
 

@@ -11,8 +11,8 @@ from ...workspace.errors import MemsearchError, ServiceError
 from ...workspace.layout import Workspace
 from ...workspace.settings import CONFIG_PATH
 from ..connect.host_files import FileEdit, JsonFile
-from .runner import Member
-from .setups import DISTILLING, Setup, read_setup, save_setup
+from .runner import DISTILLING, Member
+from .setups import Setup, read_setup, save_setup
 
 log = logging.getLogger("agent_memsearch")
 

@@ -10,6 +10,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from ...adapters.language_models import configured_model, disclose
 from ...workspace.errors import BusyError, MemsearchError, ServiceError
 from ...workspace.layout import Workspace
 from ...workspace.locate import find_workspace
@@ -18,7 +19,8 @@ from ...workspace.settings import load_settings
 
 # By absolute path, since cron's PATH is bare; -P keeps the current folder's files from being imported.
 MEMSEARCH = (sys.executable, "-P", "-m", "agent_memsearch.cli")
-WRITING_JOBS = ("capture", "consolidate", "compress")
+DISTILLING = ("consolidate", "compress")
+WRITING_JOBS = ("capture", *DISTILLING)
 RECORDED_JOBS = ("index", *WRITING_JOBS)
 _COUNTED = {
     "index": ("files", "chunks", "embedded", "removed"),
@@ -118,6 +120,9 @@ def run_job(
     try:
         workspace = member.open(env)
         failures = _failures(workspace, job)
+        # What the job's own process says is heard only afterwards, if at all.
+        if job in DISTILLING and (model := configured_model(workspace, env)):
+            disclose(workspace, model, dry_run=dry_run)
         result, notices = _run_command(arguments, env, workspace.settings.job_timeout_minutes)
         outcome = replace(outcome, counts=_counts(job, result), result=result, notices=tuple(notices))
     except (MemsearchError, OSError, ValueError) as error:

@@ -18,9 +18,8 @@ from ...workspace.sessions import ceiling, require_main
 from ...workspace.settings import WEEKDAYS, Settings
 from .distiller_choice import choose
 from .fleet import find_members
-from .runner import MEMSEARCH, Member
+from .runner import DISTILLING, MEMSEARCH, Member
 from .setups import (
-    DISTILLING,
     JOB_NAMES,
     JOBS,
     SETUP_PATH,

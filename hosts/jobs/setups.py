@@ -14,7 +14,6 @@ from ...workspace.jsonfiles import keep_aside, private_folder, read_state, write
 from .runner import Member
 
 JOBS = ("capture", "consolidate", "index", "compress")
-DISTILLING = ("consolidate", "compress")
 JOB_NAMES = {
     "capture": "memsearch_capture",
     "nightly": "memsearch_nightly",

@@ -11,7 +11,6 @@ from pathlib import Path
 from filelock import FileLock
 
 from ...adapters.crontab import Crontab
-from ...adapters.language_models import configured_model, disclose
 from ...adapters.openclaw_cron import OpenClawCron
 from ...embeddings.cache import cache_dir
 from ...workspace.errors import MemsearchError
@@ -19,8 +18,8 @@ from ...workspace.runs import error_message, read_runs
 from ...workspace.sessions import ceiling, require_main
 from .missed import claim
 from .notifications import announce
-from .runner import Member, Outcome, run_job
-from .setups import DISTILLING, JOBS, read_setup
+from .runner import DISTILLING, Member, Outcome, run_job
+from .setups import JOBS, read_setup
 
 log = logging.getLogger("agent_memsearch")
 
@@ -59,14 +58,6 @@ def _with_missed(jobs: Sequence[str], member: Member, env: Mapping[str, str]) ->
     return [job for job in JOBS if job in (*jobs, *missed)]
 
 
-def _disclose(member: Member, env: Mapping[str, str]) -> None:
-    """What a job's own process says is not passed on. Whatever goes wrong here, the job reports."""
-    with suppress(MemsearchError, OSError):
-        workspace = member.open(env)
-        if model := configured_model(workspace, env):
-            disclose(workspace, model)
-
-
 def run_scheduled(jobs: Sequence[str], root: Path, *, today: date | None = None) -> list[Outcome]:
     """Run the jobs in order, with any that cron missed, even past a failure, then notify.
 
@@ -87,7 +78,6 @@ def run_scheduled(jobs: Sequence[str], root: Path, *, today: date | None = None)
     with _turn():
         for job in jobs:
             if job in DISTILLING:
-                _disclose(member, env)
                 _wait_for_dreaming(env)
             outcomes.append(run_job(job, member, env, today=today))
     announce([(member, outcome) for outcome in outcomes], env)

@@ -89,7 +89,7 @@ def test_claude_code(root, home, tmp_path, monkeypatch, plan):
     write(home, {".claude/CLAUDE.md": UNSENT, ".claude/rules/a.md": UNSENT, ".claude/skills/billing/SKILL.md": SKILL})
     hook = {"hooks": [{"type": "command", "command": f"echo {UNSENT}"}]}
     write(home, {".claude/settings.json": json.dumps({"hooks": {"UserPromptSubmit": [hook]}})})
-    run(root, "connect", "claude-code", "--project", root)
+    assert "--distiller claude-code" in run(root, "connect", "claude-code", "--project", root).stdout
     for name in [name for name in os.environ if name.startswith("ANTHROPIC_")]:
         monkeypatch.delenv(name)
     with closing(Recorder()) as model:
@@ -177,3 +177,19 @@ def test_openclaw(root, home, tmp_path, monkeypatch, plan):
         assert [message["role"] for message in host.model.requests[0]["messages"]] == ["user"]
         host.model.status = 401
         fails(root, "openclaw", "not logged in; run `openclaw models status`")
+
+
+def test_openclaw_runs_the_job_that_asks_its_own_model(root, home, monkeypatch, plan):
+    needs("openclaw")
+    with closing(OpenClaw(home, root)) as host:
+        for name, value in host.env.items():
+            monkeypatch.setenv(name, value)
+        run(root, "connect", "openclaw")
+        host.model.words = plan
+        with host.gateway():
+            run(root, "schedule", "install", "--jobs", "consolidate", "--distiller", "openclaw")
+            jobs = json.loads(host.run("cron", "list", "--all", "--json"))["jobs"]
+            host.run("cron", "run", next(job["id"] for job in jobs if "nightly" in job["name"]), "--wait")
+            assert DECISION in text_of(root) and run_json(root, "capture", "--dry-run")["items"] == []
+        [request] = host.model.requests
+        assert len(request["messages"]) == 1 and not request.get("tools") and UNSENT not in json.dumps(request)
