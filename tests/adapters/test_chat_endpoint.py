@@ -69,12 +69,15 @@ def test_content_may_be_a_list_of_parts(root, server):
 
 
 def test_ollama_is_given_a_context_that_holds_the_brief(root, server):
+    def tokens(request):
+        return sum(len(message["content"]) for message in request["messages"]) // 3
+
     write_long_note(root)
     server.routes["/api/version"] = lambda _: {"version": "0.12.0"}
-    server.routes["/api/chat"] = lambda _: {"message": {"content": PLAN}, "prompt_eval_count": 4500}
+    server.routes["/api/chat"] = lambda request: {"message": {"content": "[]"}, "prompt_eval_count": tokens(request)}
     memory(root).consolidate(dry_run=True)
-    [post] = server.posts
-    assert post["options"]["num_ctx"] >= 4500 + 6000
+    post = server.posts[0]
+    assert post["options"]["num_ctx"] >= tokens(post) + 4096 > 8192
     assert (post["format"], post["stream"], post["truncate"]) == ("json", False, False)
 
 
