@@ -190,8 +190,9 @@ def _agreed(question: Question, answer: str, refused: bool) -> Answer | None:
     if not lasts and pattern("answer.step").search(what):
         return None
     # "Shall I turn it off?" says little without the sentence before it.
-    vague = len(content_terms(what)) < 2 or (pattern("follow_up.points_back").search(what) and question.lead)
-    if vague and not (question.lead and (offer or lasts)):
+    said = len(content_terms(what))
+    vague = said < 2 or (said < 4 and pattern("follow_up.points_back").search(what))
+    if vague and not (question.lead.endswith((".", "。", "!", "！")) and (offer or lasts)):
         return None
     lead = question.lead[:_LONGEST_PART] + " " * question.lead[-1].isascii() if vague else ""
     if not offer:

@@ -28,6 +28,7 @@ _RULE = re.compile(r"[-=_*~—]{3,}|\"{3}|'{3}")
 _CLOSING_MARKS = {'"""': '"""', "'''": "'''", '"': '"', "“": "”", "„": "“", "「": "」", "『": "』", "«": "»"}
 _OPENING_MARK = re.compile("|".join(_CLOSING_MARKS))
 _LEAD_END = re.compile(r":(?=[\s*\"“]|$)\**|：\**|(?<![^\s,，\u4e00-\u9fff])(?=[\"“„「『«]\S)")
+_STOPS = frozenset(".!?。！？")
 _DECORATION = " \t-=_*#<>[]()【】—:：.,，。!！"
 
 
@@ -127,23 +128,34 @@ class _Reader:
         signed = pattern("paste.greeting").match(text) and self.sign_offs[at] is not None
         return bool(signed or pattern("paste.salutation").match(text))
 
-    def _leads_in(self, at: int, lead: str, ends_line: bool) -> bool:
+    def _leads_in(self, at: int, lead: str, ends_line: bool, quotes: bool) -> bool:
         """Whether these words, before a colon or a quotation mark, announce a paste."""
         above_prose = ends_line and any(not line.bullet and line.text[0] != "|" for line in self.lines[at + 1 : at + 2])
         hinted = _has("paste.leads_in", lead) or (above_prose and _has("paste.hints", lead))
+        if not self.in_note and not hinted:  # In a note, whoever is said to speak may be the owner.
+            hinted = _has("paste.relays", lead) or (quotes and not gives_order(lead))
         return _points_at_paste(lead) or (hinted and not _has("paste.own", lead))
+
+    def _tells_of_paste(self, at: int, sentence: str) -> bool:
+        """Whether it mentions a mail or the like, above prose that gives orders and has no "I" in it."""
+        line, below = self.lines[at], self.lines[at + 1 : at + 6]
+        if not below or line.bullet or below[0].bullet or not _has("paste.mentions", sentence[:_READ].strip()):
+            return False
+        if gives_order(sentence) or _has("first_person", below[0].text) or not self.mails.isdisjoint(range(at, at + 6)):
+            return False
+        return any(gives_order(each.text) for each in below)
 
     def _announced(self, at: int, start: int) -> int | None:
         """Where the paste begins that the line announces after `start`, if it does."""
-        end = self.lines[at].end
+        end, hinted = self.lines[at].end, False
         for sentence in self._sentences(start, end):
             for found in _LEAD_END.finditer(sentence, 0, _READ):
                 lead = sentence[: found.start()]
-                announces = self._leads_in(at, lead, ends_line=start + found.end() == end)
-                quotes = (announces or not lead.strip()) and self._quotation(start + found.end(), _QUOTED_WORDS)
-                if quotes and not announces:  # A phrase in quotation marks may open the writer's own sentence.
-                    quotes = quotes >= end or self.text[quotes - 2] in ".!?。！？" or self.text[quotes] in ".。"
-                if quotes or (announces and found[0]):
+                quotes = self._quotation(start + found.end(), _QUOTED_WORDS)
+                # A phrase in quotation marks may be part of the writer's own sentence.
+                whole = quotes is not None and not _STOPS.isdisjoint(self.text[quotes - 2 : quotes + 1])
+                announces = self._leads_in(at, lead, start + found.end() == end, quotes=whole and bool(found[0]))
+                if (announces and (quotes or found[0])) or (not lead.strip() and (whole or (quotes or 0) >= end)):
                     return start + found.end()
             start += len(sentence)
             if _has("paste.follows", sentence[:_READ]) or _has("paste.doubts", sentence[:_READ]):
@@ -153,7 +165,8 @@ class _Reader:
                 # A header shows better than a sentence where the paste begins.
                 if self.mails.isdisjoint(range(at + 1, at + 6)):
                     return end
-        return None
+            hinted = hinted or self._tells_of_paste(at, sentence)
+        return end if hinted else None
 
     def _quotation(self, start: int, least: int = 0) -> int | None:
         """The end of the quotation that opens there, if it has that many words."""
@@ -182,6 +195,8 @@ class _Reader:
         line, above = self.lines[at], self.lines[at - 1]
         text = line.text[:_READ]
         if pattern("resumes").match(text) or _has("paste.doubts", text) or _has("paste.before", text):
+            return True
+        if line.opens and _has("paste.returns", text):
             return True
         addresses = _has("second_person", text)
         if self.in_note and pattern("paste.note_taker").match(text) and not addresses:

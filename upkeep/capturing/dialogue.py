@@ -118,7 +118,7 @@ class _Conversation:
 
         def holds_it(sentence: str) -> bool:
             terms = content_terms(sentence)
-            return names <= terms if names else _share(wanted, terms) >= 0.5
+            return 2 * len(names & terms) >= len(names) if names else _share(wanted, terms) >= 0.5
 
         for earlier in self._within_reach(message):
             earlier.drop(holds_it)  # Lines that are saved already are for `forget` to remove, which shows them first.
