@@ -80,7 +80,7 @@ class _Mention:
         dates += [found.day for found in find_dates(last_action) if not re.search(r"\w", last_action[: found.start])]
         # A note gives no hour, so the project counts as touched until its day ends.
         touched = datetime.combine(min([self.entry.date, *dates[:1]]), time(23, 59, 59), zone)
-        name = re.sub(r"^[^\w.#@(]+|[^\w+#)）]+$", "", self.name)
+        name = re.sub(r"^[^\w.#@(]+|(?<![^\w+#)）])[^\w+#)）]+$", "", self.name)
         following, blockers = "; ".join(self.values("next")), tuple(self.values("blockers"))
         return Project(
             name, parse_status(stated), touched, path, self.entry.start_line, last_action, following, blockers
