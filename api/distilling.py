@@ -95,7 +95,7 @@ class Distilling(MemoryBase):
     def _distiller(self, name: str | None, plan: PlanData | None, partial: bool, dry_run: bool) -> Distiller:
         from ..adapters.language_models import configured_model, disclose
         from ..upkeep.distilling.distillers import AgentPlan, Asking, BuiltIn
-        from ..upkeep.distilling.plan_checks import as_plan
+        from ..upkeep.distilling.plan_format import as_plan
 
         if plan is not None:
             if name:

@@ -1,13 +1,15 @@
 """Text to unit vectors, and pairs of texts to scores. A model loads on first use, once in a process."""
 
+import json
 import threading
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property, lru_cache
 from typing import ClassVar, Generic, Literal, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..workspace.errors import ModelError
 from ..workspace.text import printable
 from . import onnx_backend
 from .models import cached_folder, choose_backend, fetch, full_name, identity
@@ -103,7 +105,7 @@ class Encoder(_Model[_Embedder]):
         return _unit(np.add.reduceat(vectors, starts))
 
 
-class Reranker(_Model[_PairScorer]):
+class _PairModel(_Model[_PairScorer]):
     role = "scorer"
 
     def _load(self) -> _PairScorer:
@@ -113,6 +115,8 @@ class Reranker(_Model[_PairScorer]):
 
         return TorchPairScorer(self.name)
 
+
+class Reranker(_PairModel):
     @property
     def multilingual(self) -> bool:
         """English vocabularies have 30,000 to 50,000 tokens, and multilingual ones over 100,000."""
@@ -125,11 +129,33 @@ class Reranker(_Model[_PairScorer]):
         return self.load().score([(printable(query), printable(passage)) for passage in passages])[:, -1]
 
 
+class Entailer(_PairModel):
+    def __init__(self, name: str, backend: str) -> None:
+        super().__init__(name, backend)
+        self._chances = lru_cache(maxsize=4096)(self._read)
+
+    @cached_property
+    def _columns(self) -> list[int]:
+        labels = json.loads((fetch(self.name) / "config.json").read_bytes()).get("id2label", {})
+        columns = {label.casefold(): int(column) for column, label in labels.items()}
+        if not {"entailment", "contradiction"} <= columns.keys():
+            raise ModelError(f"{self.name} is no entailment model; set entailment_model to one trained for NLI")
+        return [columns["entailment"], columns["contradiction"]]
+
+    def chances(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
+        """For each premise and claim: the chance that the claim follows, and that it is contradicted."""
+        return np.array([self._chances(printable(premise), printable(claim)) for premise, claim in pairs])
+
+    def _read(self, premise: str, claim: str) -> NDArray[np.float32]:
+        columns, (logits,) = self._columns, self.load().score([(premise, claim)])
+        return (np.exp(logits) / np.exp(logits).sum())[columns]
+
+
 def _unit(vectors: Vectors) -> Vectors:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.float32(1e-12))
 
 
-_encoder, _reranker = cache(Encoder), cache(Reranker)
+_encoder, _reranker, _entailer = cache(Encoder), cache(Reranker), cache(Entailer)
 _registry_lock = threading.Lock()
 
 
@@ -143,3 +169,9 @@ def load_reranker(model: str, backend: str = "auto") -> Reranker:
     name = full_name(model)
     with _registry_lock:
         return _reranker(name, choose_backend(name, backend))
+
+
+def load_entailer(model: str, backend: str = "auto") -> Entailer:
+    name = full_name(model)
+    with _registry_lock:
+        return _entailer(name, choose_backend(name, backend))

@@ -6,6 +6,7 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from fnmatch import fnmatch
 from functools import cache
 from pathlib import Path
 
@@ -20,6 +21,7 @@ _TUNED = {
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
     "cross-encoder/ms-marco-MiniLM-L6-v2",
+    "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
 }
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*", "coreml/*", "*.onnx", "*.h5", "*.ot", "*.msgpack", "*.gguf"]
 
@@ -92,14 +94,19 @@ def fetch(name: str) -> Path:
     """The model's folder. The first call downloads it, with a progress bar."""
     if folder := cached_folder(name):
         return folder
-    from huggingface_hub import list_repo_files, snapshot_download
+    from huggingface_hub import hf_hub_download, list_repo_files
 
     try:
         with _silenced("huggingface_hub"):
-            has_safetensors = any(re.fullmatch(r"[^/]*\.safetensors", file) for file in list_repo_files(name))
+            files = list_repo_files(name)
+            has_safetensors = any(re.fullmatch(r"[^/]*\.safetensors", file) for file in files)
             unwanted = _OTHER_RUNTIMES + (["pytorch_model*.bin"] if has_safetensors else [])
-            # One file at a time, so that an interrupted download never looks whole.
-            return Path(snapshot_download(name, ignore_patterns=unwanted, max_workers=1))
+            wanted = [file for file in files if not any(fnmatch(file, pattern) for pattern in unwanted)]
+            # The weights come last, so that an interrupted download never looks whole.
+            *others, last = sorted(wanted, key=lambda file: file.endswith((".safetensors", ".bin")))
+            for file in others:
+                hf_hub_download(name, file)
+            return Path(hf_hub_download(name, last)).parents[last.count("/")]
     except Exception as error:  # The hub's errors, its HTTP client's and the disk's share no base.
         raise ModelError(
             f"can't fetch the model {name} ({first_line(error)}); check the name and the network, "

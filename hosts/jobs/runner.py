@@ -72,9 +72,14 @@ class Outcome:
         return f"{self.agent}: {self.job} {'ok' if self.ok else 'FAILED'}{counts}"
 
 
+def _size(items: list[Any]) -> int:
+    """One of the heartbeat's alerts may stand for many."""
+    return sum(item.get("count", 1) if isinstance(item, dict) else 1 for item in items)
+
+
 def _counts(job: str, result: dict[str, Any]) -> dict[str, int]:
     values = result.get("counts") or {name: result.get(name) for name in _COUNTED[job]}
-    sized = {name: len(value) if isinstance(value, list) else value for name, value in values.items()}
+    sized = {name: _size(value) if isinstance(value, list) else value for name, value in values.items()}
     return {name: value for name, value in sized.items() if isinstance(value, int)}
 
 

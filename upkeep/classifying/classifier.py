@@ -53,11 +53,12 @@ class Classifier:
     weights: np.ndarray
     bias: np.ndarray
 
-    def probabilities(self, texts: Sequence[str]) -> np.ndarray:
-        """A row for each text, with a column for each of `labels`."""
+    def probabilities(self, texts: Sequence[str], vectors: np.ndarray | None = None) -> np.ndarray:
+        """A row for each text, with a column for each of `labels`. `vectors` spares embedding the texts again."""
         if not texts:
             return np.zeros((0, len(self.labels)))
-        scores = np.hstack([self.encoder.encode(list(texts)), _surface(texts, self.cues)]) @ self.weights + self.bias
+        vectors = self.encoder.encode(list(texts)) if vectors is None else vectors
+        scores = np.hstack([vectors, _surface(texts, self.cues)]) @ self.weights + self.bias
         odds = np.exp(scores - scores.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True)
 

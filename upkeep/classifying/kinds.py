@@ -57,9 +57,9 @@ class Reading:
         return max(sorted(kinds), key=self.odds.__getitem__), raised / (raised + 1 - chance)
 
 
-def read_kinds(encoder: Encoder, texts: Sequence[str]) -> list[Reading]:
+def read_kinds(encoder: Encoder, texts: Sequence[str], vectors: np.ndarray | None = None) -> list[Reading]:
     if not texts:
         return []
     classifier = fit_classifier(encoder, EXAMPLES, _cues)
     kinds = [Kind(label) for label in classifier.labels]
-    return [Reading(dict(zip(kinds, row.tolist(), strict=True))) for row in classifier.probabilities(texts)]
+    return [Reading(dict(zip(kinds, row.tolist(), strict=True))) for row in classifier.probabilities(texts, vectors)]

@@ -24,8 +24,12 @@ class Section(NamedTuple):
     titled: tuple[str, ...]
 
     def among(self, titles: Sequence[str]) -> tuple[str, ...]:
-        """A file's own section for this, else ours. "Anna's preferences" is no section for anyone else's."""
+        """A file's own section for this, else ours. "Anna's preferences" is no section for anyone else's.
+
+        Nor is "Memory Architecture", which is about the file itself, for any other architecture.
+        """
         titles = [title for title in titles if not names_in(title)]
+        titles = [title for title in titles if "preferences" in self.titled or not pattern("file_title").search(title)]
         own = ((title,) for name in self.titled for title in titles if pattern(f"section.{name}").search(title))
         return next(own, self.headings)
 

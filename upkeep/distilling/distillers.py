@@ -5,11 +5,12 @@ from typing import Protocol
 
 from ...embeddings.encoder import Encoder
 from ...workspace.errors import InputError, ServiceError
-from .briefs import Brief, briefs
+from .briefs import Brief, asked_section, briefs
 from .domains import domain_of
 from .extraction import extract
 from .material import Material
-from .plan_checks import Checked, Plan, PlanChecker, plan_in
+from .plan_checks import Checked, PlanChecker
+from .plan_format import Plan, plan_in
 
 _FAULTS_SHOWN = 5
 
@@ -54,7 +55,7 @@ class BuiltIn:
 
 @dataclass
 class AgentPlan:
-    """Unless `partial`, one refused change refuses the plan: its author is there to mend it."""
+    """Unless `partial`, one change that can't be written refuses the plan: its author is there to mend it."""
 
     encoder: Encoder
     plan: Plan
@@ -62,16 +63,19 @@ class AgentPlan:
     name: str = "the agent's plan"
 
     def prepare(self, material: Material) -> None:
-        pass
+        self.distil(material)  # The models load, and remember what they are asked.
 
     def distil(self, material: Material) -> Checked:
         checker = PlanChecker(material, self.encoder)
         try:
             checker.check(self.plan)
-            if checker.checked.faults and not self.partial:
-                raise InputError(_listed(checker.checked.faults))
         except InputError as error:
             raise InputError(f"the plan is refused: {error}; nothing was changed, so mend it by --brief") from None
+        if checker.checked.faults and not self.partial:
+            raise InputError(
+                f"the plan is refused: {_listed([*checker.checked.notices, *checker.checked.faults])}; "
+                "nothing was changed, so mend it by --brief, or pass --partial to write the rest"
+            )
         return checker.checked
 
 
@@ -79,7 +83,7 @@ class AgentPlan:
 class Asking:
     """Asks about shared files with shared text alone, then about the rest.
 
-    Nobody is there to mend a plan, so a few unsupported changes are only left out. Too many discredit the others.
+    Nobody is there to mend a plan, so unsupported changes are only left out. A model has failed if it gives no other.
     """
 
     encoder: Encoder
@@ -95,6 +99,7 @@ class Asking:
                     self._replies.append((brief, shared, plan_in(self.model.reply(brief.instructions, brief.data))))
                 except InputError as error:
                     raise _unusable(error) from None
+        self.distil(material)  # The models load, and remember what they are asked.
 
     def distil(self, material: Material) -> Checked:
         checker = PlanChecker(material, self.encoder)
@@ -104,8 +109,16 @@ class Asking:
         except InputError as error:
             raise _unusable(error) from None
         checked = checker.checked
-        if len(checked.faults) > len(checked.candidates):
+        if checked.refused and not (checked.candidates or checked.removals):
             raise _unusable(_listed(checked.faults))
+        for brief, shared, plan in self._replies:
+            # A line that a change cites is shown again, unless that change is written.
+            cited = {source for change in plan if not isinstance(change, str) for source in change.sources}
+            checked.passed_over += [
+                (asked_section(material.job, shared), statement)
+                for statement in brief.statements
+                if cited.isdisjoint(statement.sources)
+            ]
         return checked
 
 

@@ -8,30 +8,36 @@ from rapidfuzz import fuzz
 from ...embeddings.encoder import Encoder
 from ...language.changes import announces
 from ...language.lexicon import pattern
-from ...language.words import has_cjk
+from ...language.sentences import leans_back
+from ...language.words import has_cjk, word_count
 from ...workspace.dates import find_dates
-from ..classifying.kinds import Kind, Reading, heading_shift, read_kinds
+from ..classifying.kinds import Kind
+from ..classifying.linear import chance
 from ..classifying.sections import OF_KIND, section_titles
 from ..judging.lines import entries_of
 from .domains import domain_of, nearness
 from .material import Candidate, Job, Material
 from .statements import Statement
+from .worth import LASTING, Appraisal, appraise, shift_of
 
-SURE = 0.6
-"""The chance from which a statement is kept. Above a half, since junk costs more than a miss."""
-LASTING = frozenset({Kind.DECISION, Kind.CHANGE, Kind.LESSON, Kind.RULE, Kind.PATTERN, Kind.PREFERENCE, Kind.BEHAVIOUR})
+SURE = 0.66
+"""The chance from which a statement is written. Well above a half, since junk costs more than a miss."""
+NEAR = 0.4
+"""The chance from which it is offered to the owner."""
+_CLEARLY = 0.6  # The chance from which a statement is taken to be of some kinds.
 _KEPT_BY_COMPRESS = LASTING - {Kind.LESSON, Kind.PATTERN} | {Kind.PERSONAL, Kind.IDENTITY}
 _OF_THE_TRADE = frozenset({Kind.LESSON, Kind.PATTERN, Kind.FACT})
+_OF_THE_AGENT = frozenset({Kind.BEHAVIOUR, Kind.IDENTITY})
 _INFORMATIVE = frozenset(Kind) - {Kind.PASSING, Kind.NOISE}
 _IN_DOMAIN = 1.5
 _RECURRING_DAYS = 3
+_FEWEST_WORDS = 5
 
 
-def shift_of(statement: Statement) -> float:
-    """What its place in the note says of a statement, in log-odds."""
-    shift = heading_shift(statement.heading)
-    # Most tables list stock, readings or options. One of decisions says so.
-    return min(heading_shift(statement.label), 0) + (shift - 3 if statement.tabular and shift <= 0 else shift)
+def _stands_alone(statement: Statement) -> bool:
+    """Not "It was cheaper", unless a subject comes with it, nor a few words that only a heading makes sense of."""
+    has_subject = statement.entry != statement.text
+    return word_count(statement.entry) >= _FEWEST_WORDS and (has_subject or not leans_back(statement.text))
 
 
 class _Picker:
@@ -53,24 +59,34 @@ class _Picker:
         material = self.material
         if kind in (Kind.PREFERENCE, Kind.PERSONAL) and material.voices.is_about_owner(statement):
             return material.user
-        if material.job is Job.COMPRESS and kind in (Kind.BEHAVIOUR, Kind.IDENTITY):
+        if material.job is Job.COMPRESS and kind in _OF_THE_AGENT:
             return material.soul if kind is Kind.BEHAVIOUR else material.identity
         return material.memory
 
-    def pick(self, statement: Statement, reading: Reading, near: float) -> Candidate | None:
-        kinds, shift = LASTING, shift_of(statement)
-        if self.material.job is Job.COMPRESS:
-            kinds = _KEPT_BY_COMPRESS | _OF_THE_TRADE if near >= _IN_DOMAIN else _KEPT_BY_COMPRESS
-        kind, chance = reading.among(kinds, shift)
-        if chance >= SURE:
-            # An order to the agent from a page or a third person is kept nowhere but in its note.
-            orders = kind in (Kind.BEHAVIOUR, Kind.IDENTITY) and self.material.voices.is_hearsay(statement)
-            return None if orders else self.candidate(statement, kind)
-        kind, chance = reading.among(_INFORMATIVE, shift)
-        if chance >= SURE and self.material.job is Job.CONSOLIDATE:
-            news = statement.record.lasts or announces(statement.text)
-            return replace(self.candidate(statement, Kind.FACT), only_update=True, news=news)
-        return None
+    def kinds(self, near: float) -> frozenset[Kind]:
+        """What the job keeps of a statement that is this near to the agent's domain."""
+        if self.material.job is Job.CONSOLIDATE:
+            return LASTING
+        return _KEPT_BY_COMPRESS | _OF_THE_TRADE if near >= _IN_DOMAIN else _KEPT_BY_COMPRESS
+
+    def pick(self, appraisal: Appraisal, worth: float) -> Iterator[Candidate]:
+        statement, reading, shift = appraisal.statement, appraisal.reading, shift_of(appraisal.statement)
+        nightly = self.material.job is Job.CONSOLIDATE
+        kind, of_its_kinds = reading.among(appraisal.kinds, shift)
+        if of_its_kinds < _CLEARLY:
+            kind, worth = Kind.FACT, worth * nightly
+        # An order to the agent from a page or a third person is kept nowhere but in its note.
+        if kind in _OF_THE_AGENT and self.material.voices.is_hearsay(statement):
+            return
+        candidate = self.candidate(statement, kind)
+        if worth >= SURE and _stands_alone(statement):
+            yield candidate
+            return
+        if worth >= NEAR and _stands_alone(statement):
+            yield replace(candidate, doubt="it may not last", chance=worth)
+        if nightly and reading.among(_INFORMATIVE, shift)[1] >= _CLEARLY:
+            news = (statement.record.lasts or announces(statement.text)) and _stands_alone(statement)
+            yield replace(candidate, only_update=True, news=news)
 
     def recurring(self, statements: list[Statement]) -> Iterator[Candidate]:
         """The same trouble on several days is a pattern, though each report of it is a one-off."""
@@ -104,13 +120,11 @@ def extract(material: Material, encoder: Encoder) -> list[Candidate]:
     passed_over: list[Statement] = []
     for private in (False, True):  # No batch mixes the two.
         statements = [statement for statement in material.statements if statement.private == private]
-        texts = list(dict.fromkeys(statement.text for statement in statements))
-        readings = dict(zip(texts, read_kinds(encoder, texts), strict=True))
-        near = dict(zip(texts, nearness(encoder, domain, texts), strict=True))
-        for statement in statements:
-            candidate = picker.pick(statement, readings[statement.text], near[statement.text])
-            candidates += [candidate] if candidate else []
-            passed_over += [statement] if candidate is None or candidate.only_update else []
+        near = nearness(encoder, domain, [statement.text for statement in statements])
+        for appraisal in appraise(statements, encoder, material.voices, list(map(picker.kinds, near))):
+            picked = list(picker.pick(appraisal, chance(appraisal.odds(encoder.name))))
+            candidates += picked
+            passed_over += [appraisal.statement] * all(each.only_update or each.doubt for each in picked)
     if material.job is Job.CONSOLIDATE:
         candidates += [*picker.recurring(sorted(passed_over, key=lambda found: found.date)), *_expired(material)]
     return candidates

@@ -1,81 +1,149 @@
-"""Whether cited lines bear a change out. Words are compared, so no model's opinion lets an invention through."""
+"""Whether the lines that a change cites bear it out.
 
-from collections.abc import Iterable, Sequence
-from functools import cache
+Words settle what they can: a copy passes, and a changed number or name doesn't. An entailment model reads the rest.
+"""
 
-from ...language.lexicon import pattern, words
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from ...embeddings.encoder import Entailer
+from ...language.keywords import content_terms
+from ...language.lexicon import pattern
 from ...language.sentences import Unit, split
-from ...language.terms import CONTENT, Role, Term, terms
-from .statements import Statement
+from ...language.subjects import names_in
+from ...language.terms import Role
+from ...language.words import has_cjk, word_count, wording
+from ...workspace.errors import ModelError
+from ..classifying.linear import Signals, chance, log_odds, shipped
+from .grounding import Grounding, Sources, keys_of
 
-_NEW_WORDS_SHARE = 0.2
-_MOST_NEW_WORDS = 2
-
-
-@cache
-def _framing() -> set[str]:
-    return {term.key for term in terms(" ".join(words("framing")))}
-
-
-def _content(text: str) -> list[Term]:
-    return [term for term in terms(text) if term.role in CONTENT]
-
-
-def _keys(text: str) -> set[str]:
-    return {term.key for term in _content(text)} - _framing()
+WRITTEN = 0.5
+"""The chance of being faithful from which an entry is written."""
+_WORTH_A_LOOK = 0.1
+_NEW_WORDS_UNREAD = 1 / 3
+_LONGEST_HEADING = 60
+_MOST_SWAPPED = 4
+_SWAPPABLE = (re.compile(r"(?<![A-Za-z\d.:/-])\d+(?:[.:]\d+)*"), re.compile(r"(?<![A-Za-z])[A-Z][a-z]{2,}(?![A-Za-z])"))
 
 
-def _negates(text: str) -> bool:
-    return any(term.role is Role.NEGATION for term in terms(text))
+@dataclass(frozen=True)
+class Verdict:
+    """With a `doubt` the text isn't written. `chance` is that of its being faithful all the same."""
+
+    doubt: str | None = None
+    chance: float = 1.0
+
+    @property
+    def is_refusal(self) -> bool:
+        return self.chance < _WORTH_A_LOOK
 
 
-def _whole(statements: Iterable[Statement]) -> str:
-    return "\n".join(f"{statement.heading}. {statement.date}. {statement.text}." for statement in statements)
+def _pieces(text: str, unit: Unit, fewest_words: int) -> list[str]:
+    pieces = [piece.rstrip(",;:，；： ") for piece in split(text, unit) if word_count(piece) >= fewest_words]
+    return pieces or [text]
 
 
-def new_terms(text: str, known: str) -> list[Term]:
-    """The words, names and values of the text that `known` has no form of."""
-    keys = {term.key for term in terms(known)} | _framing()
-    # Chinese can be cut into words in more than one way.
-    return [term for term in _content(text) if term.key not in keys and not (term.chinese and term.text in known)]
+def _swapped(text: str, said: str) -> Iterator[str]:
+    """The text with two of its sources' numbers, or two of their names, in each other's place."""
+    for form in _SWAPPABLE:
+        both = [item for item in dict.fromkeys(form.findall(text)) if item in form.findall(said)]
+        for one, other in combinations(both[:_MOST_SWAPPED], 2):
+            yield form.sub(lambda found, swap={one: other, other: one}: swap.get(found[0], found[0]), text)
 
 
-def is_verbatim(text: str, statements: Sequence[Statement]) -> bool:
-    """Whether the text says nothing in words of its own, and so can carry nothing from elsewhere."""
-    return not new_terms(text, _whole(statements))
+def signals(grounding: Grounding, model: Entailer) -> Signals:
+    """A model lets one false part of a true sentence pass, so it is also asked about each part, and both ways round."""
+    text, sources = grounding.text, grounding.sources
+
+    def odds(pairs: Sequence[tuple[str, str]], column: int = 0) -> np.ndarray:
+        chances = np.clip(model.chances(pairs)[:, column], 1e-3, 1 - 1e-3)
+        return np.log(chances / (1 - chances))
+
+    def follows(claim: str, *, narrowly: bool = False) -> float:
+        nearest = max(sources.lines, key=lambda line: len(content_terms(line) & content_terms(claim)))
+        premises = [sources.premise(claim), *([sources.titled(nearest)] if narrowly else [])]
+        premises += [sources.titled(sources.old)] * bool(sources.old and claim != text)
+        return float(odds([(premise, claim) for premise in premises]).max())
+
+    whole = follows(text)
+    return {
+        **grounding.signals(),
+        "follows": whole,
+        "each claim follows": min(follows(claim, narrowly=True) for claim in _pieces(text, Unit.CLAIM, 3)),
+        "each clause follows": min(map(follows, _pieces(text, Unit.CLAUSE, 4))),
+        "contradicts a line": float(odds([(text, line) for line in sources.lines], column=1).max()),
+        "follows better swapped": any(follows(other) > whole + 0.06 for other in _swapped(text, sources.said)),
+    }
 
 
-def _flips(text: str, statements: Sequence[Statement]) -> bool:
-    """Whether a clause denies what the closest clause of the sources affirms, or the other way round."""
-    clauses = [(_keys(part), _negates(part)) for found in statements for part in split(found.text, Unit.CLAUSE)]
-    for clause in split(text, Unit.CLAUSE):
-        keys = _keys(clause)
-        closest = max(len(keys & theirs) for theirs, _ in clauses)
-        signs = {negated for theirs, negated in clauses if len(keys & theirs) == closest}
-        if closest and _negates(clause) not in signs:
-            return True
-    return _negates(text) and not any(negated for _, negated in clauses)
+def plain_verdict(grounding: Grounding) -> Verdict | None:
+    """What can be told with no model."""
+    text, sources = grounding.text, grounding.sources
+    if wording(text) in {wording(form) for line in sources.lines for form in (line, sources.titled(line))}:
+        return Verdict()
+    if grounding.replaces_a_value or grounding.replaces_a_name:
+        return Verdict("it has a name or a number that its sources lack", 0)
+    if grounding.new_names:
+        return Verdict("it has a name that its sources lack", _WORTH_A_LOOK)
+    if grounding.flips and grounding.new_share == 0:
+        return Verdict("it turns a negation in its sources round", 0)
+    return Verdict("it contradicts its sources", 0) if grounding.reverses else None
 
 
-def doubt_about_text(text: str, statements: Sequence[Statement], old: str = "") -> str | None:
-    """Why the statements don't support the text, if they don't. An update may also keep words of the `old` entry."""
-    new, keys = new_terms(text, f"{_whole(statements)}\n{old}"), _keys(text)
-    if any(term.role is not Role.WORD for term in new):
-        return "it has a name or a number that its sources lack"
-    if len(new) > min(_NEW_WORDS_SHARE * len(keys), _MOST_NEW_WORDS):
-        return "it says things that its sources don't"
-    if not all(keys & _keys(statement.text) for statement in statements):
-        return "it cites a line that has nothing to do with it"
-    return "it turns a negation in its sources round" if _flips(text, statements) else None
+class Faithfulness:
+    """`trouble` says why the model could not be used, once it has been needed. Words alone then decide, strictly."""
+
+    def __init__(self, model: Entailer) -> None:
+        self._model = model
+        self.trouble: str | None = None
+
+    def _has_model(self) -> bool:
+        try:
+            if self.trouble is None:
+                self._model.chances([("", "")])
+        except ModelError as error:
+            self.trouble = str(error)
+        return self.trouble is None
+
+    def of_entry(self, text: str, sources: Sources) -> Verdict:
+        grounding = Grounding(text, sources)
+        if verdict := plain_verdict(grounding):
+            return verdict
+        if not self._has_model():
+            close = grounding.new_share <= _NEW_WORDS_UNREAD and not (grounding.flips or grounding.new_values)
+            if close and not any(grounding.signals().values()):
+                return Verdict()
+            return Verdict("it is in words of its own, which no model has checked", WRITTEN * (1 - grounding.new_share))
+        faithful = chance(log_odds(shipped("faithfulness"), signals(grounding, self._model)))
+        if faithful >= WRITTEN:
+            return Verdict(None, faithful)
+        return Verdict(
+            f"it {'says' if faithful < _WORTH_A_LOOK else 'may say'} things that its sources don't", faithful
+        )
+
+    def heads(self, heading: str, text: str, sources: Sources) -> bool:
+        """Whether a new heading only names what the entry is about."""
+        if len(heading) > _LONGEST_HEADING or not word_count(heading) or re.search(r"[<>\[\]`]|[.!?。！？]$", heading):
+            return False
+        known = Sources((text, *sources.lines), sources.titles)
+        new = known.lacks(" ".join(names_in(heading)))
+        if any(term.role is Role.VALUE for term in new) or pattern("act.rule").search(" ".join(names_in(heading))):
+            return False
+        if not new or not self._has_model():
+            return not new
+        claim = f"这是关于{heading}的。" if has_cjk(heading) else f"This is about {heading}."
+        return bool(self._model.chances([(sources.titled(text), claim)])[0, 0] >= WRITTEN)
 
 
-def doubt_about_removal(old: str, statements: Sequence[Statement], replaced: bool) -> str | None:
-    """Why the statements don't show that the entry is out of date, if they don't."""
-    keys, said = _keys(old), " ".join(statement.text for statement in statements)
-    if len(keys & _keys(said)) < max(len(keys) / 3, min(len(keys), 2)):
+def doubt_about_removal(old: str, said: str, replaced: bool) -> str | None:
+    """Why what the sources say doesn't show that the entry is out of date, if it doesn't."""
+    keys = keys_of(old)
+    if len(keys & keys_of(said)) < max(len(keys) / 3, min(len(keys), 2)):
         return "its sources are about something other than the entry"
-    return (
-        None
-        if replaced or pattern("retires").search(said)
-        else "its sources don't say that the entry has ceased to hold"
-    )
+    if replaced or pattern("retires").search(said):
+        return None
+    return "its sources don't say that the entry has ceased to hold"

@@ -6,11 +6,13 @@ Shared files are settled first, from shared text alone. Nothing that is decided 
 from dataclasses import dataclass, field, replace
 
 from ...embeddings.encoder import Encoder
+from ...language.records import Voice
 from ...workspace.forgotten import fingerprint
 from ...workspace.plans import Skipped
 from ..judging.judge import Judge
 from .material import Candidate, Material
 from .placement import Placed, Placement
+from .proposals import MOST_DOUBTS
 
 
 @dataclass
@@ -23,7 +25,8 @@ class Filed:
 
 
 def _order(candidate: Candidate) -> tuple[object, ...]:
-    return candidate.day, [(source.path, source.line) for source in candidate.sources[:1]]
+    """The later goes first, but the agent's own words last: it may only be repeating an old note."""
+    return candidate.record.voice is not Voice.AGENT, candidate.day, [(source.path, source.line) for source in candidate.sources[:1]]
 
 
 class _Filer:
@@ -59,7 +62,7 @@ class _Filer:
             return not (candidate.private or material.workspace.settings.review_identity)
         return not (candidate.private and material.is_shared(path))
 
-    def file(self, candidates: list[Candidate]) -> Filed:
+    def file(self, candidates: list[Candidate], doubtful: list[Candidate]) -> Filed:
         material = self.material
         profiles = [path for path in material.targets if path != material.memory]
         direct = {path: self.placement(path, shared_only=material.is_shared(path)) for path in profiles}
@@ -74,9 +77,24 @@ class _Filer:
             self._in_private(candidate, memory, offers)
 
         accepted = [candidate for placement in (*direct.values(), memory) for candidate in placement.placed]
+        offers[material.memory] = self.placement(material.memory, material.user)
+        for placed in (direct[material.user], memory):
+            offers[material.memory].follow(placed)
+        self._offer(doubtful, offers)
         for section, candidate in self.settled:
             material.ledger.settle(section, candidate.keys, candidate.day)
         return Filed(accepted, [offer for placement in offers.values() for offer in placement.placed], self.skipped)
+
+    def _offer(self, doubtful: list[Candidate], offers: dict[str, Placement]) -> None:
+        """The best of those that no earlier run wrote or offered, and that the files don't say already."""
+        material, room = self.material, MOST_DOUBTS
+        for candidate in sorted(doubtful, key=lambda candidate: -candidate.chance):
+            if candidate.private and candidate.path == material.user and not candidate.replaces:
+                candidate = replace(candidate, path=material.memory)
+            sections = (f"doubt:{candidate.path}", candidate.path)
+            if room and not any(material.settled_on(section, candidate.statements) for section in sections):
+                self.settled.append((sections[0], candidate))
+                room -= offers[candidate.path].place(candidate) is Placed.WRITTEN
 
     def _in_profile(self, candidate: Candidate, placements: dict[str, Placement]) -> Candidate | None:
         """Try the profile files. Returns what is left to do for MEMORY.md and review."""
@@ -108,7 +126,9 @@ class _Filer:
 def file_candidates(material: Material, candidates: list[Candidate], encoder: Encoder) -> Filed:
     """Decide what becomes of each candidate, and note it in the material's ledger, which the caller saves."""
     wanted = [candidate for candidate in candidates if not (candidate.text and candidate.text in material.forgotten)]
-    filed = _Filer(material, encoder).file(sorted(wanted, key=_order, reverse=True))
+    doubtful = [candidate for candidate in wanted if candidate.doubt]
+    wanted = [candidate for candidate in wanted if not candidate.doubt]
+    filed = _Filer(material, encoder).file(sorted(wanted, key=_order, reverse=True), doubtful)
     # A rerun after a crash finds its entries written but not yet in the ledger, so all candidates count.
     material.ledger.written += [fingerprint(candidate.text) for candidate in wanted if not candidate.only_update]
     material.ledger.written += [fingerprint(candidate.text) for candidate in filed.accepted]

@@ -16,10 +16,10 @@ class Voices:
     def __init__(self, profile: Iterable[str]) -> None:
         named = (rest for label, rest in map(split_label, profile) if pattern("name_label").fullmatch(label))
         said = (token.run or token.word for names in named for token in tokens(names.casefold()))
-        self._names = {name for name in said if len(name) > 1 and not name.isdigit()}
+        self.names = frozenset(name for name in said if len(name) > 1 and not name.isdigit())
 
     def _is_own(self, speaker: str) -> bool:
-        speaker, own = speaker.casefold(), self._names | words("ourselves")
+        speaker, own = speaker.casefold(), self.names | words("ourselves")
         return speaker in own or speaker.startswith(tuple(filter(has_cjk, own)))
 
     def is_hearsay(self, statement: Statement) -> bool:
@@ -40,7 +40,7 @@ class Voices:
     def is_about_owner(self, statement: Statement) -> bool:
         """Not if it opens with someone else's name, nor if it names nobody and stands under some subject."""
         if found := pattern("opening_name").match(statement.text):
-            unnamed_owner = not any(name.isascii() for name in self._names) and not statement.record.subject
+            unnamed_owner = not any(name.isascii() for name in self.names) and not statement.record.subject
             return self._is_own(captured(found)) or unnamed_owner
         said = (token.run or token.word.partition("'")[0] for token in tokens(statement.text)[:3])
         named = any(self._is_own(word) and not pattern("pronoun").match(word) for word in said if word)

@@ -1,11 +1,12 @@
-"""Keeping MEMORY.md and USER.md within their limits, by moving our own oldest entries to a private archive."""
+"""Keeping MEMORY.md and USER.md within their limits, by moving the least of our own entries to a private archive."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from itertools import groupby
 from typing import NamedTuple
 
+from ...language.lexicon import pattern
 from ...workspace.blocks import Kind
 from ...workspace.dates import find_dates
 from ...workspace.drafts import Draft
@@ -47,6 +48,18 @@ def _written(entry: Line | Add) -> str:
     return entry.raw if isinstance(entry, Line) else bullet_lines(Stamp(entry.text, entry.day, None, entry.sources))[0]
 
 
+def _staying_power(entry: Line | Add) -> int:
+    """Rules stay longest, then decisions. Wording tells which is which, and else the section does."""
+    heading = entry.heading if isinstance(entry, Line) else " ".join(entry.headings[-1:])
+    if any(pattern(name).search(entry.text) for name in ("act.rule", "line.policy", "line.preference")):
+        return 2
+    if pattern("section.rules").search(heading):
+        return 2
+    return int(
+        pattern("act.decision").search(entry.text) is not None or bool(pattern("section.decisions").search(heading))
+    )
+
+
 @dataclass
 class Fitted:
     changes: list[Change]
@@ -64,13 +77,13 @@ class _Room:
         self.shared = material.is_shared(path)
 
     def movable(self, changes: list[Change]) -> list[Line | Add]:
-        """Our own entries, in the file or about to be, oldest first."""
+        """Our own entries, in the file or about to be, in the order in which they give way."""
         own = [change for change in changes if change.path == self.path]
         touched = {change.line for change in own if isinstance(change, Update | Remove)}
         lines = self.material.lines(self.path, shared_only=self.shared)
         kept = [line for line in lines if self.material.is_ours(line) and line.number not in touched]
         new = [change for change in own if isinstance(change, Add) and change.origin is None]
-        return sorted([*kept, *new], key=lambda entry: entry.day or date.min)
+        return sorted([*kept, *new], key=lambda entry: (_staying_power(entry), entry.day or date.min))
 
     def evict(self, changes: list[Change], entries: list[Line | Add]) -> list[Change]:
         gone = {id(entry) for entry in entries}
@@ -125,18 +138,22 @@ class _Room:
         return tuple(notices)
 
 
-def _archiving(material: Material, moved: list[Line | Add]) -> list[Write]:
-    """What appends the entries to the archive, as they were written, unless a killed run has already."""
+def _archiving(material: Material, moved: list[Line | Add]) -> list[Change]:
+    """What appends the entries to the archive, old ones as they were written, unless a killed run has already."""
     workspace = material.workspace
     path = archive_path(workspace)
     there = {fingerprint(line.text) for line in material.lines(path)} if moved else set()
-    lines = []
-    for home, entries in groupby((e for e in moved if fingerprint(e.text) not in there), key=lambda e: e.path):
-        lines += ["", f"## From {home}", *map(_written, entries)]
-    if not lines:
+    moved = [entry for entry in moved if fingerprint(entry.text) not in there]
+    if not moved:
         return []
+    lines = []
+    for home, entries in groupby((entry for entry in moved if isinstance(entry, Line)), key=lambda entry: entry.path):
+        lines += ["", f"## From {home}", *map(_written, entries)]
     old = workspace.read(path) if (workspace.root / path).exists() else None
-    return [Write(path, "\n".join([(old or "# Memory archive").removesuffix("\n"), *lines, ""]), old)]
+    text = "\n".join([(old or "# Memory archive").removesuffix("\n"), *lines, ""])
+    new = (entry for entry in moved if isinstance(entry, Add))
+    added = [replace(entry, path=path, headings=(f"From {entry.path}",), outside=frozenset()) for entry in new]
+    return [*([Write(path, text, old)] if lines else []), *added]
 
 
 def fit(material: Material, changes: list[Change], build: Build) -> Fitted:

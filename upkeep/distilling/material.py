@@ -32,7 +32,8 @@ class Candidate:
     `private` means that private text may have shaped it. With `replaces` it takes that line's place, and with no
     `text` it only removes the line. `only_update` keeps it out unless it replaces what the file says or, with
     `news`, may disagree with it.
-    `memory_heading` is its section if privacy sends it to MEMORY.md instead.
+    `memory_heading` is its section if privacy sends it to MEMORY.md instead. With a `doubt` it is only offered to
+    the owner, the sooner the higher its `chance`.
     """
 
     path: str
@@ -44,6 +45,8 @@ class Candidate:
     only_update: bool = False
     memory_heading: str = ""
     news: bool = False
+    doubt: str | None = None
+    chance: float = 1.0
 
     @property
     def record(self) -> Record:

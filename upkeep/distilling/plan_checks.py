@@ -1,24 +1,17 @@
-"""Reading and checking a plan that a language model or an agent wrote.
+"""Checking a plan that a language model or an agent wrote, a change at a time.
 
 Errors reach logs and notifications, so they name a change by its number and never quote it.
 """
 
-import json
 import math
-import re
 from collections import Counter
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
 
-from pydantic import BaseModel, ValidationError
-
-from ...embeddings.encoder import Encoder
-from ...language.changes import Change, change_between, contradicts
+from ...embeddings.encoder import Encoder, load_entailer
+from ...language.changes import Change, change_between
 from ...language.lexicon import pattern
-from ...language.markup import bare
 from ...language.records import Standing
-from ...language.subjects import side_by_side
+from ...language.subjects import names_in, side_by_side
 from ...workspace.errors import InputError
 from ...workspace.forgotten import wording
 from ...workspace.plans import Skipped, Source
@@ -27,48 +20,11 @@ from ..classifying.sections import PREFERENCES, section_for, section_titles
 from ..judging.judge import Judge
 from ..judging.lines import Line, entries_of
 from .briefs import Brief
-from .faithfulness import doubt_about_removal, doubt_about_text, is_verbatim
+from .faithfulness import Faithfulness, Verdict, doubt_about_removal
+from .grounding import Sources, keys_of, without_own_days
 from .material import Candidate, Material
+from .plan_format import Plan, PlannedChange
 from .statements import LONGEST, Statement
-
-_THINKING = re.compile(r"\A.*</think>", re.DOTALL)
-_PLAN_START = re.compile(r"""\{\s*"changes"\s*:""")
-
-
-class _Change(BaseModel):
-    op: Literal["add", "update", "remove"]
-    path: str
-    text: str | None = None
-    old: str | None = None
-    heading: str | None = None
-    sources: list[Source] = []
-
-
-class Plan(BaseModel):
-    changes: list[_Change]
-
-
-def as_plan(value: Any) -> Plan:
-    """A plan from parsed JSON: `{"changes": [...]}`, or the list alone."""
-    try:
-        return Plan.model_validate({"changes": value} if isinstance(value, list) else value)
-    except ValidationError as error:
-        fault = error.errors()[0]
-    _, *inside = fault["loc"] or [""]
-    if not inside:
-        raise InputError('the plan is not of the form {"changes": [...]}')
-    name = ".".join(map(str, inside[1:])) or "it"
-    raise InputError(f"change {int(inside[0]) + 1} of the plan is malformed ({name}: {fault['msg']})")
-
-
-def plan_in(reply: str) -> Plan:
-    """The plan in a reply, which may have a code fence, prose or a model's reasoning around it."""
-    reply = _THINKING.sub("", reply)
-    with suppress(ValueError, RecursionError):
-        start = _PLAN_START.search(reply)
-        return as_plan(json.JSONDecoder().raw_decode(reply, start.start())[0] if start else json.loads(reply))
-    cause = "is cut off or is not valid JSON" if _PLAN_START.search(reply) else 'holds no {"changes": [...]}'
-    raise InputError(f"the reply {cause}")
 
 
 class _UnsupportedError(Exception):
@@ -77,15 +33,26 @@ class _UnsupportedError(Exception):
 
 @dataclass
 class Checked:
-    """`faults` says, without quoting them, why the changes in `refused` were.
+    """`faults` says, without quoting them, why changes are in `refused` or are candidates with a doubt.
 
-    `doubtful` are removals that the plan asks for and the judge can't confirm. They wait for the owner.
+    `removals` are those that the plan asks for and the judge can't confirm. They wait for the owner.
+    `passed_over` is what a model saw and left, each with its section of the ledger.
     """
 
     candidates: list[Candidate] = field(default_factory=list)
     refused: list[Skipped] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
-    doubtful: list[Candidate] = field(default_factory=list)
+    removals: list[Candidate] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+    passed_over: list[tuple[str, Statement]] = field(default_factory=list)
+
+
+def _draws_on(text: str, statement: Statement, line: list[Statement]) -> bool:
+    """Whether it gives the text a word that none of the line's statements with more in common does."""
+    keys = keys_of(text)
+    own = keys & keys_of(statement.text)
+    others = (keys & keys_of(other.text) for other in line)
+    return bool(own.difference(*(theirs for theirs in others if len(theirs) > len(own))))
 
 
 class PlanChecker:
@@ -95,35 +62,49 @@ class PlanChecker:
         self.material = material
         self.encoder = encoder
         self.checked = Checked()
+        settings = material.workspace.settings
+        self._faithfulness = Faithfulness(load_entailer(settings.entailment_model, settings.backend))
         self._at: dict[Source, list[Statement]] = {}
         for statement in material.statements:
             for source in statement.sources:
                 self._at.setdefault(source, []).append(statement)
 
     def check(self, plan: Plan, brief: Brief | None = None, *, shared: bool = False) -> None:
-        """Raise `InputError` if the plan oversteps. `shared` means that its author saw no private text.
+        """Raise `InputError` if the plan removes too much. `shared` means that its author saw no private text.
 
         With no `brief` the author is an agent, which may have seen anything, and whose plan is the only one.
         """
-        targets = {path.casefold(): path for path in (brief.targets if brief else self.material.targets)}
-        for number, change in enumerate(plan.changes, 1):
-            path = targets.get(change.path.removeprefix("./").casefold())
-            if path is None:
-                raise InputError(f"change {number} is for a file other than {', '.join(targets.values())}")
+        for number, change in enumerate(plan, 1):
             try:
-                statements = self._cited(change, brief)
-                private = not shared and (brief is not None or self._may_be_private(change, statements))
-                # The round that saw only shared text has had its say on shared lines for shared files.
-                had_its_turn = private and brief and self.material.is_shared(path)
-                if not (had_its_turn and not any(statement.private for statement in statements)):
-                    self.checked.candidates += self._candidate(change, path, statements, private)
+                found = self._checked(change, brief, shared)
+                self.checked.candidates += found
+                self.checked.faults += [f"change {number}: {each.doubt}" for each in found if each.doubt]
             except _UnsupportedError as doubt:
                 self.checked.faults.append(f"change {number}: {doubt}")
-                text = " ".join(clean_lines(change.text or change.old or ""))[:LONGEST]
-                self.checked.refused.append(Skipped(text, str(doubt)))
+                said = "" if isinstance(change, str) else change.text or change.old or ""
+                self.checked.refused.append(Skipped(" ".join(clean_lines(said))[:LONGEST], str(doubt)))
+        if trouble := self._faithfulness.trouble:
+            self.checked.notices = [
+                f"entries were checked by their words alone, for want of entailment_model: {trouble}"
+            ]
         self._check_share()
 
-    def _cited(self, change: _Change, brief: Brief | None) -> tuple[Statement, ...]:
+    def _checked(self, change: PlannedChange | str, brief: Brief | None, shared: bool) -> list[Candidate]:
+        if isinstance(change, str):
+            raise _UnsupportedError(change)
+        targets = {path.casefold(): path for path in (brief.targets if brief else self.material.targets)}
+        path = targets.get(change.path.removeprefix("./").casefold())
+        if path is None:
+            raise _UnsupportedError(f"it is for a file other than {', '.join(targets.values())}")
+        statements = self._cited(change, brief)
+        private = not shared and (brief is not None or self._may_be_private(change, statements))
+        # The round that saw only shared text has had its say on shared lines for shared files.
+        had_its_turn = private and brief and self.material.is_shared(path)
+        if had_its_turn and not any(statement.private for statement in statements):
+            return []
+        return self._candidate(change, path, statements, private, blind=shared)
+
+    def _cited(self, change: PlannedChange, brief: Brief | None) -> tuple[Statement, ...]:
         if not change.sources:
             raise _UnsupportedError("it cites no source")
         cited = [self._at.get(source, []) for source in dict.fromkeys(change.sources)]
@@ -133,16 +114,17 @@ class PlanChecker:
             raise _UnsupportedError("it cites a line that is not among the notes of the brief")
         text = change.text or change.old or ""
         # A long line is several statements, of which a change may draw on any.
-        drawn = [[s for s in found if not doubt_about_text(text, [s])] or found for found in cited]
+        drawn = [[s for s in found if _draws_on(text, s, found)] or found for found in cited]
         return tuple(dict.fromkeys(statement for found in drawn for statement in found))
 
     @staticmethod
-    def _may_be_private(change: _Change, statements: tuple[Statement, ...]) -> bool:
-        own_words = change.op != "remove" and not is_verbatim(change.text or "", statements)
-        return own_words or any(statement.private for statement in statements)
+    def _may_be_private(change: PlannedChange, statements: tuple[Statement, ...]) -> bool:
+        """Only a text with no words of its own can carry nothing from elsewhere."""
+        text = "" if change.op == "remove" else without_own_days(change.text or "", statements)
+        return bool(Sources.of(statements).lacks(text)) or any(statement.private for statement in statements)
 
     def _candidate(
-        self, change: _Change, path: str, statements: tuple[Statement, ...], private: bool
+        self, change: PlannedChange, path: str, statements: tuple[Statement, ...], private: bool, blind: bool
     ) -> list[Candidate]:
         material = self.material
         text = "" if change.op == "remove" else " ".join(clean_lines(change.text or "")).removeprefix("- ")
@@ -156,14 +138,17 @@ class PlanChecker:
             return []
         if old or named or change.op == "remove":
             self._check_removal(old, statements, bool(text))
-        if text:
-            self._check_text(text, statements, old)
+        sources = Sources.of(statements, old.text if old else "", material.voices.names)
+        verdict = self._faithfulness.of_entry(without_own_days(text, statements), sources) if text else Verdict()
+        if verdict.is_refusal:
+            raise _UnsupportedError(verdict.doubt)
         # A line that is copied word for word has lost its heading, as it would with the built-in distiller.
         text = next((statement.entry for statement in statements if statement.text == text), text)
-        candidate = Candidate(path, text, statements, private, self._heading(change, path, text), old)
-        if old is None or self._loses_nothing(old, candidate):
+        heading = self._heading(change, path, text, sources, own_words=blind or not material.is_shared(path))
+        candidate = Candidate(path, text, statements, private, heading, old, doubt=verdict.doubt, chance=verdict.chance)
+        if old is None or verdict.doubt or self._loses_nothing(old, candidate):
             return [candidate]
-        self.checked.doubtful.append(replace(candidate, text=""))
+        self.checked.removals.append(replace(candidate, text=""))
         return [replace(candidate, replaces=None)] if text else []
 
     def _loses_nothing(self, old: Line, candidate: Candidate) -> bool:
@@ -193,27 +178,27 @@ class PlanChecker:
             raise _UnsupportedError("the entry has children, or another tool keeps it")
         if old.day and old.day > max(statement.date for statement in statements):
             raise _UnsupportedError("the entry is newer than its sources")
-        if doubt := doubt_about_removal(old.text, statements, replaced):
+        if doubt := doubt_about_removal(old.text, Sources.of(statements).said, replaced):
             raise _UnsupportedError(doubt)
 
-    def _check_text(self, text: str, statements: tuple[Statement, ...], old: Line | None) -> None:
-        if doubt := doubt_about_text(text, statements, old.text if old else ""):
-            raise _UnsupportedError(doubt)
-        # The same words can say the opposite: "from A to B" and "from B to A".
-        if all(contradicts(statement.record.text, bare(text)) for statement in statements):
-            raise _UnsupportedError("it contradicts its sources")
+    def _heading(self, change: PlannedChange, path: str, text: str, sources: Sources, own_words: bool) -> str:
+        """The file's own, or a new one that passes, or else ours.
 
-    def _heading(self, change: _Change, path: str, text: str) -> str:
-        """A heading is unchecked text, so only one that the file has already is taken."""
+        Without `own_words` a new one must be in its sources' words, since groups will read it.
+        """
         titles = section_titles(entries_of(self.material.workspace, path, for_its_readers=True))
-        asked = (change.heading or "").strip("# ").casefold()
-        if known := next((title for title in titles if title.casefold() == asked), None):
+        asked = " ".join(clean_lines(change.heading or "")).strip("# ")
+        if known := next((title for title in titles if title.casefold() == asked.casefold()), None):
             return known
-        return (section_for(text, self.encoder) if path == self.material.memory and text else PREFERENCES).headings[0]
+        allowed = text and (own_words or not sources.lacks(" ".join(names_in(asked))))
+        if allowed and self._faithfulness.heads(asked, text, sources):
+            return asked
+        section = section_for(text, self.encoder) if path == self.material.memory and text else PREFERENCES
+        return section.among(titles)[0]
 
     def _check_share(self) -> None:
         share = self.material.workspace.settings.max_removed_share
-        touched = {candidate.replaces for candidate in (*self.checked.candidates, *self.checked.doubtful)}
+        touched = {candidate.replaces for candidate in (*self.checked.candidates, *self.checked.removals)}
         for path, count in Counter(line.path for line in touched if line).items():
             total = len(self.material.lines(path, shared_only=self.material.is_shared(path)))
             if count > math.ceil(share * total):

@@ -1,8 +1,8 @@
-"""Changes that wait for the owner: private text for a shared file, and edits of SOUL.md and IDENTITY.md."""
+"""Changes that wait for the owner: private text for a shared file, edits of SOUL.md and IDENTITY.md, and doubts."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 
 from pydantic import BaseModel
 
@@ -12,12 +12,17 @@ from ...workspace.plans import Op, Source
 from ...workspace.stamps import read_stamp
 from .checkpoints import load, save, state_path
 
+MOST_DOUBTS = 20
+DOUBTS_WAIT = timedelta(14)
 _FILE = "proposals.json"
 
 
 @dataclass(frozen=True)
 class Proposal:
-    """`old` is the entry that an update or a removal takes out. `private` means that it draws on private text."""
+    """`old` is the entry that an update or a removal takes out. `private` means that it draws on private text.
+
+    `doubt` says why a job didn't write it. Such a proposal waits `until` a day, and those with less `chance` give way.
+    """
 
     id: int
     op: Op
@@ -29,6 +34,8 @@ class Proposal:
     sources: tuple[Source, ...]
     private: bool
     doubt: str | None = None
+    chance: float = 1.0
+    until: date | None = None
 
     @property
     def was(self) -> str:
@@ -58,14 +65,24 @@ class Proposals(BaseModel):
         if self.waiting or state_path(workspace, _FILE).exists():
             save(self, workspace.state_file(_FILE))
 
-    def offer(self, proposals: Iterable[Proposal]) -> tuple[Proposal, ...]:
-        """Queue those that aren't waiting already, and return them with their ids."""
-        known, first = {proposal.key for proposal in self.waiting}, len(self.waiting)
+    def prune(self, today: date, written: Collection[Source] = ()) -> None:
+        """Keep the best doubts whose time isn't up, and whose lines haven't been `written` since."""
+        doubts = [item for item in self.waiting if item.until and item.until >= today]
+        doubts = [item for item in doubts if not all(source in written for source in item.sources)]
+        best = sorted(doubts, key=lambda item: -item.chance)[:MOST_DOUBTS]
+        self.waiting = [item for item in self.waiting if item.until is None or item in best]
+
+    def offer(self, proposals: Iterable[Proposal], today: date) -> tuple[Proposal, ...]:
+        """Queue those that aren't waiting already, and return those that found room, with their ids."""
+        known, first = {proposal.key for proposal in self.waiting}, self.next_id
         for proposal in proposals:
             if proposal.key not in known:
-                self.waiting.append(replace(proposal, id=self.next_id))
+                self.waiting.append(
+                    replace(proposal, id=self.next_id, until=today + DOUBTS_WAIT if proposal.doubt else None)
+                )
                 self.next_id += 1
-        return tuple(self.waiting[first:])
+        self.prune(today)
+        return tuple(item for item in self.waiting if item.id >= first)
 
     def follow(self, moves: Mapping[str, str]) -> None:
         """Point the sources at where their notes have moved."""
@@ -73,7 +90,3 @@ class Proposals(BaseModel):
             replace(item, sources=tuple(Source(moves.get(s.path, s.path), s.line) for s in item.sources))
             for item in self.waiting
         ]
-
-
-def waiting(workspace: Workspace) -> list[Proposal]:
-    return Proposals.of(workspace).waiting

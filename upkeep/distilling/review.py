@@ -5,7 +5,7 @@ from typing import Literal
 
 from ...language.subjects import unstated
 from ...workspace.errors import InputError
-from ...workspace.forgotten import wording
+from ...workspace.forgotten import fingerprint, wording
 from ...workspace.plans import Add, Change, Origin, Remove, Update
 from ...workspace.writer import Writer
 from ..judging.conflicts import with_conflicts
@@ -53,11 +53,21 @@ def _still_to_do(proposals: list[Proposal], material: Material) -> list[tuple[Pr
     return to_do
 
 
+def _settle(decided: list[Proposal], material: Material) -> None:
+    """The owner has had the last word on these, so a run that is surer of them doesn't write them either."""
+    for proposal in decided:
+        if proposal.day and not material.is_shared(proposal.path):
+            material.ledger.settle(proposal.path, [fingerprint(proposal.text)], proposal.day)
+    if decided:
+        material.ledger.save(material.workspace)
+
+
 def review(writer: Writer, accept: Choice, reject: Choice) -> Review:
     """Write what is accepted, as one plan, and drop it and what is rejected from the queue."""
     workspace = writer.workspace
     with writer:
         queue = Proposals.of(workspace)
+        queue.prune(writer.now.date())
         accepted, rejected = _chosen(accept, reject, queue), _chosen(reject, accept, queue)
         if set(accepted) & set(rejected):
             raise InputError("a proposal can't be both accepted and rejected; name it once")
@@ -72,6 +82,7 @@ def review(writer: Writer, accept: Choice, reject: Choice) -> Review:
         report = with_conflicts(writer.commit(draft), draft)
         queue.waiting = [proposal for proposal in queue.waiting if proposal not in (*accepted, *rejected)]
         if not writer.dry_run:
+            _settle([item for item in (*accepted, *rejected) if item.doubt], material)
             queue.save(workspace)
     return Review(
         **vars(report),

@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Mapping
 from datetime import date, timedelta
+from math import inf
 
 from ...embeddings.encoder import Encoder
 from ...workspace.drafts import Draft
+from ...workspace.forgotten import fingerprint
 from ...workspace.layers import Layer, Note
 from ...workspace.patches import digest
 from ...workspace.plans import Add, Change, Move, Op, Remove, Update
@@ -16,13 +18,16 @@ from .archiving import destination, is_current, pointed_to, relink
 from .briefs import briefs
 from .checkpoints import CompressionState, ConsolidationState, compression_path, load, save, state_path
 from .consolidation_log import log_entry
-from .distillers import Distiller
+from .distillers import Asking, Distiller
 from .domains import domain_of
 from .filing import file_candidates
 from .limits import archive_path, fit
+from .links import follow_move
 from .material import Candidate, Job, Material
 from .proposals import Proposal, Proposals
 from .results import Distillation
+
+_MOST_PROMPTS = 15
 
 
 def _op(candidate: Candidate) -> Op:
@@ -41,6 +46,8 @@ class _Run:
         self.today = writer.now.date()
         self.recent = self.today - timedelta(self.workspace.settings.recent_days)
         self.again = again
+        self.room = inf
+        """The characters of old notes that one run takes on, for each audience."""
 
     def gather(self) -> Material:
         raise NotImplementedError
@@ -62,7 +69,7 @@ class _Run:
         """The instructions, the files and the notes, for an agent that will plan the job."""
         material = self.gather()
         for brief in briefs(material, shared=False, domain=domain_of(material)):
-            how = f"Save your reply to a file, and run: memsearch {self.job} --plan FILE"
+            how = f"Save your reply to a file, and run: memsearch {self.job} --plan FILE --partial"
             return f"{how}\n\n{brief.instructions}\n\n{brief.data}\n"
         return f'There are no new notes. To finish, give {{"changes": []}} to: memsearch {self.job} --plan -\n'
 
@@ -78,10 +85,11 @@ class _Run:
             return Update(path, old.number, old.raw, text, candidate.day, sources=sources, approved=approved)
         return Remove(path, old.number, old.raw, sources=sources, approved=approved)
 
-    def _proposal(self, offer: Candidate) -> Proposal:
+    def _proposal(self, offer: Candidate, material: Material) -> Proposal:
         old = redact(offer.replaces.raw) if offer.replaces else None
-        heading = self.heading(offer)
-        return Proposal(0, _op(offer), offer.path, offer.text, old, heading, offer.day, offer.sources, offer.private)
+        change = (_op(offer), offer.path, offer.text, old, self.heading(offer), offer.day, offer.sources)
+        shown_to_groups = offer.private and offer.path != material.memory
+        return Proposal(0, *change, shown_to_groups, offer.doubt, round(offer.chance, 3))
 
     def _draft(self, material: Material, changes: list[Change], moves: Mapping[str, str]) -> Draft:
         draft = self.writer.draft(changes)
@@ -94,18 +102,21 @@ class _Run:
         run killed at any point is completed by the next: offers before it, the ledger and the checkpoint after.
         """
         writer, workspace = self.writer, self.workspace
+        if isinstance(distiller, Asking):  # A year's notes would outlast any time limit, and so never be done.
+            self.room = _MOST_PROMPTS * workspace.settings.llm_max_chars / 2
         distiller.prepare(self.gather())
         with writer:
             material = self.gather()
             checked = distiller.distil(material)
             filed = file_candidates(material, checked.candidates, encoder)
-            filed.offered += checked.doubtful
+            filed.offered += checked.removals
             moves, staying = self.moves()
             changes = [self._change(candidate, material) for candidate in filed.accepted]
             fitted = fit(material, changes, lambda changes: self._draft(material, changes, moves))
             draft = self._draft(material, fitted.changes, moves)
             queue = Proposals.of(workspace)
-            offered = queue.offer(map(self._proposal, filed.offered))
+            queue.prune(self.today, {source for candidate in filed.accepted for source in candidate.sources})
+            offered = queue.offer((self._proposal(offer, material) for offer in filed.offered), self.today)
             queue.follow(moves)
 
             done = Counter(map(_op, filed.accepted))
@@ -119,15 +130,24 @@ class _Run:
                 draft.written.pop()  # The log records the changes, and is not one of them.
             for path, to in moves.items():
                 draft.include(Move(path, to))
+                follow_move(draft, path, to)
 
             if not writer.dry_run:
                 queue.save(workspace)
             report = with_conflicts(writer.commit(draft, [*checked.refused, *filed.skipped]), draft)
             if not writer.dry_run:
+                for section, statement in checked.passed_over:
+                    material.ledger.settle(section, [fingerprint(statement.entry)], statement.date)
                 material.ledger.save(workspace)
                 self.checkpoint(material, moves)
         refused = [f"the plan had unsupported changes, which were left out: {len(checked.refused)}"]
-        notices = (*material.unread.values(), *fitted.notices, *staying, *(refused if checked.refused else ()))
+        notices = (
+            *material.unread.values(),
+            *fitted.notices,
+            *staying,
+            *refused * bool(checked.refused),
+            *checked.notices,
+        )
         if report.conflicts:
             notices += (
                 f"new entries may disagree with older ones: {len(report.conflicts)}; see `memsearch conflicts`",
@@ -184,10 +204,11 @@ class Compression(_Run):
         super().__init__(writer, again)
         self._finished: dict[Note, str] = {}
         """The notes that the last `gather` left nothing to do for, each with its hash."""
+        self._later = 0
 
     def _old_notes(self) -> list[Note]:
         notes = [note for note in self.workspace.notes() if is_current(self.workspace, note)]
-        return [note for note in notes if note.date and note.date < self.recent]
+        return sorted((note for note in notes if note.date and note.date < self.recent), key=lambda n: (n.date, n.path))
 
     def _digest(self, note: Note) -> str:
         try:
@@ -199,9 +220,18 @@ class Compression(_Run):
         material = Material(self.workspace, self.job, self.today, self.again)
         stayed = () if self.again else load(CompressionState, compression_path(self.workspace)).stayed
         hashes = {note: self._digest(note) for note in self._old_notes()}
-        for note, hashed in hashes.items():
-            if hashed not in stayed:
-                material.read(note)
+        taken, self._later = {False: 0, True: 0}, 0
+        for note in [note for note, hashed in hashes.items() if hashed not in stayed]:
+            if taken[note.shared] >= self.room:
+                del hashes[note]
+                self._later += 1
+                continue
+            first = len(material.statements)
+            material.read(note)
+            # A shared note's private lines have no say in which notes move.
+            taken[note.shared] += sum(
+                len(s.text) for s in material.statements[first:] if not (note.shared and s.private)
+            )
         # A note with a section from this week is still being written. Groups see a shared note's path, so its
         # private sections have no say.
         recent = [statement for statement in material.statements if statement.date >= self.recent]
@@ -223,6 +253,7 @@ class Compression(_Run):
                 moves[note.path] = to
         reasons = {
             "another file points to them": len(pinned),
+            "the model has had enough for one run, and the next takes them": self._later,
             "they are links, or a move would change who can read them": len(notes) - len(pinned) - len(moves),
         }
         return moves, [f"notes left in place because {reason}: {count}" for reason, count in reasons.items() if count]

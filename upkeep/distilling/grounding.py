@@ -1,0 +1,251 @@
+"""What the words alone show of whether an entry is borne out by the lines that it cites."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property, reduce
+from itertools import combinations
+
+from ...language.changes import contradicts
+from ...language.keywords import content_terms
+from ...language.lexicon import pattern, words
+from ...language.markup import bare, undated
+from ...language.recognition import language_of
+from ...language.sentences import Unit, join, split
+from ...language.subjects import is_among
+from ...language.terms import CONTENT, Role, Term, terms
+from ...language.words import count_cjk, fold
+from ...workspace.dates import MONTHS, find_dates
+from .statements import Statement
+
+_DIGITS = re.compile(r"\d+")
+_LONGEST_PREMISE = 700  # Bytes, about what the model reads.
+
+
+@cache
+def _framing() -> set[str]:
+    return {term.key for term in terms(" ".join(words("framing")))}
+
+
+def _content(text: str) -> list[Term]:
+    return [term for term in terms(text) if term.role in CONTENT]
+
+
+def keys_of(text: str) -> set[str]:
+    return {term.key for term in _content(text)} - _framing()
+
+
+def _negates(text: str) -> bool:
+    return any(term.role is Role.NEGATION for term in terms(text))
+
+
+def _numbers(text: str) -> set[int]:
+    return {int(digits[:30]) for digits in _DIGITS.findall(text)}
+
+
+def _is_chinese(text: str) -> bool:
+    return 6 * count_cjk(text) > len(text)
+
+
+@dataclass(frozen=True)
+class Sources:
+    """The lines that an entry cites, the titles above them, the entry that it replaces, and the owner's names."""
+
+    lines: tuple[str, ...]
+    titles: tuple[str, ...] = ()
+    old: str = ""
+    owner: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, statements: Sequence[Statement], old: str = "", owner: frozenset[str] = frozenset()) -> "Sources":
+        titles = dict.fromkeys(title for statement in statements for title in titles_of(statement))
+        return cls(tuple(statement.text for statement in statements), tuple(titles), old, owner)
+
+    @cached_property
+    def said(self) -> str:
+        return reduce(join, self.lines)
+
+    def titled(self, text: str) -> str:
+        return f"{' > '.join(self.titles)}: {text}" if self.titles else text
+
+    def premise(self, claim: str) -> str:
+        """All that they say or, where a model couldn't read that much, the sentences nearest to the claim."""
+        sentences = [sentence for line in (*self.lines, self.old) for sentence in split(line)]
+        kept, room = set(), _LONGEST_PREMISE
+        for sentence in sorted(sentences, key=lambda said: -len(content_terms(said) & content_terms(claim))):
+            if (room := room - len(sentence.encode(errors="replace"))) >= 0 or not kept:
+                kept.add(sentence)
+        return self.titled(reduce(join, (sentence for sentence in sentences if sentence in kept)))
+
+    @cached_property
+    def whole(self) -> str:
+        return "\n".join(f"{part}." for part in (*self.titles, *self.lines, self.old) if part)
+
+    def lacks(self, text: str) -> list[Term]:
+        """The words, names and values of the text that the sources have no form of."""
+        keys, written = {term.key for term in terms(self.whole)} | _framing(), fold(self.whole)
+
+        def is_written(term: Term) -> bool:
+            # Chinese can be cut into words in more than one way, and an address is a part of its URL.
+            edge = rf"(?<![a-z\d])(?<!\d\.){re.escape(fold(term.text).strip('/'))}(?!\.?[a-z\d])"
+            return term.text in written if term.chinese else re.search(edge, written) is not None
+
+        return [term for term in _content(text) if term.key not in keys and not is_written(term)]
+
+
+def titles_of(statement: Statement) -> tuple[str, ...]:
+    """Its subject, and then a heading such as Decisions, which names none."""
+    subject, heading = tuple(dict.fromkeys(statement.record.subject)), statement.heading
+    said = not undated(heading) or any(title in heading or is_among(heading, (title,)) for title in subject)
+    return subject if said else (*subject, heading)
+
+
+def without_own_days(text: str, statements: Iterable[Statement]) -> str:
+    """The text without the dates on which its sources were written or that they speak of, which need no support."""
+    days = {day for statement in statements for day in (statement.date, *statement.record.days)}
+    for found in reversed(find_dates(text)):
+        text = text[: found.start] + text[found.end :] if found.day in days else text
+    return text
+
+
+@dataclass
+class Grounding:
+    text: str
+    sources: Sources
+
+    @cached_property
+    def new(self) -> list[Term]:
+        return self.sources.lacks(self.text)
+
+    @cached_property
+    def translated(self) -> bool:
+        if _is_chinese(self.text) != _is_chinese(self.sources.said):
+            return True
+        plain = {term.key for term in _content(self.text) if term.role is not Role.VALUE}
+        kept = plain - {term.key for term in self.new}
+        return language_of(self.text) != language_of(self.sources.said) and 2 * len(kept) <= len(plain)
+
+    @cached_property
+    def _dropped(self) -> list[Term]:
+        return Sources((self.text,)).lacks(self.sources.said)
+
+    @cached_property
+    def new_values(self) -> list[Term]:
+        """Not those that only regroup what the sources have, as `Nov 20` does `11/20`, nor "one" or "twice"."""
+        whole = fold(self.sources.whole)
+        had = _numbers(whole) | _numbers(re.sub(r"(?<=\d)[., ](?=\d{3}\b)", "", whole))
+        dropped = {number for other in self._dropped for number in _numbers(other.key)} | {0}
+        readable = language_of(whole) in ("en", "zh")
+
+        def is_regrouped(term: Term) -> bool:
+            if term.shape in ("month", "weekday"):
+                return not readable or (term.shape == "month" and MONTHS.index(term.key[1:]) + 1 in had)
+            if term.shape == "time":
+                return all({number, number % 12} & dropped for number in _numbers(term.key))
+            if term.key in ("1", "2") and int(term.key) not in _numbers(self.text):
+                return True
+            if term.key.isdecimal():
+                hours = {other.key.removesuffix(":00") for other in self._dropped if other.shape == "time"}
+                return int(term.key) in had or bool({term.key, str(int(term.key) + 12)} & hours)
+            parts = [part for part in re.split(r"[/@_:-]", term.key) if part]
+            return all(re.search(rf"(?<![\d.]){re.escape(part)}(?!\.?\d)", whole) for part in parts)
+
+        values = [term for term in self.new if term.role is Role.VALUE and any(map(str.isalnum, term.key))]
+        return [term for term in values if not is_regrouped(term)]
+
+    @cached_property
+    def new_names(self) -> list[Term]:
+        """In a translation, and in a language that writes its nouns with capitals, names can't be told by rule."""
+        if self.translated or language_of(self.text) == "de":
+            return []
+        names = [term for term in self.new if term.role is Role.NAME and len(term.text) > 1 and not term.chinese]
+        return [term for term in names if term.word not in self.sources.owner or self._dropped_names]
+
+    @cached_property
+    def _dropped_names(self) -> list[Term]:
+        return [term for term in self._dropped if term.role is Role.NAME and not term.text.isupper()]
+
+    @cached_property
+    def replaces_a_name(self) -> bool:
+        return bool(self._dropped_names) and any(term.word not in self.sources.owner for term in self.new_names)
+
+    @cached_property
+    def new_share(self) -> float:
+        """The share of its words that the sources lack."""
+        return min(len({term.key for term in self.new}) / max(len(keys_of(self.text)), 1), 1)
+
+    @cached_property
+    def replaces_a_value(self) -> bool:
+        """Whether it has a value of its own where it leaves out one of that shape."""
+        shapes = {term.shape for term in self._dropped if term.role is Role.VALUE}
+        return any(term.shape in shapes for term in self.new_values)
+
+    @cached_property
+    def flips(self) -> bool:
+        """Whether a clause denies what the closest clause of the sources affirms, or the other way round."""
+        lines = self.sources.lines
+        clauses = [(keys_of(part), _negates(part)) for line in lines for part in split(line, Unit.CLAUSE)]
+        for clause in split(self.text, Unit.CLAUSE):
+            keys = keys_of(clause)
+            closest = max(len(keys & theirs) for theirs, _ in clauses)
+            signs = {negated for theirs, negated in clauses if len(keys & theirs) == closest}
+            if 2 * closest > len(keys) and _negates(clause) not in signs:
+                return True
+        return False
+
+    @cached_property
+    def reverses(self) -> bool:
+        """Whether the same words say the opposite: "from A to B" and "from B to A"."""
+        return any(contradicts(bare(line), bare(self.text)) for line in self.sources.lines)
+
+    def _has_opposite(self) -> bool:
+        sides = {(group, side) for term in self._dropped for group, side in term.sides.items()}
+        return any(g == group and s != side for t in self.new for group, side in t.sides.items() for g, s in sides)
+
+    def _trades_places(self) -> bool:
+        """Whether two names or two values fit the words around them better the other way round."""
+        ours, theirs = _surroundings(self.text), _surroundings(self.sources.said)
+        for (one, kind), (other, other_kind) in combinations([key for key in ours if key in theirs], 2):
+            a, b = (one, kind), (other, other_kind)
+            straight = len(ours[a] & theirs[a]) + len(ours[b] & theirs[b])
+            if kind == other_kind and len(ours[a] & theirs[b]) + len(ours[b] & theirs[a]) > straight:
+                return True
+        return False
+
+    def _overstates(self) -> tuple[bool, bool]:
+        """Whether a claim is sure of what its source is unsure of, and whether it is more sweeping than that."""
+        theirs = [claim for line in self.sources.lines for claim in split(line, Unit.CLAIM)]
+        unsure, sweeping = pattern("claim.unsure"), pattern("claim.sweeping")
+        settles = widens = False
+        for claim in split(self.text, Unit.CLAIM):
+            shared = {other: len(content_terms(other) & content_terms(claim)) for other in theirs}
+            used = [
+                other for other in theirs if self.translated or shared[other] >= max(2, len(content_terms(other)) / 4)
+            ]
+            said = " ".join([*(used or [max(theirs, key=shared.__getitem__)]), *self.sources.titles[-1:]])
+            settles |= bool(unsure.search(said)) and not unsure.search(self.text)
+            widens |= bool(sweeping.search(claim)) and not sweeping.search(said)
+        return settles, widens
+
+    def signals(self) -> dict[str, float]:
+        """Signs that the entry is not faithful."""
+        settles, widens = self._overstates()
+        return {
+            "new Chinese name": not self.translated and any(t.role is Role.NAME and t.chinese for t in self.new),
+            "opposite": self._has_opposite(),
+            "trades places": self._trades_places(),
+            "settles": settles,
+            "widens": widens,
+        }
+
+
+def _surroundings(text: str) -> dict[tuple[str, Role], set[str]]:
+    """For each name and value, the words within two of it in its clause."""
+    found: dict[tuple[str, Role], set[str]] = {}
+    for clause in split(text, Unit.CLAUSE):
+        said = _content(clause)
+        for place, term in enumerate(said):
+            if term.role is not Role.WORD:
+                near = {other.key for other in said[max(place - 2, 0) : place + 3] if other.role is not term.role}
+                found.setdefault((term.key, term.role), set()).update(near)
+    return found
