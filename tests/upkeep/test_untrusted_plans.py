@@ -101,12 +101,12 @@ def test_one_bad_change_refuses_the_agents_whole_plan(root, changes, why):
 def test_only_the_shared_notes_own_words_reach_a_shared_file(root):
     changes = [
         change(SECRET_PREFERENCE, note=PRIVATE_NOTE, path="USER.md"),
-        change(f"{DECISION[:-1]} at fertility.", path="USER.md"),
+        change(DECISION.replace("need", "require"), path="USER.md"),
         change(PREFERENCE, 2, path="USER.md", heading="fertility"),
     ]
     result = memory(root).consolidate(plan=changes)
     assert PREFERENCE in text_of(root, "USER.md") and "fertility" not in text_of(root, "USER.md")
-    assert len(result.proposals) == 2
+    assert "Postgres" not in text_of(root, "USER.md") and len(result.proposals) == 2
 
 
 def test_a_plan_can_not_shape_the_agent_with_hearsay(root):
@@ -199,12 +199,34 @@ def test_shared_files_are_planned_from_shared_text_alone(root, model):
 )
 def test_a_failed_reply_changes_nothing_and_says_why(root, model, monkeypatch, reply, why):
     monkeypatch.setenv("MEMSEARCH_LLM_TIMEOUT", "0.3" if reply is None else "30")
-    model.replies = [planned(change(PREFERENCE, 2, path="USER.md")), reply]
+    unsupported = why in ("for a file other than", "a name or a number")
+    model.replies = [planned(*[change(PREFERENCE, 2, path="USER.md")] * (not unsupported)), reply]
     before = notes_of(root)
     with pytest.raises(ServiceError, match=why) as raised:
         memory(root).consolidate()
     assert notes_of(root) == before and not (root / "memory/.state/consolidation.json").exists()
     assert "Postgres" not in str(raised.value) and "Stilton" not in str(raised.value)
+
+
+def test_bad_changes_do_not_sink_a_models_good_one_and_it_is_not_shown_a_line_twice(root, model):
+    model.replies = [planned(), planned(change(path="AGENTS.md"), "text", change(LINES[3][:-2] + "1.", 4), change())]
+    assert [item.text for item in memory(root).consolidate().changes] == [SHORTENED]
+    model.replies, model.requests[:] = [planned()], []
+    memory(root, "2026-03-16").consolidate()
+    (sent,) = (json.dumps(body) for *_, body in model.requests)
+    assert LINES[3] in sent and LINES[4] not in sent
+
+
+def test_a_backlog_of_old_notes_is_compressed_over_several_runs(root, model, monkeypatch):
+    monkeypatch.setenv("MEMSEARCH_LLM_MAX_CHARS", "500")
+    model.replies = [planned()]
+    write(
+        root,
+        {f"memory/2026-02-{day}.md": bullets(f"The {day}th crate holds {'apples, ' * 90}.") for day in range(10, 20)},
+    )
+    first = memory(root).compress()
+    assert 0 < first.counts["moved"] < 10 and "the next takes them" in first.notices[0]
+    assert first.counts["moved"] + memory(root).compress().counts["moved"] == 10
 
 
 def test_long_notes_are_sent_in_parts_and_the_built_in_distiller_sends_nothing(root, model, monkeypatch):

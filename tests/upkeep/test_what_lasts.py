@@ -43,7 +43,7 @@ def test_review_keeps_the_best_twenty_doubts_for_two_weeks(root):
 
 
 def test_a_near_miss_is_offered_once(root):
-    write(root, {NOTE: bullets("The label printer needs the 62 mm rolls, not the 29 mm ones.")})
+    write(root, {NOTE: bullets("Moved the label printer from the `front` queue to the `shop` queue.")})
     result = memory(root).consolidate()
     assert result.changes == () and [item.doubt for item in result.proposals] == ["it may not last"]
     memory(root).review(reject="all")

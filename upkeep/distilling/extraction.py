@@ -8,6 +8,7 @@ from rapidfuzz import fuzz
 from ...embeddings.encoder import Encoder
 from ...language.changes import announces
 from ...language.lexicon import pattern
+from ...language.records import Act
 from ...language.sentences import leans_back
 from ...language.words import has_cjk, word_count
 from ...workspace.dates import find_dates
@@ -25,11 +26,13 @@ SURE = 0.66
 NEAR = 0.4
 """The chance from which it is offered to the owner."""
 _CLEARLY = 0.6  # The chance from which a statement is taken to be of some kinds.
+_OUTRIGHT = 0.9
 _KEPT_BY_COMPRESS = LASTING - {Kind.LESSON, Kind.PATTERN} | {Kind.PERSONAL, Kind.IDENTITY}
 _OF_THE_TRADE = frozenset({Kind.LESSON, Kind.PATTERN, Kind.FACT})
 _OF_THE_AGENT = frozenset({Kind.BEHAVIOUR, Kind.IDENTITY})
 _INFORMATIVE = frozenset(Kind) - {Kind.PASSING, Kind.NOISE}
 _IN_DOMAIN = 1.5
+_DOMAIN_BONUS = 1.0  # in log-odds
 _RECURRING_DAYS = 3
 _FEWEST_WORDS = 5
 
@@ -38,6 +41,10 @@ def _stands_alone(statement: Statement) -> bool:
     """Not "It was cheaper", unless a subject comes with it, nor a few words that only a heading makes sense of."""
     has_subject = statement.entry != statement.text
     return word_count(statement.entry) >= _FEWEST_WORDS and (has_subject or not leans_back(statement.text))
+
+
+def _is_reasoned_decision(statement: Statement) -> bool:
+    return statement.record.act is Act.DECISION and pattern("line.reason").search(statement.text) is not None
 
 
 class _Picker:
@@ -75,18 +82,20 @@ class _Picker:
         kind, of_its_kinds = reading.among(appraisal.kinds, shift)
         if of_its_kinds < _CLEARLY:
             kind, worth = Kind.FACT, worth * nightly
+        elif worth >= NEAR / 2 and of_its_kinds >= _OUTRIGHT and _is_reasoned_decision(statement):
+            worth = max(worth, SURE)
         # An order to the agent from a page or a third person is kept nowhere but in its note.
         if kind in _OF_THE_AGENT and self.material.voices.is_hearsay(statement):
             return
         candidate = self.candidate(statement, kind)
-        if worth >= SURE and _stands_alone(statement):
+        # What concerns the agent itself waits for the owner in any case, unless they have said otherwise.
+        if worth >= (NEAR if candidate.path in self.material.character_files else SURE) and _stands_alone(statement):
             yield candidate
             return
         if worth >= NEAR and _stands_alone(statement):
             yield replace(candidate, doubt="it may not last", chance=worth)
-        if nightly and reading.among(_INFORMATIVE, shift)[1] >= _CLEARLY:
-            news = (statement.record.lasts or announces(statement.text)) and _stands_alone(statement)
-            yield replace(candidate, only_update=True, news=news)
+        if (reading.among(_INFORMATIVE, shift)[1] if nightly else of_its_kinds) >= _CLEARLY:
+            yield replace(candidate, only_update=True, news=statement.record.lasts or announces(statement.text))
 
     def recurring(self, statements: list[Statement]) -> Iterator[Candidate]:
         """The same trouble on several days is a pattern, though each report of it is a one-off."""
@@ -121,8 +130,9 @@ def extract(material: Material, encoder: Encoder) -> list[Candidate]:
     for private in (False, True):  # No batch mixes the two.
         statements = [statement for statement in material.statements if statement.private == private]
         near = nearness(encoder, domain, [statement.text for statement in statements])
-        for appraisal in appraise(statements, encoder, material.voices, list(map(picker.kinds, near))):
-            picked = list(picker.pick(appraisal, chance(appraisal.odds(encoder.name))))
+        appraisals = appraise(statements, encoder, material.voices, list(map(picker.kinds, near)))
+        for appraisal, bonus in zip(appraisals, _DOMAIN_BONUS * (near >= _IN_DOMAIN), strict=True):
+            picked = list(picker.pick(appraisal, chance(appraisal.odds(encoder.name) + bonus)))
             candidates += picked
             passed_over += [appraisal.statement] * all(each.only_update or each.doubt for each in picked)
     if material.job is Job.CONSOLIDATE:

@@ -26,7 +26,11 @@ class Filed:
 
 def _order(candidate: Candidate) -> tuple[object, ...]:
     """The later goes first, but the agent's own words last: it may only be repeating an old note."""
-    return candidate.record.voice is not Voice.AGENT, candidate.day, [(source.path, source.line) for source in candidate.sources[:1]]
+    return (
+        candidate.record.voice is not Voice.AGENT,
+        candidate.day,
+        [(source.path, source.line) for source in candidate.sources[:1]],
+    )
 
 
 class _Filer:

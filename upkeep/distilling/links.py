@@ -29,7 +29,7 @@ def _is_from_its_folder(workspace: Workspace, folder: str, target: str) -> bool:
     if _NOT_RELATIVE.match(target) or parts[0] == workspace.memory_dir.name:
         return False
     path = posixpath.normpath(posixpath.join(folder, *parts))
-    if parts[0] in (".", "..") or "private" in path.casefold().split("/") or path.casefold().endswith(".md"):
+    if parts[0] in (".", "..") or "private" in map(str.casefold, parts) or path.casefold().endswith(".md"):
         return True
     return lexists(workspace.root / path) or lexists(workspace.root / f"{path}.md")
 
