@@ -15,19 +15,17 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import cross_val_predict
+from linear_fit import Row, fit, save
 
 from agent_memsearch.api import Memory
 from agent_memsearch.embeddings.encoder import load_entailer
-from agent_memsearch.upkeep.distilling.faithfulness import plain_verdict, signals
+from agent_memsearch.upkeep.distilling.faithfulness import evidence, plain_verdict
 from agent_memsearch.upkeep.distilling.grounding import Grounding, Sources
 from agent_memsearch.upkeep.distilling.material import Job, Material
 from agent_memsearch.workspace.settings import Settings
 
 SETS = Path(__file__).parent / "sets"
-WEIGHTS = Path(__file__).parents[1] / "upkeep" / "data" / "faithfulness.json"
+STATE_SCALE = 1.2
 DAY = date(2026, 1, 9)
 NOTE = f"memory/{DAY}.md"
 
@@ -56,28 +54,16 @@ def score(file: Path, errors: bool) -> None:
         print(f"{group:24}{counts.total():4}", *shares, sep="  ")
 
 
-def fit(file: Path) -> None:
+def fit_checker(file: Path) -> None:
     """On the entries that the words alone don't settle."""
-    model, rows, labels, settled = load_entailer(Settings().entailment_model), [], [], []
+    model, rows = load_entailer(Settings().entailment_model), []
     for item, memory in laid_out(file):
         material = Material(memory.workspace, Job.CONSOLIDATE, DAY)
         material.read(*memory.workspace.notes())
-        if not material.statements:
-            continue
         grounding = Grounding(item["entry"], Sources.of(material.statements))
-        if verdict := plain_verdict(grounding):
-            settled.append((item["label"] == "faithful", verdict.doubt is None))
-        else:
-            rows.append(signals(grounding, model))
-            labels.append(item["label"] == "faithful")
-    inputs, regression = np.array([list(row.values()) for row in rows], float), LogisticRegression(max_iter=1000)
-    faithful, written = np.array(
-        [*settled, *zip(labels, cross_val_predict(regression, inputs, labels, cv=8), strict=True)]
-    ).T
-    print(f"cross-validated, written: faithful {written[faithful].mean():.3f}, others {written[~faithful].mean():.3f}")
-    regression.fit(inputs, labels)
-    weights = {"bias": np.ravel(regression.intercept_)[0], **dict(zip(rows[0], regression.coef_[0], strict=True))}
-    WEIGHTS.write_text(json.dumps({name: round(float(value), 3) for name, value in weights.items()}, indent=1) + "\n")
+        if material.statements and not plain_verdict(grounding):
+            rows.append(Row(*evidence(grounding, model), item["label"] == "faithful"))
+    save("faithfulness", model.name, fit(rows, 1, 0)[0], *fit(rows, 1, STATE_SCALE))
 
 
 if __name__ == "__main__":
@@ -87,6 +73,6 @@ if __name__ == "__main__":
     parser.add_argument("--fit", action="store_true")
     given = parser.parse_args()
     if given.fit:
-        fit(given.set or SETS / "entries-fit.jsonl")
+        fit_checker(given.set or SETS / "entries-fit.jsonl")
     else:
         score(given.set or SETS / "entries-test.jsonl", given.errors)

@@ -13,28 +13,25 @@ import pickle
 import re
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
 
-import numpy as np
-from sklearn.linear_model import LogisticRegression
+from linear_fit import Row, fit, save
 
 from agent_memsearch.api import Memory
 from agent_memsearch.embeddings.encoder import load_encoder
 from agent_memsearch.language.examples import read_examples
 from agent_memsearch.upkeep.distilling.material import Job, Material
 from agent_memsearch.upkeep.distilling.statements import Statement
-from agent_memsearch.upkeep.distilling.worth import LASTING, Appraisal, appraise
+from agent_memsearch.upkeep.distilling.worth import LASTING, appraise
 from agent_memsearch.workspace.layers import Layer
 from agent_memsearch.workspace.settings import DEFAULT_MODEL
 
 SETS = Path(__file__).parent / "sets"
-WEIGHTS = Path(__file__).parents[1] / "upkeep" / "data" / "worth.json"
 WORTH = {"keep": 1.0, "fine": 0.4, "junk": 0.0}
 GIVEN_WEIGHT = 3.0
 """A week that came with the set counts this much more than one that we had labelled."""
-INVERSE_PENALTY = 0.15
+INVERSE_PENALTY = 0.0375
 PRIOR_KEPT = 0.2
 """Five workspaces say little about a sixth, so the classifier of kinds keeps this much more say than the fit gives."""
 FIRST_DAY = date(2026, 1, 1)
@@ -42,14 +39,7 @@ FIRST_DAY = date(2026, 1, 1)
 Label = Callable[[Statement], tuple[str, float]]
 
 
-@dataclass(frozen=True)
-class Example:
-    appraisal: Appraisal
-    worth: float
-    weight: float
-
-
-def examples_in(root: Path, label: Label) -> list[Example]:
+def examples_in(root: Path, label: Label) -> list[Row]:
     workspace = Memory(root).workspace
     material = Material(workspace, Job.CONSOLIDATE, date.max)
     for note in sorted(workspace.notes(), key=lambda note: note.path):
@@ -59,11 +49,13 @@ def examples_in(root: Path, label: Label) -> list[Example]:
     wanted = [LASTING] * len(material.statements)
     for appraisal in appraise(material.statements, load_encoder(DEFAULT_MODEL), material.voices, wanted):
         name, weight = label(appraisal.statement)
-        found.setdefault((appraisal.statement.text, weight), Example(appraisal, WORTH[name], weight))
+        found.setdefault(
+            (appraisal.statement.text, weight), Row(appraisal.signals, appraisal.vector, WORTH[name], weight)
+        )
     return list(found.values())
 
 
-def real(folder: Path) -> list[Example]:
+def real(folder: Path) -> list[Row]:
     weeks = [json.loads(file.read_bytes()) for file in folder.glob("promotions*.json")]
     given = {
         (span["path"], line): name
@@ -83,7 +75,7 @@ def real(folder: Path) -> list[Example]:
     return examples_in(folder / "workspace", label)
 
 
-def invented() -> list[Example]:
+def invented() -> list[Row]:
     marks = {}
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "memory").mkdir()
@@ -96,27 +88,7 @@ def invented() -> list[Example]:
         return examples_in(Path(scratch), lambda s: (names.get(marks[s.path, s.lines[0]], "junk"), 1.0))
 
 
-def fit(examples: list[Example], with_vector: bool) -> tuple[dict[str, float], list[float]]:
-    names = list(examples[0].appraisal.signals)
-    scale = np.array([1 / 6 if name == "prior" else 1 / 2 for name in names])
-    signals = np.array([[example.appraisal.signals[name] for name in names] for example in examples], float)
-    vectors = np.array([example.appraisal.vector for example in examples])
-    centre = vectors.mean(axis=0)
-    spread = np.linalg.norm(vectors - centre, axis=1).mean()
-    rows = np.hstack([signals * scale, (vectors - centre) / spread * with_vector])
-    worth, weight = np.array([(example.worth, example.weight) for example in examples]).T
-    model = LogisticRegression(C=INVERSE_PENALTY, max_iter=1000)
-    model.fit(np.vstack([rows, rows]), np.repeat([1, 0], len(rows)), np.r_[weight * worth, weight * (1 - worth)])
-    vector = model.coef_[0, len(names) :] / spread
-    weights = {
-        "bias": model.intercept_[0] - centre @ vector,
-        **dict(zip(names, model.coef_[0][: len(names)] * scale, strict=True)),
-    }
-    weights["prior"] += PRIOR_KEPT
-    return {name: round(float(value), 3) for name, value in weights.items()}, vector.round(3).tolist()
-
-
-def kept(file: Path, make: Callable[[], list[Example]], fresh: bool) -> list[Example]:
+def kept(file: Path, make: Callable[[], list[Row]], fresh: bool) -> list[Row]:
     if fresh or not file.exists():
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(pickle.dumps(make()))
@@ -133,9 +105,10 @@ def main() -> None:
     examples = kept(given.work / "worth-invented.pickle", invented, given.fresh)
     for folder in (folder for folder in given.sets if folder.name != given.without):
         examples += kept(given.work / f"worth-{folder.name}.pickle", lambda folder=folder: real(folder), given.fresh)
-    signals, vector = fit(examples, with_vector=True)
-    fitted = {"any model": fit(examples, with_vector=False)[0], "model": DEFAULT_MODEL, "signals": signals}
-    WEIGHTS.write_text(json.dumps(fitted, indent=1).removesuffix("\n}") + f',\n "vector": {json.dumps(vector)}\n}}\n')
+    (any_model, _), (signals, vector) = (fit(examples, INVERSE_PENALTY, scale, {"prior": 1 / 3}) for scale in (0, 2))
+    for weights in (any_model, signals):
+        weights["prior"] += PRIOR_KEPT
+    save("worth", DEFAULT_MODEL, any_model, signals, vector)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import json
 import threading
 from collections.abc import Sequence
 from functools import cache, cached_property, lru_cache
-from typing import ClassVar, Generic, Literal, Protocol, TypeVar
+from typing import ClassVar, Generic, Literal, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -105,7 +105,7 @@ class Encoder(_Model[_Embedder]):
         return _unit(np.add.reduceat(vectors, starts))
 
 
-class _PairModel(_Model[_PairScorer]):
+class Reranker(_Model[_PairScorer]):
     role = "scorer"
 
     def _load(self) -> _PairScorer:
@@ -115,8 +115,6 @@ class _PairModel(_Model[_PairScorer]):
 
         return TorchPairScorer(self.name)
 
-
-class Reranker(_PairModel):
     @property
     def multilingual(self) -> bool:
         """English vocabularies have 30,000 to 50,000 tokens, and multilingual ones over 100,000."""
@@ -129,26 +127,43 @@ class Reranker(_PairModel):
         return self.load().score([(printable(query), printable(passage)) for passage in passages])[:, -1]
 
 
-class Entailer(_PairModel):
+class Entailment(NamedTuple):
+    """The chances that a claim follows from a premise and that it is contradicted, and the model's reading of it."""
+
+    follows: float
+    contradicted: float
+    state: Vectors
+
+
+class Entailer(_Model[_PairScorer]):
+    role = "entailer"
+
     def __init__(self, name: str, backend: str) -> None:
         super().__init__(name, backend)
-        self._chances = lru_cache(maxsize=4096)(self._read)
+        self.read = lru_cache(maxsize=2048)(self._read)
+
+    def _load(self) -> _PairScorer:
+        if not {"entailment", "contradiction"} <= {*self._labels}:
+            raise ModelError(f"{self.name} is no entailment model; set entailment_model to one trained for NLI")
+        if self.backend == "onnx":
+            return onnx_backend.OnnxPairScorer(self.name, self.role)
+        from .torch_backend import TorchEntailer
+
+        return TorchEntailer(self.name)
 
     @cached_property
-    def _columns(self) -> list[int]:
-        labels = json.loads((fetch(self.name) / "config.json").read_bytes()).get("id2label", {})
-        columns = {label.casefold(): int(column) for column, label in labels.items()}
-        if not {"entailment", "contradiction"} <= columns.keys():
-            raise ModelError(f"{self.name} is no entailment model; set entailment_model to one trained for NLI")
-        return [columns["entailment"], columns["contradiction"]]
+    def _labels(self) -> list[str]:
+        try:
+            labels = json.loads((fetch(self.name) / "config.json").read_bytes()).get("id2label", {})
+        except (OSError, ValueError):
+            return []
+        return [labels[column].casefold() for column in sorted(labels)]
 
-    def chances(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
-        """For each premise and claim: the chance that the claim follows, and that it is contradicted."""
-        return np.array([self._chances(printable(premise), printable(claim)) for premise, claim in pairs])
-
-    def _read(self, premise: str, claim: str) -> NDArray[np.float32]:
-        columns, (logits,) = self._columns, self.load().score([(premise, claim)])
-        return (np.exp(logits) / np.exp(logits).sum())[columns]
+    def _read(self, premise: str, claim: str) -> Entailment:
+        (row,) = self.load().score([(printable(premise), printable(claim))])
+        odds = np.exp(row[: len(self._labels)])
+        chances = dict(zip(self._labels, (odds / odds.sum()).tolist(), strict=True))
+        return Entailment(chances["entailment"], chances["contradiction"], row[len(self._labels) :])
 
 
 def _unit(vectors: Vectors) -> Vectors:

@@ -4,13 +4,11 @@ Words settle what they can: a copy passes, and a changed number or name doesn't.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 
-import numpy as np
-
-from ...embeddings.encoder import Entailer
+from ...embeddings.encoder import Entailer, Vectors
 from ...language.keywords import content_terms
 from ...language.lexicon import pattern
 from ...language.sentences import Unit, split
@@ -18,10 +16,10 @@ from ...language.subjects import names_in
 from ...language.terms import Role
 from ...language.words import has_cjk, word_count, wording
 from ...workspace.errors import ModelError
-from ..classifying.linear import Signals, chance, log_odds, shipped
+from ..classifying.linear import Signals, chance, log_odds, odds_of
 from .grounding import Grounding, Sources, keys_of
 
-WRITTEN = 0.5
+WRITTEN = 0.45
 """The chance of being faithful from which an entry is written."""
 _WORTH_A_LOOK = 0.1
 _NEW_WORDS_UNREAD = 1 / 3
@@ -55,29 +53,26 @@ def _swapped(text: str, said: str) -> Iterator[str]:
             yield form.sub(lambda found, swap={one: other, other: one}: swap.get(found[0], found[0]), text)
 
 
-def signals(grounding: Grounding, model: Entailer) -> Signals:
+def evidence(grounding: Grounding, model: Entailer) -> tuple[Signals, Vectors]:
     """A model lets one false part of a true sentence pass, so it is also asked about each part, and both ways round."""
     text, sources = grounding.text, grounding.sources
-
-    def odds(pairs: Sequence[tuple[str, str]], column: int = 0) -> np.ndarray:
-        chances = np.clip(model.chances(pairs)[:, column], 1e-3, 1 - 1e-3)
-        return np.log(chances / (1 - chances))
 
     def follows(claim: str, *, narrowly: bool = False) -> float:
         nearest = max(sources.lines, key=lambda line: len(content_terms(line) & content_terms(claim)))
         premises = [sources.premise(claim), *([sources.titled(nearest)] if narrowly else [])]
         premises += [sources.titled(sources.old)] * bool(sources.old and claim != text)
-        return float(odds([(premise, claim) for premise in premises]).max())
+        return odds_of(max(model.read(premise, claim).follows for premise in premises))
 
     whole = follows(text)
-    return {
+    signals = {
         **grounding.signals(),
         "follows": whole,
         "each claim follows": min(follows(claim, narrowly=True) for claim in _pieces(text, Unit.CLAIM, 3)),
         "each clause follows": min(map(follows, _pieces(text, Unit.CLAUSE, 4))),
-        "contradicts a line": float(odds([(text, line) for line in sources.lines], column=1).max()),
+        "contradicts a line": odds_of(max(model.read(text, line).contradicted for line in sources.lines)),
         "follows better swapped": any(follows(other) > whole + 0.06 for other in _swapped(text, sources.said)),
     }
+    return signals, model.read(sources.premise(text), text).state
 
 
 def plain_verdict(grounding: Grounding) -> Verdict | None:
@@ -104,7 +99,7 @@ class Faithfulness:
     def _has_model(self) -> bool:
         try:
             if self.trouble is None:
-                self._model.chances([("", "")])
+                self._model.load()
         except ModelError as error:
             self.trouble = str(error)
         return self.trouble is None
@@ -118,7 +113,7 @@ class Faithfulness:
             if close and not any(grounding.signals().values()):
                 return Verdict()
             return Verdict("it is in words of its own, which no model has checked", WRITTEN * (1 - grounding.new_share))
-        faithful = chance(log_odds(shipped("faithfulness"), signals(grounding, self._model)))
+        faithful = chance(log_odds("faithfulness", *evidence(grounding, self._model), self._model.name))
         if faithful >= WRITTEN:
             return Verdict(None, faithful)
         return Verdict(
@@ -136,7 +131,7 @@ class Faithfulness:
         if not new or not self._has_model():
             return not new
         claim = f"这是关于{heading}的。" if has_cjk(heading) else f"This is about {heading}."
-        return bool(self._model.chances([(sources.titled(text), claim)])[0, 0] >= WRITTEN)
+        return self._model.read(sources.titled(text), claim).follows >= WRITTEN
 
 
 def doubt_about_removal(old: str, said: str, replaced: bool) -> str | None:

@@ -16,7 +16,7 @@ from ...language.records import Act
 from ...language.terms import Role, terms
 from ...language.words import word_count
 from ..classifying.kinds import Kind, Reading, heading_shift, read_kinds
-from ..classifying.linear import Signals, log_odds, shipped
+from ..classifying.linear import Signals, log_odds, odds_of
 from .hearsay import Voices
 from .statements import Statement
 
@@ -134,11 +134,8 @@ class Appraisal:
     signals: Signals
 
     def odds(self, model: str) -> float:
-        """The log-odds that it is worth keeping. With the model that they were fitted on, its vector counts too."""
-        fitted = shipped("worth")
-        if model != fitted["model"]:
-            return log_odds(fitted["any model"], self.signals)
-        return log_odds(fitted["signals"], self.signals) + float(self.vector @ fitted["vector"])
+        """The log-odds that it is worth keeping. `model` made its vector."""
+        return log_odds("worth", self.signals, self.vector, model)
 
 
 def appraise(
@@ -151,8 +148,7 @@ def appraise(
     week, appraisals = _Week(statements), []
     for statement, kinds in zip(statements, wanted, strict=True):
         reading, vector = read[statement.text]
-        lasts = min(max(reading.among(kinds)[1], 1e-4), 1 - 1e-4)
-        prior = log(lasts / (1 - lasts)) + shift_of(statement)
+        prior = odds_of(reading.among(kinds)[1], least=1e-4) + shift_of(statement)
         appraisals.append(
             Appraisal(statement, kinds, reading, vector, _signals(statement, reading, prior, week, voices))
         )
