@@ -112,3 +112,24 @@ def test_without_the_model_words_decide_and_the_rest_waits(root, monkeypatch):
     result = memory(root).consolidate(plan=[add(close, 2), add(free, 4)], partial=True)
     assert [change.text for change in result.changes] == [close] and [item.text for item in result.proposals] == [free]
     assert "no entailment model" in result.notices[0]
+
+
+@pytest.mark.parametrize(
+    ("line", "text"),
+    [
+        ("The export uses commas not tabs, with a header", "The export uses commas, not tabs, with a header."),
+        ("Never rush quotes — prices need a second look", "Never rush quotes: prices need a second look."),
+        ("Dropped the CDN. Not needed for now — images come from the app server", "Images come from the app server."),
+    ],
+)
+def test_other_punctuation_around_a_negation_does_not_turn_it(root, model, line, text):
+    write(root, {NOTE: f"- {line}\n"})
+    assert [change.text for change in memory(root).consolidate(plan=[add(text, 1)], dry_run=True).changes] == [text]
+
+
+def test_an_update_of_a_long_entry_adds_the_news_and_asks_about_the_rest(root, model):
+    old = "Card payments go through Adyen, which the bank recommended for its low fees and quick payouts."
+    write(root, {"MEMORY.md": f"- {old}\n"})
+    result = memory(root).consolidate(plan=[add(STRIPE, 2, op="update", old=old)])
+    assert STRIPE in text_of(root) and old in text_of(root)
+    assert [(item.op, item.was) for item in result.proposals] == [("remove", old)]

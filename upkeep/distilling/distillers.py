@@ -5,6 +5,7 @@ from typing import Protocol
 
 from ...embeddings.encoder import Encoder
 from ...workspace.errors import InputError, ServiceError
+from ...workspace.plans import Source
 from .briefs import Brief, asked_section, briefs
 from .domains import domain_of
 from .extraction import extract
@@ -30,6 +31,10 @@ class Distiller(Protocol):
     def distil(self, material: Material) -> Checked:
         """The candidates, for the files as they are now."""
         ...
+
+
+def _cited(plan: Plan) -> set[Source]:
+    return {source for change in plan if not isinstance(change, str) for source in change.sources}
 
 
 def _listed(faults: list[str]) -> str:
@@ -94,7 +99,8 @@ class Asking:
     def prepare(self, material: Material) -> None:
         budget, domain = material.workspace.settings.llm_max_chars, domain_of(material)
         for shared in (True, False):
-            for brief in briefs(material, shared=shared, domain=domain, budget=budget):
+            taken = {source for _, _, plan in self._replies for source in _cited(plan)}
+            for brief in briefs(material, shared=shared, domain=domain, budget=budget, taken=taken):
                 try:
                     self._replies.append((brief, shared, plan_in(self.model.reply(brief.instructions, brief.data))))
                 except InputError as error:
@@ -113,7 +119,7 @@ class Asking:
             raise _unusable(_listed(checked.faults))
         for brief, shared, plan in self._replies:
             # A line that a change cites is shown again, unless that change is written.
-            cited = {source for change in plan if not isinstance(change, str) for source in change.sources}
+            cited = _cited(plan)
             checked.passed_over += [
                 (asked_section(material.job, shared), statement)
                 for statement in brief.statements

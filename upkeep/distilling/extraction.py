@@ -47,6 +47,16 @@ def _is_reasoned_decision(statement: Statement) -> bool:
     return statement.record.act is Act.DECISION and pattern("line.reason").search(statement.text) is not None
 
 
+def _filed_as(statement: Statement, kind: Kind) -> Kind:
+    """The note's own word for a line counts before ours, and someone else's preference is a fact."""
+    for title in (statement.label, statement.heading):
+        if pattern("line.lesson").search(title):
+            return Kind.LESSON
+        if pattern("section.decisions").search(title):
+            return Kind.DECISION
+    return Kind.FACT if kind in (Kind.PREFERENCE, Kind.PERSONAL) else kind
+
+
 class _Picker:
     def __init__(self, material: Material) -> None:
         self.material = material
@@ -57,6 +67,7 @@ class _Picker:
 
     def candidate(self, statement: Statement, kind: Kind) -> Candidate:
         path = self._target(statement, kind)
+        kind = kind if path != self.material.memory else _filed_as(statement, kind)
         heading, in_memory = (
             OF_KIND[kind].among(self.titles.get(file, []))[0] for file in (path, self.material.memory)
         )

@@ -17,7 +17,7 @@ from ...language.terms import Role
 from ...language.words import has_cjk, word_count, wording
 from ...workspace.errors import ModelError
 from ..classifying.linear import Signals, chance, log_odds, odds_of
-from .grounding import Grounding, Sources, keys_of
+from .grounding import Grounding, Sources, is_about
 
 WRITTEN = 0.45
 """The chance of being faithful from which an entry is written."""
@@ -109,7 +109,9 @@ class Faithfulness:
         if verdict := plain_verdict(grounding):
             return verdict
         if not self._has_model():
-            close = grounding.new_share <= _NEW_WORDS_UNREAD and not (grounding.flips or grounding.new_values)
+            close = grounding.new_share <= _NEW_WORDS_UNREAD and not (
+                grounding.negates_otherwise or grounding.new_values
+            )
             if close and not any(grounding.signals().values()):
                 return Verdict()
             return Verdict("it is in words of its own, which no model has checked", WRITTEN * (1 - grounding.new_share))
@@ -136,8 +138,7 @@ class Faithfulness:
 
 def doubt_about_removal(old: str, said: str, replaced: bool) -> str | None:
     """Why what the sources say doesn't show that the entry is out of date, if it doesn't."""
-    keys = keys_of(old)
-    if len(keys & keys_of(said)) < max(len(keys) / 3, min(len(keys), 2)):
+    if not is_about(old, said):
         return "its sources are about something other than the entry"
     if replaced or pattern("retires").search(said):
         return None

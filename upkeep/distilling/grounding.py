@@ -35,8 +35,29 @@ def keys_of(text: str) -> set[str]:
     return {term.key for term in _content(text)} - _framing()
 
 
+def is_about(old: str, said: str) -> bool:
+    """Whether what is said shares a name or a value with the entry, or else two words."""
+    shared = keys_of(old) & keys_of(said)
+    particular = {term.key for text in (old, said) for term in _content(text) if term.role is not Role.WORD}
+    return len(shared) >= min(len(keys_of(old)), 2) or not shared.isdisjoint(particular)
+
+
 def _negates(text: str) -> bool:
     return any(term.role is Role.NEGATION for term in terms(text))
+
+
+def _polarity(text: str) -> tuple[set[str], set[str], set[str]]:
+    """The words that come first after a negation, the others, and those after "over", which may be either."""
+    found: dict[str, set[str]] = {"not": set(), "": set(), "over": set()}
+    before = ""
+    for term in terms(text):
+        if term.role in CONTENT:
+            found[before].add(term.key)
+        if term.role in (*CONTENT, Role.PAUSE):
+            before = ""
+        elif term.role is Role.NEGATION or term.word == "over":
+            before = "not" if term.role is Role.NEGATION else "over"
+    return found["not"], found[""], found["over"]
 
 
 def _numbers(text: str) -> set[int]:
@@ -181,22 +202,21 @@ class Grounding:
         return any(term.shape in shapes for term in self.new_values)
 
     @cached_property
+    def negates_otherwise(self) -> bool:
+        """Whether it negates a word that the sources never do, or affirms one that they only negate."""
+        negated, affirmed, _ = _polarity(self.text)
+        their_negated, their_affirmed, either = _polarity(self.sources.whole)
+        return bool(negated - their_negated - either or (affirmed - negated) & (their_negated - their_affirmed))
+
+    @cached_property
     def flips(self) -> bool:
-        """Whether a clause denies what the closest clause of the sources affirms, or the other way round."""
-        lines = self.sources.lines
-        clauses = [(keys_of(part), _negates(part)) for line in lines for part in split(line, Unit.CLAUSE)]
-        for clause in split(self.text, Unit.CLAUSE):
-            keys = keys_of(clause)
-            closest = max(len(keys & theirs) for theirs, _ in clauses)
-            signs = {negated for theirs, negated in clauses if len(keys & theirs) == closest}
-            if 2 * closest > len(keys) and _negates(clause) not in signs:
-                return True
-        return False
+        """Whether that is beyond doubt. A negation that has only moved may mean the same."""
+        return self.negates_otherwise and not (_negates(self.text) and _negates(self.sources.whole))
 
     @cached_property
     def reverses(self) -> bool:
         """Whether the same words say the opposite: "from A to B" and "from B to A"."""
-        return any(contradicts(bare(line), bare(self.text)) for line in self.sources.lines)
+        return all(contradicts(bare(line), bare(self.text)) for line in self.sources.lines)
 
     def _has_opposite(self) -> bool:
         sides = {(group, side) for term in self._dropped for group, side in term.sides.items()}

@@ -148,7 +148,7 @@ class PlanChecker:
         candidate = Candidate(path, text, statements, private, heading, old, doubt=verdict.doubt, chance=verdict.chance)
         if old is None or verdict.doubt or self._loses_nothing(old, candidate):
             return [candidate]
-        self.checked.removals.append(replace(candidate, text=""))
+        self.checked.removals.append(replace(candidate, text="", doubt="it may still be true"))
         return [replace(candidate, replaces=None)] if text else []
 
     def _loses_nothing(self, old: Line, candidate: Candidate) -> bool:
@@ -178,7 +178,7 @@ class PlanChecker:
             raise _UnsupportedError("the entry has children, or another tool keeps it")
         if old.day and old.day > max(statement.date for statement in statements):
             raise _UnsupportedError("the entry is newer than its sources")
-        if doubt := doubt_about_removal(old.text, Sources.of(statements).said, replaced):
+        if doubt := doubt_about_removal(old.text, Sources.of(statements).whole, replaced):
             raise _UnsupportedError(doubt)
 
     def _heading(self, change: PlannedChange, path: str, text: str, sources: Sources, own_words: bool) -> str:

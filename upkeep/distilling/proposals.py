@@ -68,7 +68,7 @@ class Proposals(BaseModel):
     def prune(self, today: date, written: Collection[Source] = ()) -> None:
         """Keep the best doubts whose time isn't up, and whose lines haven't been `written` since."""
         doubts = [item for item in self.waiting if item.until and item.until >= today]
-        doubts = [item for item in doubts if not all(source in written for source in item.sources)]
+        doubts = [item for item in doubts if not (item.text and all(source in written for source in item.sources))]
         best = sorted(doubts, key=lambda item: -item.chance)[:MOST_DOUBTS]
         self.waiting = [item for item in self.waiting if item.until is None or item in best]
 

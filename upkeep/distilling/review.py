@@ -56,7 +56,7 @@ def _still_to_do(proposals: list[Proposal], material: Material) -> list[tuple[Pr
 def _settle(decided: list[Proposal], material: Material) -> None:
     """The owner has had the last word on these, so a run that is surer of them doesn't write them either."""
     for proposal in decided:
-        if proposal.day and not material.is_shared(proposal.path):
+        if proposal.text and proposal.day and not material.is_shared(proposal.path):
             material.ledger.settle(proposal.path, [fingerprint(proposal.text)], proposal.day)
     if decided:
         material.ledger.save(material.workspace)
