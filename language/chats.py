@@ -56,6 +56,12 @@ _GENERATED = re.compile(r"\[score=|\bconfidence[=:] ?0\.\d|^Candidate:|\bSource:
 _LONGEST_PLEASANTRY = 400
 _SESSION_TITLE = re.compile(r"session[:：] ?\d", re.IGNORECASE)
 _CHAT_TITLE = re.compile(r"session[:：]?[\d: ]*(?:[A-Z]{3}[+\d:]*)?|conversation summary", re.IGNORECASE)
+# A block whose opening and closing lines are in brackets, and aren't spelled alike as tags are.
+_BRACKETED = re.compile(
+    r"^[\[【][^\[\]【】\n]{1,80}[\]】] *\n(?:[^\[【\n].*\n|\n){1,60}"
+    r"[\[【](?:/|(?i:end\b)|[^\]】\n]{0,20}结束)[^\]】\n]{0,80}[\]】] *$",
+    re.MULTILINE,
+)
 _OPENS_BLOCK = re.compile(r"(?:^|[:：] *)<([A-Za-z][\w:.-]*)(?: [^<>\n]*)?>[ \t]*$", re.MULTILINE)
 _CLOSES_BLOCK = re.compile(r"^[ \t]*</([A-Za-z][\w:.-]*)>", re.MULTILINE)
 
@@ -66,7 +72,7 @@ def split_off_blocks(text: str) -> tuple[str, list[tuple[str, str]]]:
     A block on lines of its own leaves an empty quotation behind, for a sentence that announced it to refer to.
     """
     opened: dict[str, list[re.Match[str]]] = {}
-    spans: list[tuple[int, int, str]] = []
+    spans = [(*found.span(), "plugin") for found in _BRACKETED.finditer(text)]
     for tag in _TAG.finditer(text):
         name = (tag[2] or tag[4]).casefold()
         if not (tag[1] or tag[3]):

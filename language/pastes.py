@@ -29,6 +29,11 @@ _CLOSING_MARKS = {'"""': '"""', "'''": "'''", '"': '"', "“": "”", "„": "�
 _OPENING_MARK = re.compile("|".join(_CLOSING_MARKS))
 _LEAD_END = re.compile(r":(?=[\s*\"“]|$)\**|：\**|(?<![^\s,，\u4e00-\u9fff])(?=[\"“„「『«]\S)")
 _STOPS = frozenset(".!?。！？")
+_NAME, _TIME = (
+    r"[^\W\d][\w.]{0,20}(?: [A-Z]\w{0,20})?",
+    r"\[?(?:[\d/.-]{5,10},? )?\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?\]?",
+)
+_LOGGED = re.compile(rf"^(?:{_TIME} (?:- )?{_NAME}[:：]|{_NAME} {{1,3}}{_TIME}(?:[:：]| *\n)).+", re.MULTILINE)
 _DECORATION = " \t-=_*#<>[]()【】—:：.,，。!！"
 
 
@@ -80,6 +85,11 @@ def _points_at_paste(sentence: str) -> bool:
 def gives_order(text: str) -> bool:
     """Whether the text says what is to be done, or what has been decided."""
     return _has("gives_order", text)
+
+
+def announces_paste(text: str) -> bool:
+    """Whether it says that the writer's next message will be someone else's words."""
+    return _has("paste.next", text[:_READ])
 
 
 def is_rule(text: str) -> bool:
@@ -276,8 +286,14 @@ class _Reader:
                 yield self.lines[first].start, self.lines[at - 1].end
                 return
 
+    def _chat_log(self) -> Iterator[Span]:
+        """Two or more messages, each with its sender and its time."""
+        messages = [found.span() for found in _LOGGED.finditer(self.text)]
+        yield from messages if len(messages) > 1 else ()
+
     def spans(self) -> Iterator[Span]:
         done, pasted = 0, False
+        yield from () if self.in_note else self._chat_log()
         for at, line in enumerate(self.lines):
             while (rest := max(done, line.start)) < line.end:
                 whole = rest == line.start and (at in self.mails or self._opens_letter(at))

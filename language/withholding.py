@@ -51,6 +51,15 @@ def confirms_forgetting(sentence: str) -> bool:
     return pattern("forgetting.confirms").search(sentence[:_READ]) is not None
 
 
+def hints_at_forgetting(sentence: str) -> bool:
+    """Too loose a sign by itself, but not once the agent `agrees_to_forget`."""
+    return pattern("forgetting.hints").search(sentence[:_READ]) is not None
+
+
+def agrees_to_forget(sentence: str) -> bool:
+    return pattern("forgetting.agrees").search(sentence[:_READ]) is not None
+
+
 def after_resuming(message: str) -> str | None:
     """The message from the sentence on that goes back on the record, if one does."""
     sentences = cut(message)

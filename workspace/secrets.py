@@ -64,6 +64,12 @@ _IN_COMMAND = re.compile(
       | \bcurl\ [^\n]{0,200}?(?<=\ )(?:-u|--user)\ ["']?[^\s:]{1,100}:([^\s"'`]{4,})""",
     re.VERBOSE | re.ASCII,
 )
+# An address, a slash, and something with small letters, capitals and digits that is no path or second address.
+_AFTER_ADDRESS = re.compile(
+    r"""\w@[\w-]{1,60}\.[\w.]{2,60}[`*]{0,2}\ /\ [`*]{0,2}
+        (?=[^\s`]{0,60}[a-z])(?=[^\s`]{0,60}[A-Z])(?=[^\s`]{0,60}\d)(?![^\s`]{0,60}(?:/|\w@\w+\.))([^\s`*]{8,64})""",
+    re.VERBOSE | re.ASCII,
+)
 _COMMAND_HINT = re.compile("earer|uthorization|sshpass|mysql|redis-cli|curl")
 
 
@@ -84,6 +90,8 @@ def _spans(text: str) -> Iterator[_Span]:
         yield from blocks or (_captured(_KEY_LINE, text, "private key") if _KEY_END.search(text) else ())
     if "/" in text and ("://" in text or "hook" in text or "=" in text):
         yield from _captured(_IN_URL, text, "credential in a URL")
+    if "@" in text and " / " in text:
+        yield from _captured(_AFTER_ADDRESS, text, "password")
     if _COMMAND_HINT.search(text):
         yield from _captured(_IN_COMMAND, text, "credential in a command")
     if any(label_words(text)):

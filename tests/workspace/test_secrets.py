@@ -16,6 +16,7 @@ UUID = "3f2b8c1e-5d47-4a9b-b6e0-7c1d2e3f4a5b"
 PREFIXES = ["sk-", "sk-ant-api03-", "sk-proj-", "ghp_", "github_pat_", "glpat-", "xoxb-12-", "AIza", "hf_", "sk_live_"]
 
 SECRETS = [
+    ("Shop account: `ops@example.org` / `{}` (also in the vault)", "--kq7XeOd2fw!A4"),
     *(("use {} for now", prefix + RANDOM) for prefix in PREFIXES),
     ("密钥{}别外传", "sk-" + RANDOM),
     ("id {}.", "AKIA" + RANDOM[:16].upper()),

@@ -5,13 +5,21 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from ...language.answers import Answer, answer_to, is_empty_alone, offers_options, question_in
 from ...language.chats import is_news
 from ...language.keywords import content_terms
-from ...language.pastes import gives_order, split_off_pastes
+from ...language.pastes import announces_paste, gives_order, split_off_pastes
 from ...language.sentences import is_question, split
-from ...language.withholding import Reach, after_resuming, confirms_forgetting, withholding_in
+from ...language.withholding import (
+    Reach,
+    after_resuming,
+    agrees_to_forget,
+    confirms_forgetting,
+    hints_at_forgetting,
+    withholding_in,
+)
 from ...workspace.plans import Origin
 from ...workspace.settings import Settings
 from .prose import Unwrapped, is_skipped, sentences_of, unwrapped
@@ -58,6 +66,14 @@ def _names(sentence: str) -> frozenset[str]:
     return content_terms(" ".join(_NAME.findall(sentence)))
 
 
+class _Hint(NamedTuple):
+    """A turn that may ask to have something forgotten, the words that do, and whether they were plain enough alone."""
+
+    request: Message
+    asked: str
+    handled: bool
+
+
 class _Conversation:
     def __init__(self, settings: Settings, is_forgotten: IsForgotten) -> None:
         self.settings = settings
@@ -69,6 +85,9 @@ class _Conversation:
         self.reply = self.request = ""
         self.mute = False
         """Whether the agent's reply to the last turn is left out."""
+        self.hinted: _Hint | None = None
+        self.pasting: set[object] = set()
+        """Those whose next turn will be a paste."""
         self.closed: dict[object, tuple[Reach, datetime | None]] = {}
         """Those who have gone off the record, each with how far, and when they last spoke."""
 
@@ -76,8 +95,10 @@ class _Conversation:
         message, said = Message(turn, origin, []), unwrapped(turn.text)
         if not turn.from_agent:
             self._read_person(message, said)
-        elif not self.mute:
-            self._read_agent(message, said)
+        else:
+            self._forget_if_agreed(said.text)
+            if not self.mute:
+                self._read_agent(message, said)
         self.messages.append(message)
         return message
 
@@ -123,16 +144,41 @@ class _Conversation:
         for earlier in self._within_reach(message):
             earlier.drop(holds_it)  # Lines that are saved already are for `forget` to remove, which shows them first.
 
+    def _forget_if_agreed(self, reply: str) -> None:
+        """People ask in too many ways to list, but the agent has understood, and mostly says what it forgot."""
+        hinted, self.hinted = self.hinted, None
+        agreed = [sentence for sentence in split(reply) if agrees_to_forget(sentence)]
+        if not (hinted and agreed):
+            return
+        request, asked, handled = hinted
+        self._keep_secret(said := " ".join([asked, *agreed]))
+        terms, names = content_terms(said), _names(said)
+        request.drop(hints_at_forgetting)
+        reach = [request, *self._within_reach(request)]
+
+        def is_meant(sentence: str) -> bool:
+            return bool(content_terms(sentence) & names) or _share(content_terms(sentence), terms) >= _FAINT_ECHO
+
+        named = [each.drop(is_meant) for each in reach]
+        # If it names nothing, it means the rest of that turn, or else the one before.
+        if not (any(named) or handled):
+            own = [each for each in reach[1:] if not each.turn.from_agent and each is not request][:1]
+            self._keep_secret(" ".join(request.drop() or [text for each in own for text in each.drop()]))
+
     def _read_person(self, message: Message, said: Unwrapped) -> None:
         turn, reply = message.turn, self.reply
         self.mute, self.reply, self.injected = said.is_host_prompt, "", content_terms(said.injected)
         if said.is_host_prompt:
             return
         self._keep_secret(said.private)
-        own, pasted = split_off_pastes(self._on_the_record(turn, said.text))
+        text = self._on_the_record(turn, said.text)
+        own, pasted = ("", text) if turn.sender in self.pasting else split_off_pastes(text)
+        (self.pasting.add if announces_paste(own) and not pasted else self.pasting.discard)(turn.sender)
         if pasted:
             self.pastes.append(content_terms(pasted))
         parts = withholding_in(own)
+        asked = " ".join(filter(hints_at_forgetting, split(own)))
+        self.hinted = _Hint(message, asked, bool(parts.withheld or parts.reach)) if asked else None
         self._keep_secret(parts.withheld and f"{parts.withheld} {pasted}")
         if parts.reach is Reach.PREVIOUS:
             self._take_back_last(message)

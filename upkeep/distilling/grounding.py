@@ -216,7 +216,8 @@ class Grounding:
     @cached_property
     def reverses(self) -> bool:
         """Whether the same words say the opposite: "from A to B" and "from B to A"."""
-        return all(contradicts(bare(line), bare(self.text)) for line in self.sources.lines)
+        text, *lines = (re.sub(r", (?=not )", " ", bare(each)) for each in (self.text, *self.sources.lines))
+        return all(contradicts(line, text) for line in lines)
 
     def _has_opposite(self) -> bool:
         sides = {(group, side) for term in self._dropped for group, side in term.sides.items()}
