@@ -103,6 +103,8 @@ class Settings(BaseModel):
     timezone: Zone | None = None
     shared_paths: Strings = ()
     private_paths: Strings = ()
+    extra_paths: Strings = ()
+    exclude_paths: Strings = ()
     group_days: int | None = Field(None, ge=0, le=100_000)
     direct_chats: Annotated[Literal["private", "shared"], BeforeValidator(_as_word)] = "private"
     group_chats: Annotated[Literal["shared", "separate"], BeforeValidator(_as_word)] = "shared"
@@ -112,6 +114,8 @@ class Settings(BaseModel):
     reranker: str = Field("cross-encoder/mmarco-mMiniLMv2-L12-H384-v1", min_length=1)
     backend: Literal["auto", "onnx", "torch"] = "auto"
     chroma_url: str | None = Field(None, pattern=r"^https?://[^/\s]+")
+    chroma_tenant: str | None = Field(None, min_length=1)
+    chroma_database: str | None = Field(None, min_length=1)
     daemon: bool = True
     daemon_idle_minutes: float = Field(60, gt=0, le=1_000_000)
 
@@ -157,7 +161,7 @@ class Settings(BaseModel):
     compress_stagger_minutes: int = Field(10, ge=0, le=1440)
     job_timeout_minutes: float = Field(120, gt=0, le=240)
     notify_url: str | None = Field(None, pattern=r"^https?://[^/\s]+", repr=False)
-    notify_kind: Literal["auto", "dingtalk", "slack", "discord", "webhook"] = "auto"
+    notify_kind: Literal["auto", "dingtalk", "feishu", "wecom", "slack", "discord", "webhook"] = "auto"
     notify_secret: str | None = Field(None, repr=False)
     notify_jobs: Annotated[
         tuple[Literal["index", "capture", "consolidate", "compress"], ...], BeforeValidator(_as_list)
