@@ -14,14 +14,15 @@ from ..workspace.errors import ModelError
 
 MAX_TOKENS = 256
 
-# The models whose int8 export has been checked against sentence-transformers.
+# The models whose int8 export has been checked against sentence-transformers, each with the commit that is fetched.
+# Indexes and exports know a model by `identity`, so whoever moves a commit must make that change too.
 _TUNED = {
-    "ibm-granite/granite-embedding-97m-multilingual-r2",
-    "sentence-transformers/all-MiniLM-L6-v2",
-    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
-    "cross-encoder/ms-marco-MiniLM-L6-v2",
-    "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
+    "ibm-granite/granite-embedding-97m-multilingual-r2": "d0638e6c9b1f30388df3fd3187951b547c422883",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
+    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": "1427fd652930e4ba29e8149678df786c240d8825",
+    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+    "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7": "b5113eb38ab63efdd7f280f8c144ea8b13f978ce",
 }
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*", "coreml/*", "*.onnx", "*.h5", "*.ot", "*.msgpack", "*.gguf"]
 
@@ -60,19 +61,24 @@ def choose_backend(name: str, backend: str) -> str:
     return "onnx" if name in _TUNED and not _has_gpu() else "torch"
 
 
+def _is_whole(folder: Path) -> bool:
+    needs = (("*.safetensors", "*.bin"), ("tokenizer.json", "vocab.*", "*.model"), ("config.json", "modules.json"))
+    return all(any(any(folder.rglob(pattern)) for pattern in choices) for choices in needs)
+
+
 def cached_folder(name: str) -> Path | None:
-    """The model's folder, if it is whole on this machine. Never touches the network."""
+    """The model's folder, if it is whole on this machine. Never touches the network.
+
+    The pinned commit comes first, then whichever was downloaded under the model's name alone.
+    """
     if Path(name).is_absolute():
         return Path(name)
     from huggingface_hub import constants
 
     repository = Path(constants.HF_HUB_CACHE) / f"models--{name.replace('/', '--')}"
-    if not (repository / "refs/main").is_file():
-        return None
-    folder = repository / "snapshots" / (repository / "refs/main").read_text().strip()
-    needs = (("*.safetensors", "*.bin"), ("tokenizer.json", "vocab.*", "*.model"), ("config.json", "modules.json"))
-    whole = all(any(any(folder.rglob(pattern)) for pattern in choices) for choices in needs)
-    return folder if whole else None
+    latest = repository / "refs/main"
+    commits = (_TUNED.get(name), latest.read_text().strip() if latest.is_file() else None)
+    return next(filter(_is_whole, (repository / "snapshots" / commit for commit in commits if commit)), None)
 
 
 @contextmanager
@@ -96,19 +102,20 @@ def fetch(name: str) -> Path:
         return folder
     from huggingface_hub import hf_hub_download, list_repo_files
 
+    revision = _TUNED.get(name)
     try:
         with _silenced("huggingface_hub"):
-            files = list_repo_files(name)
+            files = list_repo_files(name, revision=revision)
             has_safetensors = any(re.fullmatch(r"[^/]*\.safetensors", file) for file in files)
             unwanted = _OTHER_RUNTIMES + (["pytorch_model*.bin"] if has_safetensors else [])
             wanted = [file for file in files if not any(fnmatch(file, pattern) for pattern in unwanted)]
             # The weights come last, so that an interrupted download never looks whole.
             *others, last = sorted(wanted, key=lambda file: file.endswith((".safetensors", ".bin")))
             for file in others:
-                hf_hub_download(name, file)
-            return Path(hf_hub_download(name, last)).parents[last.count("/")]
+                hf_hub_download(name, file, revision=revision)
+            return Path(hf_hub_download(name, last, revision=revision)).parents[last.count("/")]
     except Exception as error:  # The hub's errors, its HTTP client's and the disk's share no base.
         raise ModelError(
             f"can't fetch the model {name} ({first_line(error)}); check the name and the network, "
-            "or set MEMSEARCH_MODEL to a folder that holds it"
+            "or set HF_ENDPOINT to a mirror of the hub, or MEMSEARCH_MODEL to a folder that holds it"
         ) from error
