@@ -18,7 +18,7 @@ from ..workspace.layers import Note
 from ..workspace.placing import hidden_lines
 from ..workspace.sessions import Audience
 from ..workspace.text import regular
-from .chroma import BATCH, Chroma
+from .chroma import BATCH, Chroma, Server
 from .chunks import chunks_of
 from .nearest import MAX_LAG, Nearest
 from .seals import Lock, read_seal, stamp_of, write_seal
@@ -54,10 +54,10 @@ def _settled(status: os.stat_result) -> bool:
 
 
 class Index:
-    def __init__(self, folder: Path, audience: Audience, fingerprint: str, url: str | None, token: str | None) -> None:
+    def __init__(self, folder: Path, audience: Audience, fingerprint: str, server: Server) -> None:
         self.folder = folder
         self.audience = audience
-        self.chroma = Chroma(folder, url, token)
+        self.chroma = Chroma(folder, server)
         self._fingerprint = fingerprint
         self._lock = Lock(folder / "index.lock")
         self.embedding = Lock(folder / "embedding.lock")

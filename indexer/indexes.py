@@ -24,6 +24,7 @@ from ..workspace.groups import GROUPS_FOLDER
 from ..workspace.layers import INDEX_FOLDER
 from ..workspace.layout import Scan, Workspace
 from ..workspace.sessions import Audience, Session
+from .chroma import Server
 from .chunks import Chunk
 from .corpus import Corpus
 from .index import LOCK_SECONDS, DamagedIndexError, Index
@@ -61,7 +62,8 @@ class Indexes:
         self.workspace = workspace
         self.folder = index_folder(workspace)
         self.encoder: Encoder = load_encoder(workspace.settings.model, workspace.settings.backend)
-        self._server = (workspace.settings.chroma_url, env.get("MEMSEARCH_CHROMA_TOKEN"))
+        settings, token = workspace.settings, env.get("MEMSEARCH_CHROMA_TOKEN")
+        self._server = Server(settings.chroma_url, settings.chroma_tenant, settings.chroma_database, token)
         self._progress = progress
         self._unfollowed: dict[str, str] = {}
 
@@ -81,7 +83,7 @@ class Indexes:
         return self.folder / GROUPS_FOLDER / str(group) if audience is Audience.GROUP else self.folder / audience
 
     def each(self, audiences: Sequence[Audience]) -> list[Index]:
-        built_with = (self.encoder.fingerprint, *self._server)
+        built_with = (self.encoder.fingerprint, self._server)
         return [index_at(self.folder_of(each), each, *built_with) for each in Audience if each in audiences]
 
     def _bar(self, label: str, total: int) -> tqdm:
@@ -212,7 +214,7 @@ class Indexes:
     def _empty_those_of_groups(self) -> None:
         """Also those that are left from a group that has gone, or from when groups were separate."""
         for folder in sorted((self.folder / GROUPS_FOLDER).glob("*/")):
-            index_at(folder, Audience.GROUP, self.encoder.fingerprint, *self._server).reset(keep_vectors=False)
+            index_at(folder, Audience.GROUP, self.encoder.fingerprint, self._server).reset(keep_vectors=False)
 
     def purge(self) -> None:
         """Rewrite every index, so that no byte of text that has left the notes remains in any."""

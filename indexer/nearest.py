@@ -75,12 +75,14 @@ class Nearest:
             self._serial = rows[-1][0]
 
     def _ask_chroma(self, queries: Vectors, count: int) -> list[Scored] | None:
-        """None if Chroma is busy, far behind or failing."""
+        """None if Chroma is busy, far behind or failing, or can't give so many."""
         store = self._store
         try:
             with self._chroma.lock.held(0):
                 serial, dropped = self._chroma.holds(store.generation), len(store.dropped())
                 if not serial or store.vector_count(after=serial) + dropped > MAX_LAG:
+                    return None
+                if not self._chroma.can_give(count + dropped):
                     return None
                 found = self._chroma.nearest(queries, count + dropped)
                 if not all(found):  # The server has lost the collection. It now lags, and so will be refilled.

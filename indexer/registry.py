@@ -6,22 +6,23 @@ from collections import OrderedDict
 from pathlib import Path
 
 from ..workspace.sessions import Audience
+from .chroma import Server
 from .index import Index
 
 KEPT_OPEN = 32
 """The one that was used longest ago is closed, once nobody is using it."""
 
-_Key = tuple[Path, Audience, str, str | None, str | None]
+_Key = tuple[Path, Audience, str, Server]
 _in_use: weakref.WeakValueDictionary[_Key, Index] = weakref.WeakValueDictionary()
 _recent: OrderedDict[_Key, Index] = OrderedDict()
 _lock = threading.Lock()
 
 
-def index_at(folder: Path, audience: Audience, fingerprint: str, url: str | None, token: str | None) -> Index:
-    key = (folder, audience, fingerprint, url, token)
+def index_at(folder: Path, audience: Audience, fingerprint: str, server: Server) -> Index:
+    key = (folder, audience, fingerprint, server)
     with _lock:
         if (index := _in_use.get(key)) is None:
-            index = _in_use[key] = Index(folder, audience, fingerprint, url, token)
+            index = _in_use[key] = Index(folder, audience, fingerprint, server)
             weakref.finalize(index, index.chroma.close).atexit = False
         _recent[key] = index
         _recent.move_to_end(key)
