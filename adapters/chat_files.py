@@ -3,7 +3,7 @@
 import io
 import json
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
 from itertools import islice
@@ -89,21 +89,21 @@ def changed_since(paths: Iterator[Path], start: datetime) -> Iterator[Path]:
                 yield path
 
 
-def _began_in(path: Path, folders: Sequence[Path]) -> bool:
-    """Whether a person started the session in one of the folders, or below one. Reads only its opening."""
+def _began_in(path: Path, covers: Callable[[Path], bool]) -> bool:
+    """Whether a person started the session in a folder that counts. Reads only its opening."""
     with suppress(OSError, ValueError, zstandard.ZstdError), _open(path) as file:
         for record in map(_loads, islice(file, _OPENING_LINES)):
             cwd = config_value(record, "cwd") or config_value(record, "payload", "cwd")
             if isinstance(cwd, str):
                 delegated = config_value(record, "payload", "source", "subagent")
-                return not delegated and any(Path(cwd).resolve().is_relative_to(folder) for folder in folders)
+                return not delegated and covers(Path(cwd))
     return False
 
 
-def terminal_sessions(folders: Sequence[Path], env: Mapping[str, str], start: datetime) -> Iterator[Path]:
-    """The transcripts of Claude Code and Codex that began in these folders and have changed since `start`."""
+def terminal_sessions(covers: Callable[[Path], bool], env: Mapping[str, str], start: datetime) -> Iterator[Path]:
+    """The transcripts of Claude Code and Codex that began in a folder that counts, and have changed since `start`."""
     home = Path(env.get("HOME") or Path.home())
     claude = Path(env.get("CLAUDE_CONFIG_DIR") or home / ".claude").expanduser()
     codex = Path(env.get("CODEX_HOME") or home / ".codex").expanduser()
     for paths in (claude.glob("projects/*/*.jsonl"), codex.glob("*sessions/**/rollout-*.jsonl*")):
-        yield from (path for path in changed_since(paths, start) if _began_in(path, folders))
+        yield from (path for path in changed_since(paths, start) if _began_in(path, covers))

@@ -89,8 +89,7 @@ def _readers(
         stores, folder = store_places(agent, env)
         yield from (partial(stored, store, agent) for store in stores)
         yield from (partial(older, path, agent) for path in changed_since(_older_transcripts(folder), start))
-    folders = [(workspace.root / Path(name).expanduser()).resolve() for name in (".", *workspace.settings.project_dirs)]
-    yield from (partial(read_transcript, path, now) for path in terminal_sessions(folders, env, start))
+    yield from (partial(read_transcript, path, now) for path in terminal_sessions(workspace.covers, env, start))
 
 
 def read_sessions(workspace: Workspace, env: Mapping[str, str], now: datetime, start: datetime) -> Reading:

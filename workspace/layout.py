@@ -21,6 +21,7 @@ from .layers import INDEX_FOLDER, Layer, Note, Rules, classify
 from .sessions import Audience, Session
 from .settings import CONFIG_PATH, Settings
 from .text import read_text
+from .worktrees import is_within
 
 _LONG_TERM_NAMES = ("MEMORY.md", "memory.md", "Memory.md", "MEMORY.MD")
 
@@ -201,9 +202,8 @@ class Workspace:
         return note.shared and (limit is None or note.date is None or today - note.date <= timedelta(limit))
 
     def covers(self, project: Path) -> bool:
-        """Whether this folder is in the workspace, or in a project that is mapped to it."""
-        folders = ((self.root / Path(name).expanduser()).resolve() for name in (".", *self.settings.project_dirs))
-        return any(map(project.resolve().is_relative_to, folders))
+        """Whether this folder is in the workspace, or in a project that is mapped to it, or in a worktree of one."""
+        return is_within(project, (self.root / Path(name).expanduser() for name in (".", *self.settings.project_dirs)))
 
     def _existing(self, folder: Path, name: str) -> str | None:
         """The file of that name in the folder, in whatever letter case it was saved."""
