@@ -68,15 +68,19 @@ class Distilling(MemoryBase):
         *,
         accept: Collection[int] | Literal["all"] = (),
         reject: Collection[int] | Literal["all"] = (),
+        edits: Mapping[int, str] | None = None,
         dry_run: bool = False,
     ) -> Review:
-        """The changes that wait for the owner, after accepting and rejecting those with the given ids."""
+        """The changes that wait for the owner, after accepting and rejecting those with the given ids.
+
+        `edits` gives the owner's own words for some of those that are accepted.
+        """
         from ..upkeep.distilling.review import review
 
         self.require_main("review proposals")
         if any(isinstance(choice, str) and choice != "all" for choice in (accept, reject)):
             raise InputError('accept and reject take a list of ids, or "all"')
-        result = review(self._writer("review", dry_run=dry_run or not (accept or reject)), accept, reject)
+        result = review(self._writer("review", dry_run=dry_run or not (accept or reject)), accept, reject, edits or {})
         return replace(result, dry_run=dry_run)
 
     def _job(self, name: str, dry_run: bool, since: date | str | None, again: bool) -> Consolidation | Compression:

@@ -5,12 +5,16 @@ from ..retrieval.pages import Bundle, Excerpt
 from ..retrieval.results import About, Briefing, Context, Place, Result, SearchResults
 from ..upkeep.capturing.results import Captured, Category, Flushed, Item
 from ..upkeep.checking.audit import Audit, Flag
+from ..upkeep.checking.growth import Gain, Growth
 from ..upkeep.checking.heartbeat import Alert, Health, Heartbeat
+from ..upkeep.checking.visibility import MaskedSecret, Visibility
 from ..upkeep.distilling.proposals import Proposal
 from ..upkeep.distilling.results import Distillation, Review
 from ..upkeep.editing.dedup_report import DedupReport, Duplicate
+from ..upkeep.editing.passages import Passage
 from ..upkeep.judging.comparisons import Comparison, Verdict
 from ..upkeep.projects.project import Project, ProjectStatus
+from ..workspace.doubts import Doubt
 from ..workspace.errors import (
     AccessError,
     BusyError,
@@ -26,6 +30,7 @@ from ..workspace.layers import Layer
 from ..workspace.plans import Conflict, Event, Op, Quoted, Report, Skipped, Source, Written
 from ..workspace.sessions import Session
 from .memory import Memory
+from .note_pages import ChangedError, NotePage
 from .requests import Status
 
 __all__ = [
@@ -38,16 +43,20 @@ __all__ = [
     "BusyError",
     "Captured",
     "Category",
+    "ChangedError",
     "Comparison",
     "Conflict",
     "Context",
     "DedupReport",
     "Distillation",
+    "Doubt",
     "Duplicate",
     "Event",
     "Excerpt",
     "Flag",
     "Flushed",
+    "Gain",
+    "Growth",
     "Health",
     "Heartbeat",
     "IndexReport",
@@ -55,10 +64,13 @@ __all__ = [
     "Item",
     "Layer",
     "LayerCount",
+    "MaskedSecret",
     "Memory",
     "MemsearchError",
     "ModelError",
+    "NotePage",
     "Op",
+    "Passage",
     "Place",
     "Project",
     "ProjectStatus",
@@ -76,6 +88,7 @@ __all__ = [
     "Source",
     "Status",
     "Verdict",
+    "Visibility",
     "WorkspaceError",
     "Written",
 ]

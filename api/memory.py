@@ -3,8 +3,10 @@
 from .auditing import Auditing
 from .capturing import Capturing
 from .distilling import Distilling
+from .inspecting import Inspecting
 from .monitoring import Monitoring
 from .reading import Reading
+from .revising import Revising
 from .writing import Writing
 
 
@@ -15,5 +17,7 @@ class Memory(
     Distilling,
     Monitoring,
     Auditing,
+    Inspecting,
+    Revising,
 ):
     """One agent's workspace. Safe to share between threads."""

@@ -88,6 +88,7 @@ class Reading(MemoryBase):
         timeout: float | None = None,
         before: Iterable[str] = (),
         loaded: Iterable[str] = (),
+        explain: bool = False,
     ) -> Context:
         """A block of at most `budget` characters for the prompt that answers `text`; empty if memory can't help.
 
@@ -96,11 +97,13 @@ class Reading(MemoryBase):
 
         `before` is the chat's earlier turns, the person's and the agent's, oldest first; the last six count. `loaded`
         names the notes that are whole in the prompt already, by their paths in the workspace, as `load` gives them.
+        With `explain`, each result says why it ranked.
         """
         request = Request(
             "context", self.session(session), text, deep=deep, timeout=timeout, budget=budget, conversation=conversation
         )
-        return self._answer(replace(request, before=recent_turns(before), loaded=loaded_paths(loaded)), chat)
+        request = replace(request, before=recent_turns(before), loaded=loaded_paths(loaded), explain=explain)
+        return self._answer(request, chat)
 
     @public
     def reset_conversation(self, conversation: str, *, chat: str | None = None) -> None:

@@ -12,7 +12,7 @@ from ..workspace.sessions import Session, narrowest
 from .base import MemoryBase, public
 
 
-def _source(place: Source | str) -> Source:
+def as_source(place: Source | str) -> Source:
     if isinstance(place, Source):
         return place
     path, _, line = place.rpartition(":")
@@ -66,7 +66,7 @@ class Writing(MemoryBase):
             self.require_main("replace a line", actual)
             if category or parse_destination(to) in ("daily", "private"):
                 raise InputError("a fact that replaces a line goes where that line is; leave out --to and --category")
-            return replace_line(writer, text, _source(replaces))
+            return replace_line(writer, text, as_source(replaces))
         return remember(writer, view._readers(actual), text, parse_destination(to), category, in_doubt)
 
     @public
@@ -111,7 +111,7 @@ class Writing(MemoryBase):
 
         self.require_main("forget", session)
         given = [only] if isinstance(only, str) else only or ()
-        places = None if only is None else {each if isinstance(each, Written) else _source(each) for each in given}
+        places = None if only is None else {each if isinstance(each, Written) else as_source(each) for each in given}
         return forget(self._writer("forget", dry_run=dry_run), self._readers(), text, places, purge)
 
     @public
@@ -140,8 +140,13 @@ class Writing(MemoryBase):
         return list(conflicts.conflicts(self.workspace))
 
     @public
-    def history(self, change: int | None = None, *, session: Session | str, limit: int = 10) -> list[Event]:
-        """The latest changes with their diffs, newest first, or just the one whose id is `change`."""
+    def history(
+        self, change: int | None = None, *, session: Session | str, limit: int = 10, before: int | None = None
+    ) -> list[Event]:
+        """The latest changes with their diffs, newest first, or just the one whose id is `change`.
+
+        With `before`, only those with a lower id.
+        """
         from ..workspace.history import events, unknown_id
         from ..workspace.journal import Journal
         from ..workspace.writer import recover
@@ -150,7 +155,8 @@ class Writing(MemoryBase):
         if limit < 1:
             raise InputError(f"the limit is {limit}; ask for 1 or more")
         recover(self.workspace)
-        wanted = (event for event in events(Journal(self.workspace)) if change in (None, event.id))
+        earlier = (event for event in events(Journal(self.workspace)) if before is None or event.id < before)
+        wanted = (event for event in earlier if change in (None, event.id))
         found = list(islice(wanted, limit if change is None else 1))
         if change is not None and not found:
             raise unknown_id(change)

@@ -1,12 +1,15 @@
 """Accepting and rejecting what waits for the owner."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from typing import Literal
 
 from ...language.subjects import unstated
-from ...workspace.errors import InputError
+from ...workspace.errors import AccessError, InputError
 from ...workspace.forgotten import fingerprint, wording
+from ...workspace.placing import is_marked
 from ...workspace.plans import Add, Change, Origin, Remove, Update
+from ...workspace.stamps import given_text
 from ...workspace.writer import Writer
 from ..judging.conflicts import with_conflicts
 from ..judging.lines import Line
@@ -26,6 +29,20 @@ def _chosen(choice: Choice, other: Choice, queue: Proposals) -> list[Proposal]:
     if missing := set(choice) - {proposal.id for proposal in queue.waiting}:
         raise InputError(f"no proposal {min(missing)} is waiting; `memsearch review` lists them")
     return [proposal for proposal in queue.waiting if proposal.id in choice]
+
+
+def _edited(accepted: list[Proposal], edits: Mapping[int, str], material: Material) -> list[Proposal]:
+    """The accepted proposals, each in the owner's words if they gave any."""
+    worded = {proposal.id: proposal for proposal in accepted}
+    for number, typed in edits.items():
+        if number not in worded or not worded[number].text:
+            raise InputError(f"proposal {number} can't be edited; it has to be accepted, and to write something")
+        if not any(map(str.isalnum, text := given_text(typed))):
+            raise InputError(f"the text for proposal {number} is empty; say what to write, or reject it")
+        if is_marked(typed) and material.is_shared(path := worded[number].path):
+            raise AccessError(f"groups read {path}; reject proposal {number}, and remember the private fact instead")
+        worded[number] = replace(worded[number], text=text)
+    return list(worded.values())
 
 
 def _change(proposal: Proposal, old: Line | None, material: Material) -> Change:
@@ -62,7 +79,7 @@ def _settle(decided: list[Proposal], material: Material) -> None:
         material.ledger.save(material.workspace)
 
 
-def review(writer: Writer, accept: Choice, reject: Choice) -> Review:
+def review(writer: Writer, accept: Choice, reject: Choice, edits: Mapping[int, str]) -> Review:
     """Write what is accepted, as one plan, and drop it and what is rejected from the queue."""
     workspace = writer.workspace
     with writer:
@@ -72,7 +89,7 @@ def review(writer: Writer, accept: Choice, reject: Choice) -> Review:
         if set(accepted) & set(rejected):
             raise InputError("a proposal can't be both accepted and rejected; name it once")
         material = Material(workspace, Job.COMPRESS, writer.now.date())
-        to_do = _still_to_do(accepted, material)
+        to_do = _still_to_do(_edited(accepted, edits, material), material)
         fitted = fit(material, [_change(*work, material) for work in to_do], writer.draft) if to_do else Fitted([])
         draft = writer.draft(fitted.changes)
         losses = [Candidate(item.path, item.text, (), item.private, replaces=old) for item, old in to_do if old]

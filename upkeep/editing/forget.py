@@ -18,6 +18,7 @@ from ...workspace.layout import Workspace
 from ...workspace.placing import hidden_lines
 from ...workspace.plans import Remove, Report, Skipped, Source, Written
 from ...workspace.secrets import MASK, redact
+from ...workspace.stamps import MAX_CHARACTERS, read_stamp
 from ...workspace.text import regular, without_comments
 from ...workspace.writer import Writer
 from ..distilling.checkpoints import state_path
@@ -154,6 +155,16 @@ def forget(
             readers.indexes.purge()
         return replace(report, id=None)
     readers.indexes.sync(BOTH)
+    return report
+
+
+def forget_exactly(writer: Writer, removal: Remove, text: str) -> Report:
+    """Remove just these lines, which say `text`, and keep jobs from bringing them back. The caller holds the lock."""
+    said = next((line for line in text.split("\n") if any(map(str.isalnum, read_stamp(line).text))), "")
+    fingerprints = set(_fingerprints(writer.workspace, Query(said[:MAX_CHARACTERS]), [removal])) if said else set()
+    report = writer.commit(writer.draft([removal]), forgets=fingerprints)
+    if not writer.dry_run:
+        _withdraw_proposals(writer, None, [removal])
     return report
 
 

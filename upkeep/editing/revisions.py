@@ -1,0 +1,157 @@
+"""What the owner does to the line that they point at: correct it, forget it, hide it, or prefer another to it."""
+
+import re
+from collections.abc import Sequence
+from textwrap import indent
+
+from ...workspace.blocks import BULLET, FENCE, HEADING, Kind, indent_of
+from ...workspace.conventions import private_note
+from ...workspace.drafts import Draft
+from ...workspace.errors import InputError
+from ...workspace.forgotten import fingerprint
+from ...workspace.layers import Layer
+from ...workspace.layout import Workspace
+from ...workspace.mark_spellings import has_mark
+from ...workspace.placing import is_marked
+from ...workspace.plans import Add, Op, Origin, Remove, Report, Source, Update, Write, Written
+from ...workspace.secrets import redact
+from ...workspace.stamps import as_text, given_text
+from ...workspace.text import printable, regular
+from ...workspace.writer import Writer
+from ..judging.conflicts import conflicts, with_conflicts
+from ..judging.lines import lines_of
+from .forget import forget_exactly
+from .passages import VERBATIM, Passage, Passages
+
+_MARK = "<!-- private -->"
+_CELL = re.compile(r"(?:\\\||[^|\s])(?:(?:\\\||[^|])*[^|\s])?")
+
+
+def _found(workspace: Workspace, place: Source) -> tuple[Passages, Passage]:
+    note = workspace.note(place.path)
+    if note is None or not (workspace.root / place.path).is_file():
+        raise InputError(f"there is no note {place.path!r}; give a path as `query` prints it")
+    passages = Passages(note, workspace.read(note.path))
+    return passages, passages.at(place.line)
+
+
+def _as_saved(draft: Draft, path: str, first: int, last: int) -> list[str]:
+    """Those lines with every character that they have, but for their ends."""
+    return [line.rstrip("\r\n") for line in draft.file(path).text.lines[first - 1 : last]]
+
+
+def _swap(draft: Draft, path: str, first: int, count: int, lines: Sequence[str], *, hide: bool) -> None:
+    """Unlike a `Write`, this masks nothing, so that marking a line doesn't cost the secret in it."""
+    draft.checker.check(Write(path, "", "", approved=True))
+    draft.file(path).swap(first - 1, count, tuple(lines), draft.is_shared(path), hide)
+    draft.written.append(Written(Op.UPDATE, path, redact("\n".join(lines)).strip(), (Source(path, first),)))
+
+
+def make_private(writer: Writer, place: Source) -> Report:
+    with writer:
+        passages, passage = _found(writer.workspace, place)
+        if passage.private:
+            raise InputError(f"no group sees {place.path}:{place.line} as it is; there is nothing to change")
+        draft, first = writer.draft(), passage.start_line
+        [line] = _as_saved(draft, place.path, first, first)
+        if passage.kind in VERBATIM:
+            inside = _MARK if passage.kind is Kind.CODE else "private: true"
+            lines = [line, " " * indent_of(line) + inside]
+        else:
+            lines = [f"{line.rstrip()} {_MARK}"]
+        _swap(draft, passages.note.path, first, 1, lines, hide=True)
+        return writer.commit(draft)
+
+
+def forget_line(writer: Writer, place: Source) -> Report:
+    with writer:
+        passages, passage = _found(writer.workspace, place)
+        first = passage.start_line
+        old = passages.raw(first, passage.reach)
+        removal = Remove(place.path, first, old, sources=(Source(place.path, first),), approved=True)
+        return forget_exactly(writer, removal, passage.text)
+
+
+def _struck(line: str, kind: Kind) -> str:
+    def strike(text: str) -> str:
+        return f"~~{text.replace('~~', '').replace('~', '&#126;')}~~"
+
+    text, opening, comments = line.partition("<!--")
+    if kind is Kind.ROW:
+        return _CELL.sub(lambda cell: strike(cell[0]), text) + opening + comments
+    start = bullet.end() if (bullet := BULLET.match(text)) else len(text) - len(text.lstrip())
+    said = text[start:].rstrip()
+    return line[:start] + strike(said) + line[start + len(said) :] if said else line
+
+
+def _amend(draft: Draft, passages: Passages, passage: Passage, add: Add) -> None:
+    """A daily note is a record, so the old words stay, struck out, and the new ones are appended."""
+    path, first = passages.note.path, passage.start_line
+    if passage.kind not in (Kind.BULLET, Kind.PARAGRAPH, Kind.ROW) or passage.reach > passage.end_line:
+        raise InputError(
+            f"{path} is a daily note, which is a record, and line {first} is code or heads other lines; "
+            "correct a single statement, or edit the note by hand"
+        )
+    lines = [_struck(line, passage.kind) for line in _as_saved(draft, path, first, passage.end_line)]
+    _swap(draft, path, first, len(lines), lines, hide=passage.private)
+    draft.include(add)
+
+
+def _rewrite_block(draft: Draft, passages: Passages, passage: Passage, text: str) -> None:
+    lines = redact(printable("\n".join(regular(text).splitlines()))).strip("\n")
+    opening = passages.lines[passage.start_line - 1]
+    if any(FENCE.match(line) or line.strip() in ("---", "...") * (opening == "---") for line in lines.split("\n")):
+        raise InputError("the text would end the block that it is in; leave out the fences")
+    body = indent(lines, " " * indent_of(opening)).split("\n")
+    count = passage.end_line - passage.start_line - 1
+    _swap(draft, passages.note.path, passage.start_line + 1, count, body, hide=passage.private)
+
+
+def _rewrite_lines(draft: Draft, passages: Passages, passage: Passage, text: str) -> None:
+    first, is_prose = passage.start_line, passage.kind is Kind.PARAGRAPH
+    old = passages.raw(first, passage.end_line if is_prose else first)
+    lead = "#" * passage.depth + " " if HEADING.match(old) else " " * indent_of(old)
+    lines = [lead + as_text(line) for line in (text.split("\n") if is_prose else [text])]
+    lines[0] += f" {_MARK}" * has_mark(old)
+    _swap(draft, passages.note.path, first, old.count("\n") + 1, lines, hide=passage.private)
+
+
+def correct(writer: Writer, place: Source, typed: str) -> Report:
+    workspace, today, text = writer.workspace, writer.now.date(), given_text(typed)
+    if not any(map(str.isalnum, text)):
+        raise InputError("the correction is empty; say what is true, or forget the line")
+    with writer:
+        passages, passage = _found(workspace, place)
+        note, draft = passages.note, writer.draft()
+        if is_marked(typed) and not passage.private:
+            raise InputError(f"groups read {place.path}:{place.line}; make it private first, then correct it")
+        if typed.strip().splitlines() == passage.text.strip().splitlines():
+            raise InputError("the correction says what the line says; change its text")
+        if note.layer is Layer.DAILY:
+            path = private_note(workspace, today) if passage.private and note.for_groups else note.path
+            headings = passages.headings_of(passage) if path == note.path else ()
+            _amend(draft, passages, passage, Add(path, text, headings, today, Origin.OWNER, approved=True))
+        elif passage.kind is Kind.BULLET:
+            old = passages.raw(passage.start_line, passage.end_line)
+            draft.include(Update(note.path, passage.start_line, old, text, today, Origin.OWNER, approved=True))
+        elif passage.kind in VERBATIM:
+            _rewrite_block(draft, passages, passage, typed)
+        else:
+            _rewrite_lines(draft, passages, passage, text)
+        return with_conflicts(writer.commit(draft, recalls=[fingerprint(text)]), draft)
+
+
+def settle(writer: Writer, pair: str, *, keep_newer: bool) -> Report:
+    """Take out the other line of a pair that may disagree."""
+    with writer:
+        conflict = next((each for each in conflicts(writer.workspace) if each.id == pair), None)
+        if conflict is None:
+            raise InputError(f"there is no pair {pair!r}; `memsearch conflicts` lists them")
+        loser = conflict.older if keep_newer else conflict.newer
+        line = next(line for line in lines_of(writer.workspace, loser.path) if line.number == loser.line)
+        if not line.editable:
+            raise InputError(
+                f"{loser.path}:{loser.line} has children, is in a table, or is kept by another tool; "
+                "correct or forget that line instead"
+            )
+        return writer.apply([Remove(line.path, line.number, line.raw, sources=(line.place,), approved=True)])
