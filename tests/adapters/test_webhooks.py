@@ -1,3 +1,6 @@
+import base64
+import hmac
+import time
 from urllib.parse import parse_qs, quote, urlsplit
 
 import pytest
@@ -5,6 +8,7 @@ import pytest
 from agent_memsearch.adapters.webhooks import dingtalk_signature, kind_of, send
 from agent_memsearch.api import ServiceError
 from machine import webhook
+from support import run
 
 PINGS = "<!channel> @everyone & 你好"
 
@@ -38,6 +42,33 @@ def test_text_pings_nobody(kind, body):
     assert hook.posts[0][1] == body
 
 
+def test_feishu_is_signed_in_the_body_and_pings_nobody():
+    with webhook((200, '{"StatusCode": 0, "code": 0, "data": {}, "msg": "success"}', {})) as hook:
+        send(hook.url, '<at user_id="all"></at> 你好', {}, "feishu", "sesame")
+    [(path, body)] = hook.posts
+    seconds, sign = body.pop("timestamp"), body.pop("sign")
+    assert "sign" not in path and abs(int(seconds) - time.time()) < 3600
+    assert base64.b64decode(sign) == hmac.new(f"{seconds}\nsesame".encode(), digestmod="sha256").digest()
+    assert body == {"msg_type": "text", "content": {"text": '＜at user_id="all">＜/at> 你好'}}
+
+
+@pytest.mark.parametrize("lead", ["", "x", "xx"])
+def test_wecom_gets_whole_characters_within_its_bytes_and_no_mention(lead):
+    with webhook((200, '{"errcode": 0, "errmsg": "ok"}', {})) as hook:
+        send(hook.url, f"{lead}<@all>{'记' * 2000}", {}, "wecom")
+    [(_, body)] = hook.posts
+    content = body["text"]["content"]
+    assert body["msgtype"] == "text" and content.rstrip("记") == f"{lead}＜@all>"
+    assert 2045 < len(content.encode()) <= 2048
+
+
+def test_the_test_message_fails_when_the_service_refuses_it_with_http_200(root):
+    with webhook((200, '{"code": 19024, "msg": "Key Words Not Found"}', {})) as hook:
+        env = {"MEMSEARCH_NOTIFY_URL": hook.url, "MEMSEARCH_NOTIFY_KIND": "feishu"}
+        done = run(root, "schedule", "notify", env=env, check=False)
+    assert done.returncode == 1 and "keywords" in done.stderr and "Sent" not in done.stdout
+
+
 def test_a_long_message_fits_discord_which_is_asked_to_confirm():
     with webhook((204, "", {})) as hook:
         send(hook.url, "x" * 5000, {}, "discord")
@@ -56,6 +87,10 @@ def test_a_short_rate_limit_is_waited_out():
     [
         ("dingtalk", (200, '{"errcode": 310000, "errmsg": "sign not match"}', {}), "310000; check notify_secret"),
         ("dingtalk", (200, "<html>", {}), "not DingTalk's"),
+        ("feishu", (200, '{"code": 19021, "msg": "sign match fail"}', {}), "19021; check notify_secret"),
+        ("feishu", (200, '{"errcode": 0}', {}), "not Feishu's"),
+        ("wecom", (200, '{"errcode": 93000, "errmsg": "invalid webhook url"}', {}), "93000; check notify_url"),
+        ("wecom", (200, "[]", {}), "not WeCom's"),
         ("slack", (404, "no_service", {}), "HTTP 404"),
         ("discord", (429, "", {"Retry-After": "600"}), "rate-limited"),
         ("webhook", (302, "", {"Location": "/elsewhere"}), "HTTP 302"),
@@ -70,3 +105,5 @@ def test_failures_name_the_cause_but_not_the_url(kind, reply, cause):
 def test_the_service_is_told_by_its_host():
     hosts = ["oapi.dingtalk.com", "hooks.slack.com", "discord.com", "slack.com.example.org"]
     assert [kind_of(f"https://{host}/x") for host in hosts] == ["dingtalk", "slack", "discord", "webhook"]
+    hosts = ["open.feishu.cn", "open.larksuite.com", "qyapi.weixin.qq.com", "mail.qq.com", "notfeishu.cn"]
+    assert [kind_of(f"https://{host}/x") for host in hosts] == ["feishu", "feishu", "wecom", "webhook", "webhook"]
