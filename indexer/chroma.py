@@ -32,7 +32,7 @@ log = logging.getLogger("agent_memsearch")
 T = TypeVar("T")
 
 BATCH = 4000
-# The most records that Chroma Cloud takes or gives in a call. Any server is held to it, as a proxy may hide which it is.
+# The most records that Chroma Cloud takes or gives in a call. Any server is held to it: a proxy hides which it is.
 _SERVER_RECORDS = 300
 # At 100,000 entries an ef_search of 256 finds only 0.98 of the top 20; doubling it costs under 2 ms.
 _HNSW = {"space": "ip", "max_neighbors": 24, "ef_construction": 96, "ef_search": 512}

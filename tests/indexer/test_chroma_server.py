@@ -1,5 +1,6 @@
 """`chroma_url`, against a real `chroma run` on loopback."""
 
+import json
 import logging
 import os
 import shutil
@@ -8,8 +9,8 @@ import socket
 import subprocess
 import sys
 import threading
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, HTTPServer, ThreadingHTTPServer
 from pathlib import Path
 
 import chromadb
@@ -46,12 +47,36 @@ class Server:
         self.process.kill()
         self.process.wait()
 
-    def collections(self):
-        client = chromadb.HttpClient("127.0.0.1", self.port, settings=chromadb.Settings(anonymized_telemetry=False))
-        return client.list_collections()
+    def collections(self, **scope):
+        settings = chromadb.Settings(anonymized_telemetry=False)
+        return chromadb.HttpClient("127.0.0.1", self.port, settings=settings, **scope).list_collections()
 
-    def counts(self):
-        return sorted(collection.count() for collection in self.collections())
+    def counts(self, **scope):
+        return sorted(collection.count() for collection in self.collections(**scope))
+
+
+@contextmanager
+def with_the_clouds_quota(url):
+    """A proxy to the server that refuses more than 300 records a call. It gives its own address."""
+
+    class Proxy(BaseHTTPRequestHandler):
+        def relay(self):
+            raw = self.rfile.read(int(self.headers.get("Content-Length") or 0))
+            body = json.loads(raw or "{}")
+            if max(len(body.get("ids") or ()), body.get("n_results", 0)) > 300:
+                return self.send_error(422, "Quota exceeded")
+            reply = client.request(self.command, self.path, content=raw)
+            self.send_response(reply.status_code)
+            self.end_headers()
+            return self.wfile.write(reply.content)
+
+        do_GET = do_POST = do_DELETE = relay
+
+    client = httpx.Client(base_url=url, headers={"Content-Type": "application/json"})
+    with client, ThreadingHTTPServer(("127.0.0.1", 0), Proxy) as proxy:
+        threading.Thread(target=proxy.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"http://127.0.0.1:{proxy.server_port}"
+        proxy.shutdown()
 
 
 @pytest.fixture
@@ -83,6 +108,28 @@ def test_each_agent_and_audience_has_a_collection_and_no_text_is_sent(root, tmp_
     memory.index()
     assert server.counts() == [1, 1, 2]
     assert (best(memory), best(other)) == ("- Deploy on Tuesdays", "- Ship on Fridays")
+
+
+def test_the_tenant_the_database_and_the_clouds_quota_are_kept_to(root, server, monkeypatch, caplog):
+    httpx.post(f"{server.url}/api/v2/tenants", json={"name": "acme"}).raise_for_status()
+    for name in ("first", "second"):
+        httpx.post(f"{server.url}/api/v2/tenants/acme/databases", json={"name": name}).raise_for_status()
+    write(root, {"memory/2026-03-02.md": "".join(f"- Crate {number} left\n" for number in range(320))})
+    with with_the_clouds_quota(server.url) as url:
+        monkeypatch.setenv("MEMSEARCH_CHROMA_URL", url)
+        monkeypatch.setenv("MEMSEARCH_CHROMA_TENANT", "acme")
+        for name in ("first", "second"):
+            monkeypatch.setenv("MEMSEARCH_CHROMA_DATABASE", name)
+            Memory(root).index()
+            assert server.counts(tenant="acme", database=name) == [1, 381]
+        assert server.counts() == [] and best(Memory(root)) == "- Deploy on Tuesdays"
+        assert Memory(root).search("crate", session="main", k=300) and "local cache" not in caplog.text
+        (root / "memory/2026-03-02.md").unlink()
+        Memory(root).index()
+        assert server.counts(tenant="acme", database="second") == [1, 61]
+        monkeypatch.setenv("MEMSEARCH_CHROMA_DATABASE", "third")
+        with pytest.raises(ServiceError, match=r"third.*chroma_database"):
+            Memory(root).index()
 
 
 def test_a_server_that_goes_away_mid_index_gives_a_clear_error_and_the_next_run_completes(root, server, caplog):
