@@ -111,9 +111,11 @@ class Reading(MemoryBase):
         self._answer(Request("reset_conversation", self.session(Session.MAIN), conversation=conversation), chat)
 
     @public
-    def about(self, topic: str, *, session: Session | str, chat: str | None = None, k: int = 40) -> About:
-        """What memory holds on a topic, from the best `k` passages."""
-        return self._answer(Request("about", self.session(session), topic, k), chat)
+    def about(
+        self, topic: str, *, session: Session | str, chat: str | None = None, k: int = 40, timeout: float | None = None
+    ) -> About:
+        """What memory holds on a topic, from the best `k` passages. `timeout` is as for `search`."""
+        return self._answer(Request("about", self.session(session), topic, k, timeout=timeout), chat)
 
     @public
     def status(self, *, session: Session | str, chat: str | None = None) -> Status:
