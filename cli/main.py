@@ -1,4 +1,4 @@
-"""The `memsearch` entry point. It imports as little as it can, because `context` runs before every reply."""
+"""The `memsearch` entry point. It imports as little as it can, because `context` and `query` must be quick."""
 
 import io
 import os
@@ -23,10 +23,10 @@ def main() -> None:
 
         entry_point.main(sys.argv[2:])
 
-    if sys.argv[1:2] == ["context"]:
+    if sys.argv[1:2] in (["context"], ["query"]):
         from . import quick
 
-        quick.context(sys.argv[2:])
+        (quick.context if sys.argv[1] == "context" else quick.query)(sys.argv[2:])
 
     from .app import run
 

@@ -1,4 +1,4 @@
-"""`memsearch context` without Typer, which takes ten times as long to import as a warm daemon takes to answer.
+"""`context` and `query` without Typer, which takes ten times as long to import as a warm daemon takes to answer.
 
 Only a plain call is taken. Anything unusual or wrong is left to the full command line, and prints the same.
 """
@@ -11,44 +11,48 @@ import os
 import sys
 import time
 
-from ..api.daemon.client import quick_context
+from ..api.daemon.client import quick_context, quick_read
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn
 
-_VALUED = "--session --chat --budget --conversation --timeout --workspace --today --config --agent".split()
-_SWITCHES = ("--json", "--deep", "--reset")
+_SHORT = {"-w": "--workspace", "-k": "--limit"}
+_REPEATED = ("--before", "--layer")
+_CONTEXT_VALUED = "--session --chat --budget --conversation --timeout --workspace --today --config --agent --before"
+_CONTEXT_SWITCHES = "--json --deep --reset"
+_QUERY_VALUED = "--session --chat --limit --layer --since --until --workspace --today"
+_QUERY_SWITCHES = "--json --deep --explain"
 _NOT_QUICK = ("--config", "--agent", "--reset")
 _LONGEST_TIMEOUT = 86_400
 _HANDING_BACK_SECONDS = 0.05
 _LINGERING_SECONDS = 30
 
 
-def _parse(arguments: list[str]) -> tuple[dict[str, str], list[str], list[str]] | None:
-    """The flags, the earlier turns and the words of a plain call."""
+def _parse(arguments: list[str], valued: str, switches: str) -> tuple[dict[str, str], list[str], list[str]] | None:
+    """The flags, the values of the one that may be repeated, and the words of a plain call."""
     flags: dict[str, str] = {}
-    before: list[str] = []
+    repeated: list[str] = []
     words: list[str] = []
     rest = iter(arguments)
     for argument in rest:
-        name, equals, value = ("--workspace" if argument == "-w" else argument).partition("=")
+        name, equals, value = _SHORT.get(argument, argument).partition("=")
         if argument == "--":
             words += rest
-        elif name == "--before":
-            if (turn := value if equals else next(rest, None)) is None:
+        elif name in valued.split() and name in _REPEATED:
+            if (item := value if equals else next(rest, None)) is None:
                 return None
-            before.append(turn)
-        elif name in _VALUED:
+            repeated.append(item)
+        elif name in valued.split():
             flags[name] = value if equals else next(rest, "")
-        elif argument in _SWITCHES:
+        elif argument in switches.split():
             flags[argument] = "on"
         elif argument.startswith("-") and argument != "-":
             return None
         else:
             words.append(argument)
-    slip = len(words) > 1 and any(word.startswith("--") for word in words)
-    return (flags, before, words) if words and "--session" in flags and all(flags.values()) and not slip else None
+    slip = len(words) > 1 and any(word.startswith(("--", "-session")) or word == "-s" for word in words)
+    return (flags, repeated, words) if words and all(flags.values()) and not slip else None
 
 
 def _read_stdin() -> str:
@@ -62,11 +66,13 @@ def _read_stdin() -> str:
     return "\n".join(line.rstrip("\r") for line in data.decode("utf-8-sig").removesuffix("\n").split("\n"))
 
 
+def _json_line(data: dict[str, Any]) -> str:
+    line = json.dumps(data, ensure_ascii=False)
+    return (line if line.isprintable() else json.dumps(data)) + "\n"
+
+
 def _printed(block: dict[str, Any], flags: dict[str, str]) -> str:
-    if "--json" not in flags:
-        return block["text"] and block["text"] + "\n"
-    line = json.dumps(block, ensure_ascii=False)
-    return (line if line.isprintable() else json.dumps(block)) + "\n"
+    return _json_line(block) if "--json" in flags else block["text"] and block["text"] + "\n"
 
 
 def _finish(out: str, err: str = "", code: int = 0) -> NoReturn:
@@ -97,7 +103,7 @@ def _run_and_report(flags: dict[str, str], before: list[str], words: list[str], 
         from .app import run
 
         left = max(deadline - time.monotonic() - _HANDING_BACK_SECONDS, 0)
-        given = [name if name in _SWITCHES else f"{name}={value}" for name, value in flags.items()]
+        given = [name if name in _CONTEXT_SWITCHES.split() else f"{name}={value}" for name, value in flags.items()]
         given += [f"--before={turn}" for turn in before]
         run(["context", *given, f"--timeout={left}", "--", *words])
     except SystemExit as stop:
@@ -132,7 +138,7 @@ def _run_in_time(flags: dict[str, str], before: list[str], words: list[str], dea
 def context(arguments: list[str]) -> None:
     """Run `context` with these arguments and exit. It returns only if that is left to the full command line."""
     started = time.monotonic()
-    if (parsed := _parse(arguments)) is None:
+    if (parsed := _parse(arguments, _CONTEXT_VALUED, _CONTEXT_SWITCHES)) is None or "--session" not in parsed[0]:
         return
     flags, before, words = parsed
     try:
@@ -161,3 +167,30 @@ def context(arguments: list[str]) -> None:
         _finish(_printed(block, flags))
     if timeout is not None and hasattr(os, "fork"):
         _run_in_time(flags, before, words, started + timeout)
+
+
+def query(arguments: list[str]) -> None:
+    """Have a running daemon answer `query`, and exit. It returns only if that is left to the full command line."""
+    from .painter import in_colour
+    from .results_text import NO_RESULTS, pending_notice, results_text
+
+    if (parsed := _parse(arguments, _QUERY_VALUED, _QUERY_SWITCHES)) is None:
+        return
+    flags, layers, words = parsed
+    days = {name: flags[f"--{name}"] for name in ("since", "until") if f"--{name}" in flags}
+    if not all(len(day) == len("YYYY-MM-DD") and day[4] == "-" for day in days.values()):  # Numbers pass as times.
+        return
+    try:
+        request = {"op": "search", "session": flags.get("--session", "main"), "k": int(flags.get("--limit", "10"))}
+        request |= {"text": _read_stdin() if words == ["-"] else " ".join(words), "layers": layers, **days}
+    except ValueError:
+        return
+    request |= {"deep": "--deep" in flags, "explain": "--explain" in flags}
+    caller = {name: flags.get(f"--{name}") for name in ("workspace", "today", "chat")}
+    reply = quick_read(request, None, **caller, pieces="--json" not in flags and in_colour())
+    if (found := reply.get("result")) is None:
+        return
+    notices = [pending_notice(found["pending"])] if found["pending"] else []
+    notices += [NO_RESULTS] if not found["results"] and "--json" not in flags else []
+    out = _json_line(found) if "--json" in flags else results_text(found["results"], reply["pieces"])
+    _finish(out, "".join(f"memsearch: {notice}\n" for notice in notices))

@@ -12,7 +12,9 @@ from ..api.memory import Memory
 from ..retrieval.results import DEFAULT_BUDGET, Context, SearchResults
 from ..workspace.errors import InputError, QueryError
 from .common import Batch, ChatKey, Output, SessionName, command, notify, print_json, stdin_lines, stdin_text
-from .display import about_text, results_text, status_text
+from .display import about_text, status_text
+from .painter import in_colour
+from .results_text import NO_RESULTS, pending_notice, results_text
 
 Words = Annotated[list[str] | None, typer.Argument(metavar="TEXT", help="What to look for; - reads it from stdin.")]
 Deep = Annotated[bool, typer.Option("--deep", help="Rerank with a cross-encoder: slower, and a little better.")]
@@ -61,7 +63,7 @@ def _answer_batch(words: list[str] | None, answer: Callable[[str], object], noth
 
 def _note_pending(pending: int) -> None:
     if pending:
-        notify(f"still indexing: {pending} entries were searched by keywords only; `memsearch index` waits for them")
+        notify(pending_notice(pending))
 
 
 @command()
@@ -110,9 +112,12 @@ def query(
     if out.json:
         print_json(found)
     elif found:
-        print(results_text(found), end="")
+        from ..language.keywords import split_by_match
+
+        pieces = [split_by_match(result.text, set(found.terms)) for result in found if in_colour()]
+        print(results_text(as_json(found.results), pieces), end="")
     else:
-        notify("no results")
+        notify(NO_RESULTS)
 
 
 @command(cls=_TakesText)

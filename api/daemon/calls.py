@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
+from ...language.keywords import split_by_match
 from ...retrieval.results import Context
 from ...workspace import errors
 from ...workspace.dates import parse_date
@@ -29,7 +30,7 @@ class Call:
 
     `deadline` is by the machine's monotonic clock, so time in the queue counts. `job` is the name to record a good
     run under. With `project`, the block is empty unless the workspace covers that folder. `host_chat`
-    holds the fields of a `HostChat`.
+    holds the fields of a `HostChat`. `pieces` asks for each result's text cut at its matches, too.
     """
 
     op: Literal["read"]
@@ -46,6 +47,7 @@ class Call:
     project: str | None = None
     chat: str | None = None
     host_chat: dict[str, Any] | None = None
+    pieces: bool = False
 
 
 def answer(fields: dict[str, Any]) -> dict[str, Any]:
@@ -90,4 +92,5 @@ def _read(call: Call, warned: set[str]) -> dict[str, Any]:
     if call.job:
         with caller_warnings.collected():  # The record is for main's eyes, and so is anything that is wrong with it.
             record_run(workspace, call.job)
-    return {"result": as_json(result)}
+    pieces = [split_by_match(each.text, set(result.terms)) for each in result] if call.pieces else []
+    return {"result": as_json(result), "pieces": pieces}

@@ -170,6 +170,21 @@ def daemon_status(env: Mapping[str, str]) -> dict[str, Any] | None:
         return None
 
 
+def quick_read(request: Mapping[str, Any], deadline: float | None, **caller: object) -> dict[str, Any]:
+    """The reply of a daemon that is running. Warnings go to stderr. If it has no `result`, ask `Memory`."""
+    if os.environ.get("MEMSEARCH_DAEMON", "").lower() in _OFF:
+        return {}
+    try:
+        reply = call(read_call(request, os.environ, deadline, **caller), os.environ, start=False, deadline=deadline)
+    except (NoDaemonError, OSError):
+        return {}
+    for warning in reply["warnings"] if "result" in reply else ():
+        from ...workspace.text import printable
+
+        print(f"memsearch: {printable(warning)}", file=sys.stderr)
+    return reply
+
+
 def quick_context(
     text: str,
     session: str,
@@ -194,22 +209,12 @@ def quick_context(
     workspace or one of its `project_dirs`. `before` and `loaded` are as for `Memory.context`. A hook gives
     `host_chat`, the fields of a `HostChat`, in their place.
     """
-    if os.environ.get("MEMSEARCH_DAEMON", "").lower() in _OFF:
-        return None
     deadline = None if timeout is None else time.monotonic() + timeout
     request = {"op": "context", "text": text, "session": session, "conversation": conversation, "deep": deep}
     request |= {"before": recent_turns(before), "loaded": loaded_paths(loaded)}
     request |= {} if budget is None else {"budget": budget}
+    caller = {"workspace": workspace, "today": today, "job": job, "project": project, "chat": chat}
     try:
-        caller = {"workspace": workspace, "today": today, "job": job, "project": project, "chat": chat}
-        caller |= {"host_chat": host_chat}
-        reply = call(read_call(request, os.environ, deadline, **caller), os.environ, start=False, deadline=deadline)
+        return quick_read(request, deadline, **caller, host_chat=host_chat).get("result")
     except LateError:
         return {"text": "", "results": [], "pending": 0}
-    except (NoDaemonError, OSError):
-        return None
-    for warning in reply["warnings"] if "result" in reply else ():
-        from ...workspace.text import printable
-
-        print(f"memsearch: {printable(warning)}", file=sys.stderr)
-    return reply.get("result")

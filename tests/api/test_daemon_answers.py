@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import pty
 import shutil
 import socket
 import subprocess
@@ -79,32 +80,49 @@ def test_errors_keep_their_class_and_text(root):
 @pytest.mark.parametrize(
     ("arguments", "stdin"),
     [
-        (["when", "do", "deploys", "go", "out?", "--session", "main"], None),
-        (["--json", "--session=group", "--budget", "200", "--", "-staging database port"], None),
-        (["-", "--session", "main", "--json", "--timeout", "60"], "\ufeff数据库迁到哪里\r\n杭州\u2028\r\n"),
-        (["port", "--session", "nobody"], None),
-        (["port", "--session", "main", "--budget", "x"], None),
+        (["context", "when", "do", "deploys", "go", "out?", "--session", "main"], None),
+        (["context", "--json", "--session=group", "--budget", "200", "--", "-staging database port"], None),
+        (["context", "-", "--session", "main", "--json", "--timeout", "60"], "\ufeff数据库迁到哪里\r\n杭州\u2028\r\n"),
+        (["context", "port", "--session", "nobody"], None),
+        (["context", "port", "--session", "main", "--budget", "x"], None),
+        (["query", "staging", "port", "-k", "3", "--explain"], None),
+        (["query", "-", "--json", "--session", "group", "--layer", "daily", "--layer=profile"], "数据库"),
+        (["query", "port", "--since", "2031-01-01"], None),
+        (["query", "port", "--until", "0000086400"], None),
+        (["query", "port", "-k", "0"], None),
     ],
 )
 def test_the_fast_path_prints_what_the_full_command_prints(root, arguments, stdin):
     write(root, {"memory/2026-03-01.md": b"\xff\xfe not UTF-8"})
     full = [sys.executable, "-c", "import sys; from agent_memsearch.cli import main, quick;"]
-    full[-1] += "quick.context = lambda arguments: None; main.main()"
+    full[-1] += "quick.context = quick.query = lambda arguments: None; main.main()"
     env = {**os.environ, "MEMSEARCH_WORKSPACE": str(root)}
     quick, slow = (
-        subprocess.run([*command, "context", *arguments], input=(stdin or "").encode(), env=env, capture_output=True)
+        subprocess.run([*command, *arguments], input=(stdin or "").encode(), env=env, capture_output=True)
         for command in ([MEMSEARCH], full)
     )
-    assert quick.stderr and (quick.stdout or quick.returncode)
+    assert quick.stderr and (quick.stdout or quick.returncode or b"no results" in quick.stderr)
     assert (quick.returncode, quick.stdout, quick.stderr) == (slow.returncode, slow.stdout, slow.stderr)
 
 
-def test_the_fast_path_finds_the_callers_workspace_and_imports_nothing_heavy(root):
-    command = [sys.executable, "-X", "importtime", MEMSEARCH, "context", "staging database port", "--session", "main"]
+@pytest.mark.parametrize("name", ["context", "query"])
+def test_the_fast_path_finds_the_callers_workspace_and_imports_nothing_heavy(root, name):
+    command = [sys.executable, "-X", "importtime", MEMSEARCH, name, "staging database port", "--session", "main"]
     done = subprocess.run(command, cwd=root / "memory", capture_output=True, text=True)
     assert "5433" in done.stdout
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert not imported & {"typer", "pydantic", "numpy", "typing", "logging", "socket", "subprocess", "dataclasses"}
+
+
+def test_the_fast_path_marks_the_matches_at_a_terminal(root):
+    screen, terminal = pty.openpty()
+    env = {name: value for name, value in os.environ.items() if name != "NO_COLOR"} | {"TERM": "xterm"}
+    command = [sys.executable, "-X", "importtime", MEMSEARCH, "query", "staging database port", "-k", "1"]
+    done = subprocess.run(command, cwd=root, env=env, stdout=terminal, stderr=subprocess.PIPE, text=True)
+    os.close(terminal)
+    with open(screen, "rb", buffering=0) as shown:
+        assert b"\x1b[1;33mport\x1b[0m" in shown.read(4096)
+    assert "keywords" not in done.stderr and "typer" not in done.stderr
 
 
 def test_a_request_carries_the_callers_ceiling_and_time_zone(root):
