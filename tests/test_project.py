@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from importlib.metadata import packages_distributions
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -44,6 +45,20 @@ def test_a_room_imports_only_from_those_above_it(room):
 def test_every_package_is_listed_for_the_wheel():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
     assert set(listed) == {package_of(file) for room in ROOMS for file in (ROOT / room).rglob("*.py")}
+
+
+def distribution(requirement):
+    return re.sub(r"[-_.]+", "-", re.match(r"[\w.-]+", requirement)[0]).lower()
+
+
+def test_every_package_that_a_room_imports_is_declared():
+    required = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    declared, providers = set(map(distribution, required)), packages_distributions()
+    files = (file for room in ROOMS for file in (ROOT / room).rglob("*.py"))
+    modules = {name.partition(".")[0] for file in files for name in imports_of(file)}
+    outside = sorted(modules - sys.stdlib_module_names - {"agent_memsearch"})
+    assert "numpy" in outside
+    assert [name for name in outside if declared.isdisjoint(map(distribution, providers.get(name, [name])))] == []
 
 
 def test_the_command_reference_is_up_to_date():
