@@ -1,8 +1,9 @@
-"""Transcripts kept as JSON lines, and where Claude Code and Codex keep theirs."""
+"""Transcripts kept as JSON lines, and where Claude Code, Codex and Gemini CLI keep theirs."""
 
 import io
 import json
 import logging
+import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
@@ -14,6 +15,7 @@ import zstandard
 
 from ..workspace.errors import InputError
 from ..workspace.streams import MAX_TRANSCRIPT_BYTES, read_within
+from .agent_homes import claude_home, codex_home, gemini_home
 from .openclaw_config import config_value
 
 log = logging.getLogger("agent_memsearch")
@@ -101,9 +103,12 @@ def _began_in(path: Path, covers: Callable[[Path], bool]) -> bool:
 
 
 def terminal_sessions(covers: Callable[[Path], bool], env: Mapping[str, str], start: datetime) -> Iterator[Path]:
-    """The transcripts of Claude Code and Codex that began in a folder that counts, and have changed since `start`."""
-    home = Path(env.get("HOME") or Path.home())
-    claude = Path(env.get("CLAUDE_CONFIG_DIR") or home / ".claude").expanduser()
-    codex = Path(env.get("CODEX_HOME") or home / ".codex").expanduser()
+    """The coding agents' transcripts that began in a folder that counts, and have changed since `start`."""
+    claude, codex = claude_home(env), codex_home(env)
     for paths in (claude.glob("projects/*/*.jsonl"), codex.glob("*sessions/**/rollout-*.jsonl*")):
         yield from (path for path in changed_since(paths, start) if _began_in(path, covers))
+    # Gemini CLI names the project beside its transcripts, and keeps its subagents' in subfolders.
+    for marker in sorted(gemini_home(env).glob("tmp/*/.project_root")):
+        with suppress(OSError, ValueError):
+            if (project := Path(os.fsdecode(marker.read_bytes()).strip())).is_absolute() and covers(project):
+                yield from changed_since(marker.parent.glob("chats/session-*.jsonl"), start)

@@ -81,6 +81,19 @@ def _text(content: Any) -> str:
     return "\n\n".join(block["text"] for block in blocks if isinstance(block.get("text"), str))
 
 
+def _is_geminis(record: Mapping[str, Any]) -> bool:
+    return record.get("type") in ("user", "gemini") and {"id", "content"} <= record.keys() and "role" not in record
+
+
+def _gemini_message(record: Mapping[str, Any]) -> dict[str, Any]:
+    """`displayContent` is what was typed, without the files and the hooks' text that went with it."""
+    content = record.get("displayContent") or record["content"]
+    if isinstance(content, list):
+        spoken = (part for part in content if not config_value(part, "thought"))
+        content = [{"type": "text", "text": config_value(part, "text")} for part in spoken]
+    return {"role": "user" if record["type"] == "user" else "agent", "content": content}
+
+
 def _message(record: Mapping[str, Any]) -> Mapping[str, Any]:
     """The part of a record that has the role and the text, or nothing if it is no turn."""
     if record.get("type") == "event_msg":  # Codex. Its `response_item` records only repeat these.
@@ -88,6 +101,8 @@ def _message(record: Mapping[str, Any]) -> Mapping[str, Any]:
         role = _CODEX_ROLES.get(str(config_value(item, "type")))
         spoken = role and config_value(item, "phase") != "commentary"
         return {"role": role, "content": item.get("message") or item.get("content")} if spoken and item else {}
+    if _is_geminis(record):
+        return _gemini_message(record)
     message = record["message"] if isinstance(record.get("message"), dict) else record
     if config_value(record, "attachment", "type") == "queued_command":  # Typed while Claude Code was at work.
         queued = record["attachment"]
@@ -152,8 +167,8 @@ def _turn(index: int, record: Mapping[str, Any], conversation: Conversation, now
     message, (text, from_agent) = _message(record), speech
     if conversation.chat is None and record.get("session"):
         conversation = Conversation.of_key(str(record["session"]))
-    elif conversation.chat is None and ("sessionId" in record or "payload" in record):
-        conversation = Conversation(conversation.name, Chat.DIRECT)  # Claude Code or Codex, at the owner's terminal.
+    elif conversation.chat is None and ("sessionId" in record or "payload" in record or _is_geminis(record)):
+        conversation = Conversation(conversation.name, Chat.DIRECT)  # A coding agent, at the owner's terminal.
     when = _time(record.get("time") or record.get("timestamp") or message.get("timestamp"), now)
     sender = Sender() if from_agent else _sender(message, text, conversation.peer)
     return Turn(index, text, from_agent, when, conversation.chat, conversation.name, sender, conversation.group)

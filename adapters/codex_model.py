@@ -15,6 +15,7 @@ import tomlkit
 
 from ..workspace.errors import ServiceError
 from ..workspace.text import read_text
+from .agent_homes import codex_home
 from .host_model import HostModel, json_objects
 from .openclaw_config import config_value
 
@@ -50,10 +51,6 @@ _NO_TOOLS = {
     "supports_search_tool": False,
 }
 _ROLE = "You have no tools. Follow the developer's instructions, and answer in one message."
-
-
-def codex_home(env: Mapping[str, str]) -> Path:
-    return Path(env.get("CODEX_HOME") or Path(env.get("HOME") or Path.home()) / ".codex")
 
 
 def _no_skills(material: str) -> dict[str, Any]:

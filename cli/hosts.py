@@ -1,12 +1,15 @@
 """The commands that plug memory into an agent's host."""
 
 import sys
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from ..api.memory import Memory
+from ..workspace.text import printable
 from .common import ChatKey, DryRun, Output, SessionName, app, command
 
 if TYPE_CHECKING:
@@ -14,7 +17,14 @@ if TYPE_CHECKING:
 
 
 @command()
-def mcp(memory: Memory, session: SessionName, chat: ChatKey = None) -> None:
+def mcp(
+    memory: Memory,
+    session: SessionName,
+    chat: ChatKey = None,
+    text_only: Annotated[
+        bool, typer.Option("--text-only", help="Send no JSON, for a client that would show it in place of the text.")
+    ] = False,
+) -> None:
     """Serve memory to an MCP client on standard input and output.
 
     The session and chat are fixed here: no tool can change them.
@@ -22,19 +32,36 @@ def mcp(memory: Memory, session: SessionName, chat: ChatKey = None) -> None:
     """
     from ..hosts.mcp.server import serve
 
-    serve(memory, session, chat)
+    serve(memory, session, chat, text_only=text_only)
+
+
+def _offer(folders: Sequence[Path]) -> str:
+    return "\n".join(["Your agents keep memories of their own in:", *(f"    {folder}" for folder in folders)])
+
+
+def _accepts_agent_memories(memory: Memory) -> bool:
+    from ..hosts.connect.agent_memories import unsearched_memories
+
+    memory.require_main("connect a host")
+    folders = unsearched_memories(memory.workspace, memory.env)
+    question = printable(f"{_offer(folders)}\nSearch them too? Only you would see them, and they are never written.")
+    return bool(folders) and typer.confirm(question, err=True)
 
 
 def _describe(done: "Connection") -> str:
     lines = [f"{done.host} and {done.workspace}" + (" (dry run: nothing was changed)" if done.dry_run else "")]
     for change in done.changes:
         lines += [f"{change.op} {change.path}", *(f"    {detail}" for detail in change.details)]
-    if not done.changes:
+    if done.paste:
+        lines += ["Put this in the client's MCP settings:", "", done.paste, ""]
+    elif not done.changes:
         lines.append("Nothing to change.")
     if reach := done.group_reach:
         lines.append(
             f"Within reach of a group: entries {reach.entries}, files {reach.files}. `memsearch audit` lists them."
         )
+    if done.offered:
+        lines += [_offer(done.offered), "To search them too, run this again with --agent-memories."]
     return "\n".join([*lines, *done.notices])
 
 
@@ -42,7 +69,9 @@ def _describe(done: "Connection") -> str:
 def connect(
     memory: Memory,
     out: Output,
-    host: Annotated[Literal["openclaw", "claude-code", "codex"], typer.Argument(help="The host to wire up.")],
+    host: Annotated[
+        str, typer.Argument(help="openclaw, claude-code, codex or gemini; or mcp, for any other MCP client.")
+    ],
     owner: Annotated[
         list[str] | None,
         typer.Option(
@@ -53,30 +82,42 @@ def connect(
         Path | None,
         typer.Option(help="The project that uses this workspace. For Claude Code, the current folder by default."),
     ] = None,
+    agent_memories: Annotated[
+        bool | None, typer.Option(help="Search Claude Code's and Codex's own memory folders too. Asked at a terminal.")
+    ] = None,
     remove: Annotated[bool, typer.Option("--remove", help="Take the connection out again.")] = False,
     dry_run: DryRun = False,
 ) -> None:
     """Make an agent recall before it replies.
 
     Fetches the model, builds the index, then changes the host's settings and shows each change. Safe to repeat.
+    For any other MCP client, prints the lines to paste.
     Example: memsearch connect openclaw --owner telegram:123456789
     """
     from ..hosts.connect import wiring
 
+    named = wiring.Host.named(host)
     if remove:
-        done = wiring.disconnect(memory, wiring.Host(host), project=project, dry_run=dry_run)
+        done = wiring.disconnect(memory, named, project=project, dry_run=dry_run)
     else:
-        if host == "openclaw" and not owner and sys.stdin.isatty() and not wiring.known_owners(memory):
+        if named == "openclaw" and not owner and sys.stdin.isatty() and not wiring.known_owners(memory):
             question = "Your own id on each channel, such as telegram:123456789 (Enter for none)"
             owner = [typer.prompt(question, default="", show_default=False, err=True)]
-        done = wiring.connect(memory, wiring.Host(host), project=project, owners=owner or (), dry_run=dry_run)
+        asked = agent_memories is not None or (sys.stdin.isatty() and not out.json)
+        wanted = _accepts_agent_memories(memory) if asked and agent_memories is None else bool(agent_memories)
+        done = wiring.connect(
+            memory, named, project=project, owners=owner or (), agent_memories=wanted, dry_run=dry_run
+        )
+        done = replace(done, offered=()) if asked else done
     out.emit(done, lambda: _describe(done))
 
 
 # Registered for --help alone: `cli.main` sends every real call straight to `hosts.hooks`.
 @app.command()
 def hook(
-    host: Annotated[Literal["claude-code", "openclaw"], typer.Argument(help="The host that is calling.")],
+    host: Annotated[
+        Literal["claude-code", "codex", "gemini", "openclaw"], typer.Argument(help="The host that is calling.")
+    ],
     workspace: Annotated[Path | None, typer.Option("--workspace", "-w", help="The workspace folder.")] = None,
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="Give up after this long.")] = 8,
 ) -> None:

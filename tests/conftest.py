@@ -20,7 +20,7 @@ _MODELS = os.environ.get("MEMSEARCH_CACHE_DIR") or str(_CACHE / "memsearch")
 @pytest.fixture(autouse=True)
 def environment(monkeypatch, tmp_path_factory):
     for name in list(os.environ):
-        if name.startswith(("MEMSEARCH_", "OPENCLAW_", "XDG_", "CLAUDE", "CODEX_")):
+        if name.startswith(("MEMSEARCH_", "OPENCLAW_", "XDG_", "CLAUDE", "CODEX_", "GEMINI_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
     monkeypatch.setenv("MEMSEARCH_CACHE_DIR", _MODELS)

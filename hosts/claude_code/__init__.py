@@ -1,1 +1,1 @@
-"""Claude Code: its settings, and the hooks that it calls."""
+"""Claude Code: its settings."""

@@ -1,4 +1,4 @@
-"""Codex's side of a connection: the MCP server in config.toml, and a block in the global instructions."""
+"""Codex's side of a connection: three hooks, the MCP server in config.toml, and a block in the global instructions."""
 
 import re
 from collections.abc import Mapping
@@ -9,16 +9,27 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable
 
-from ...adapters.codex_model import codex_home
+from ...adapters.agent_homes import codex_home
 from ...adapters.openclaw_config import config_value
 from ...workspace.errors import InputError, SettingsError
-from ..connect.host_files import SERVER_NAME, FileEdit, differences, mcp_server, pinned_workspace, text_or_none
+from ..connect.hook_settings import HookSettings
+from ..connect.host_files import (
+    SERVER_NAME,
+    FileEdit,
+    JsonFile,
+    differences,
+    mcp_server,
+    pinned_workspace,
+    text_or_none,
+)
 
 _INSTRUCTIONS = Path(__file__).parent / "data" / "instructions.md"
 _START, _END = "<!-- memsearch:instructions:start -->", "<!-- memsearch:instructions:end -->"
 _BLOCK = re.compile(rf"(\n?){_START}.*?{_END}\n?", re.DOTALL)
 # Codex's own limits are 10 s and 60 s, which a busy machine or a first index can pass.
 _TIME_LIMITS = {"startup_timeout_sec": 30, "tool_timeout_sec": 300}
+# Codex would cut the middle out of a context of over 10,000 bytes. Ours have budgets of their own.
+_HOOKS = HookSettings("codex", extras={step: {"additionalContextLimit": 0} for step in ("load", "recall")})
 
 
 def _config(env: Mapping[str, str]) -> tuple[Path, str | None, Any]:
@@ -37,8 +48,31 @@ def _server(config: Any) -> Any:
     return config_value(config.unwrap(), "mcp_servers", SERVER_NAME)
 
 
+def _hook_file(env: Mapping[str, str]) -> JsonFile:
+    return JsonFile(codex_home(env) / "hooks.json")
+
+
+def _serves(config: Any, root: Path) -> bool:
+    return pinned_workspace(config_value(_server(config), "args")) == str(root)
+
+
 def is_connected(root: Path, env: Mapping[str, str]) -> bool:
-    return pinned_workspace(config_value(_server(_config(env)[2]), "args")) == str(root)
+    return _serves(_config(env)[2], root) or any(_HOOKS.find(_hook_file(env), root))
+
+
+def hooks_remedy(root: Path, env: Mapping[str, str]) -> str | None:
+    """What the user must do before the hooks run, if anything. To trust a hook is the user's act, and never ours."""
+    path, _, document = _config(env)
+    config, hooks = document.unwrap(), _hook_file(env)
+    if config_value(config, "features", "hooks") is False:
+        return f"remove features.hooks from {path}"
+    for hook in _HOOKS.find(hooks, root):
+        place = f"{re.sub('(?<=.)(?=[A-Z])', '_', hook.event).lower()}:{hook.group}:{hook.number}"
+        files = (hooks.path, hooks.path.parent.resolve() / hooks.path.name)
+        states = [config_value(config, "hooks", "state", f"{file}:{place}") for file in files]
+        if not any(config_value(state, "trusted_hash") and state.get("enabled", True) for state in states):
+            return "open `/hooks` in Codex, and trust and enable the hooks of memsearch"
+    return None
 
 
 def _instructions_edit(path: Path, wanted: bool) -> FileEdit:
@@ -82,15 +116,20 @@ def plan(root: Path, env: Mapping[str, str]) -> list[FileEdit]:
     elif server != server | mcp_server(root):
         config["mcp_servers"][SERVER_NAME].update(mcp_server(root))
     edit = FileEdit(path, text, config.as_string(), tuple(differences(before, config.unwrap())))
-    return [edit, *_instructions(env, wanted=True)]
+    hooks = _hook_file(env)
+    _HOOKS.add(hooks, root, sole=True)
+    return [edit, hooks.edit(), *_instructions(env, wanted=True)]
 
 
 def plan_removal(root: Path, env: Mapping[str, str]) -> list[FileEdit]:
     """Nothing, if Codex is connected to another workspace."""
     path, text, config = _config(env)
-    if not is_connected(root, env):
-        return [] if _server(config) else _instructions(env, wanted=False)
+    hooks = _hook_file(env)
+    _HOOKS.remove(hooks, root)
+    unhooked = hooks.edit(drop_empty=True)
+    if not _serves(config, root):
+        return [unhooked, *(() if _server(config) else _instructions(env, wanted=False))]
     del config["mcp_servers"][SERVER_NAME]
     rest = config.as_string().rstrip("\n")
     edit = FileEdit(path, text, f"{rest}\n" if rest else None, (f"unset mcp_servers.{SERVER_NAME}",))
-    return [edit, *_instructions(env, wanted=False)]
+    return [edit, unhooked, *_instructions(env, wanted=False)]

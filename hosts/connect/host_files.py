@@ -136,11 +136,13 @@ class JsonFile:
                 return
             parent.pop(keys[depth - 1], None)
 
-    def edit(self) -> FileEdit:
+    def edit(self, *, drop_empty: bool = False) -> FileEdit:
         if self.data == self._original:
             return FileEdit(self.path, self._text, self._text)
         details = tuple(differences(self._original, self.data))
         before = self._text or ""
+        if drop_empty and self._plain and not self.data and not self.path.is_symlink():
+            return FileEdit(self.path, self._text, None, details)
         if self._plain:
             indent = re.search(r"^[ \t]+", before, re.MULTILINE)
             after = json.dumps(self.data, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
@@ -153,9 +155,8 @@ class JsonFile:
         return FileEdit(self.path, self._text, after.encode(errors="backslashreplace").decode(), details, backup)
 
 
-def setting_edit(root: Path, key: str, values: Sequence[str]) -> FileEdit:
-    """Set one list in the workspace's own config file."""
+def settings_edit(root: Path, **lists: Sequence[str]) -> FileEdit:
+    """Set lists in the workspace's own config file."""
     config = JsonFile(root / CONFIG_PATH)
-    if values or key in config.data:
-        config.data[key] = list(values)
+    config.data.update({key: list(values) for key, values in lists.items() if values or key in config.data})
     return config.edit()

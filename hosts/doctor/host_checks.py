@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from ...adapters.agents import configured_agents
 from ...adapters.openclaw_admission import admits_strangers, host_owners
 from ...adapters.openclaw_config import config_path, read_config
 from ...api.memory import Memory
 from ...workspace.errors import MemsearchError
-from ..claude_code import connection as claude_code
-from ..codex import connection as codex
+from ..connect.coding_agents import CODING_AGENTS
 from ..connect.host_files import FileEdit
 from ..openclaw import connection as openclaw
 from ..openclaw import routes
@@ -92,23 +92,17 @@ def _openclaw(memory: Memory) -> Iterator[Finding]:
     yield from openclaw_warnings(memory)
 
 
-def _claude_code(memory: Memory) -> Iterator[Finding]:
-    if claude_code.is_connected(memory.workspace.root, memory.env):
-        yield _wiring("claude-code", claude_code.plan(memory.workspace, memory.env, None)[1:])
-        if claude_code.hooks_disabled(memory.env):
-            remedy = "remove disableAllHooks from Claude Code's settings.json"
-            yield Finding("claude-code", Level.WARNING, "hooks are switched off, so nothing is recalled", remedy)
-
-
-def _codex(memory: Memory) -> Iterator[Finding]:
-    if codex.is_connected(memory.workspace.root, memory.env):
-        yield _wiring("codex", codex.plan(memory.workspace.root, memory.env))
+def _coding_agent(host: str, memory: Memory) -> Iterator[Finding]:
+    connection, root, env = CODING_AGENTS[host], memory.workspace.root, memory.env
+    if connection.is_connected(root, env):
+        yield _wiring(host, connection.plan(root, env))
+        if remedy := connection.hooks_remedy(root, env):
+            yield Finding(host, Level.WARNING, "the hooks don't run, so nothing is recalled before a reply", remedy)
 
 
 _CHECKS: dict[str, Callable[[Memory], Iterator[Finding]]] = {
     "openclaw": _openclaw,
-    "claude-code": _claude_code,
-    "codex": _codex,
+    **{host: partial(_coding_agent, host) for host in CODING_AGENTS},
 }
 
 
@@ -120,5 +114,5 @@ def host_findings(memory: Memory) -> list[Finding]:
             findings += list(check(memory))
         except MemsearchError as error:
             findings.append(Finding.of_message(host, Level.WARNING, str(error)))
-    none = "no host is connected; `memsearch connect` wires up OpenClaw, Claude Code or Codex"
+    none = "no host is connected; `memsearch connect` wires up OpenClaw, Claude Code, Codex or Gemini CLI"
     return findings or [Finding("hosts", Level.OK, none)]

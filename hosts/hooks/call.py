@@ -21,6 +21,7 @@ _RECALL_JOB = "recall hook"
 
 class HookCall:
     def __init__(self) -> None:
+        self.host = ""
         self.workspace: str | None = None
         self.deadline = time.monotonic()
         self.request: object = None

@@ -1,6 +1,6 @@
 """`memsearch hook HOST`: one JSON request on stdin, one answer on stdout.
 
-A host waits for this before it replies, and Claude Code erases the user's prompt if it exits 2. So whatever goes
+A host waits for this before it replies, and a coding agent erases the user's prompt if it exits 2. So whatever goes
 wrong, it exits 0 within its time limit, and the failure is kept for `status`.
 """
 
@@ -16,15 +16,16 @@ from importlib import import_module
 from ...workspace.errors import BusyError, InputError, MemsearchError
 from ...workspace.streams import read_within
 from .call import HookCall
+from .coding_agents import EVENTS
 
-_HANDLERS = {"claude-code": "..claude_code.hooks", "openclaw": "..openclaw.hooks"}
-_USAGE = "use `memsearch hook claude-code|openclaw [--workspace FOLDER] [--timeout SECONDS]`, with JSON on stdin"
+_HANDLERS = dict.fromkeys(EVENTS, ".coding_agents") | {"openclaw": "..openclaw.hooks"}
+_USAGE = f"use `memsearch hook {'|'.join(_HANDLERS)} [--workspace FOLDER] [--timeout SECONDS]`, with JSON on stdin"
 _DEFAULT_SECONDS = 8.0
 _RECORDING_SECONDS = 1.5
 
 
-def _parse(arguments: list[str], call: HookCall) -> str:
-    """Fill in the call from the flags, and return the host. No argparse here: it exits 2."""
+def _parse(arguments: list[str], call: HookCall) -> None:
+    """Fill in the call from the arguments. No argparse here: it exits 2."""
     parts = (argument.split("=", 1) if argument.startswith("--") else [argument] for argument in arguments)
     words = [word for part in parts for word in part if word != "--json"]
     flags = dict(zip(words[1::2], words[2::2], strict=False))
@@ -32,17 +33,17 @@ def _parse(arguments: list[str], call: HookCall) -> str:
     with suppress(ValueError):
         seconds = float(flags.pop("--timeout", _DEFAULT_SECONDS))
         if len(words) % 2 and words[0] in _HANDLERS and not flags and 0 < seconds <= 3600:
-            call.deadline = time.monotonic() + seconds
-            return words[0]
+            call.host, call.deadline = words[0], time.monotonic() + seconds
+            return
     raise InputError(f"bad arguments; {_USAGE}")
 
 
-def _answer(host: str, call: HookCall) -> str:
+def _answer(call: HookCall) -> str:
     try:
         call.request = json.loads(read_within(sys.stdin.buffer, "standard input").decode("utf-8-sig"))
     except (ValueError, RecursionError):
         raise InputError(f"standard input is not JSON in UTF-8; {_USAGE}") from None
-    return import_module(_HANDLERS[host], __package__).answer(call)
+    return import_module(_HANDLERS[call.host], __package__).answer(call)
 
 
 def _within(seconds: float, work: Callable[[], str | None]) -> str | BaseException | None:
@@ -64,8 +65,8 @@ def _within(seconds: float, work: Callable[[], str | None]) -> str | BaseExcepti
 def _run(arguments: list[str]) -> None:
     call = HookCall()
     try:
-        host = _parse(arguments, call)
-        outcome = _within(call.seconds_left(), lambda: _answer(host, call))
+        _parse(arguments, call)
+        outcome = _within(call.seconds_left(), lambda: _answer(call))
     except InputError as error:
         outcome = error
     failure = outcome if isinstance(outcome, BaseException) else None

@@ -11,7 +11,7 @@ from ...adapters.openclaw_config import config_path, config_value
 from ...workspace.errors import InputError, ServiceError
 from ...workspace.jsonfiles import read_state
 from ...workspace.locate import openclaw_state_dir
-from ..connect.host_files import FileEdit, setting_edit, text_or_none
+from ..connect.host_files import FileEdit, settings_edit, text_or_none
 from ..jobs.runner import MEMSEARCH
 from ..mcp.tools import TOOLS
 from . import routes
@@ -156,7 +156,7 @@ def plan(root: Path, env: Mapping[str, str], owners: Sequence[str]) -> list[File
     if (allowed := config.data["plugins"].get("allow")) and PLUGIN_ID not in allowed:
         config.at(("plugins", "allow"), list).append(PLUGIN_ID)
     receipt = _close_routes(config, owners, env)
-    return [setting_edit(root, "owner_ids", owners), *_plugin_edits(env, wanted=True), receipt, *config.edits()]
+    return [settings_edit(root, owner_ids=owners), *_plugin_edits(env, wanted=True), receipt, *config.edits()]
 
 
 def plan_removal(root: Path, env: Mapping[str, str]) -> list[FileEdit]:

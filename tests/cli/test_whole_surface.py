@@ -17,7 +17,7 @@ from distilling_support import BEHAVIOUR, CHORE, DECISION, LESSON, NOTE, OLD_NOT
 from mcp import Client, StdioServerParameters
 
 from agent_memsearch.cli.app import app
-from agent_memsearch.hosts.claude_code import hooks as claude_hooks
+from agent_memsearch.hosts.hooks.coding_agents import EVENTS
 from agent_memsearch.hosts.mcp.tools import TOOLS
 from agent_memsearch.hosts.openclaw import hooks as openclaw_hooks
 from support import ROOT, TODAY, write
@@ -209,4 +209,4 @@ def test_no_command_tool_or_hook_is_left_out():
     names = names_of(typer.main.get_command(app))
     assert [name for name in names if not any(line.startswith(f"{name} ") for line in tried)] == []
     assert {tool for tool, _ in TOOL_CALLS} == set(TOOLS)
-    assert {event for _, event, _ in HOOK_CALLS} == {*claude_hooks._EVENTS, *openclaw_hooks._EVENTS}
+    assert {event for _, event, _ in HOOK_CALLS} == {*EVENTS["claude-code"], *openclaw_hooks._EVENTS}

@@ -30,6 +30,23 @@ for (const [runId, { who, event, bootstrap }] of runs.entries()) {
 """
 
 
+def git(folder, *arguments):
+    identity = ("-c", "user.name=t", "-c", "user.email=t@t.example", "-c", "protocol.file.allow=always")
+    subprocess.run(["git", "-C", folder, *identity, *arguments], check=True, capture_output=True)
+
+
+def repository(folder, *options):
+    git(write(folder, {"src/main.py": "", "docs/index.txt": ""}), "init", *options)
+    git(folder, "add", ".")
+    git(folder, "commit", "-m", "Start")
+    return folder
+
+
+def worktree(checkout, folder):
+    git(checkout, "worktree", "add", "--detach", folder)
+    return folder
+
+
 def record(role, content, **fields):
     """A record of Claude Code's transcript."""
     return {"type": role, "sessionId": "s1", "message": {"role": role, "content": content}, **fields}

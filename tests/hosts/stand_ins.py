@@ -3,10 +3,13 @@
 import itertools
 import json
 import queue
+import re
 import threading
 import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+_USAGE = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
 
 
 class Service:
@@ -71,34 +74,52 @@ class ChatModel(Service):
 
 
 class Recorder(Service):
-    """Records what Claude Code (Messages API) or Codex (Responses API) sends, and answers."""
+    """Records what Claude Code (Messages API), Codex (Responses API) or Gemini CLI sends.
+
+    It calls the tools of memsearch that are in `script`, then speaks.
+    """
 
     def __init__(self):
         super().__init__()
         self.requests = []
+        self.script = []
 
     def answer(self, path, body):
-        if not path.endswith(("/messages", "/responses")):
+        speak = {"messages": self._claude, "responses": self._codex, "streamGenerateContent": self._gemini}
+        if not (events := speak.get(re.split("[/:]", path)[-1])):
             return "application/json", "{}"
         self.requests.append(body)
-        usage = {"input_tokens": 1, "output_tokens": 1, "total_tokens": 2}
-        message = {"id": f"m{len(self.requests)}", "type": "message", "role": "assistant"}
-        if path.endswith("/responses"):
-            said = message | {"content": [{"type": "output_text", "text": self.words}]}
-            events = [
-                {"type": "response.output_item.done", "item": said},
-                {"type": "response.completed", "response": {"id": "r", "usage": usage}},
-            ]
-        else:
-            events = [
-                {"type": "message_start", "message": message | {"model": body["model"], "content": [], "usage": usage}},
-                {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}},
-                {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": self.words}},
-                {"type": "content_block_stop", "index": 0},
-                {"type": "message_delta", "delta": {"stop_reason": "end_turn"}, "usage": usage},
-                {"type": "message_stop"},
-            ]
-        return "text/event-stream", "".join(f"event: {one['type']}\ndata: {json.dumps(one)}\n\n" for one in events)
+        tool, arguments = self.script.pop(0) if self.script and body.get("tools") else (None, None)
+        sent = (
+            (f"event: {one['type']}\n" if "type" in one else "") + f"data: {json.dumps(one)}\n\n"
+            for one in events(body, f"m{len(self.requests)}", tool, arguments)
+        )
+        return "text/event-stream", "".join(sent)
+
+    def _codex(self, body, number, tool, arguments):
+        item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": self.words}]}
+        if tool:
+            item = {"type": "function_call", "call_id": number, "namespace": "mcp__memsearch", "name": tool}
+            item["arguments"] = json.dumps(arguments)
+        yield {"type": "response.output_item.done", "item": item | {"id": number}}
+        yield {"type": "response.completed", "response": {"id": "r", "usage": _USAGE}}
+
+    def _claude(self, body, number, tool, arguments):
+        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": self.words}
+        if tool:
+            block = {"type": "tool_use", "id": f"toolu_{number}", "name": f"mcp__memsearch__{tool}", "input": {}}
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
+        message = {"id": number, "type": "message", "role": "assistant", "model": body["model"], "content": []}
+        yield {"type": "message_start", "message": message | {"usage": _USAGE}}
+        yield {"type": "content_block_start", "index": 0, "content_block": block}
+        yield {"type": "content_block_delta", "index": 0, "delta": delta}
+        yield {"type": "content_block_stop", "index": 0}
+        yield {"type": "message_delta", "delta": {"stop_reason": "tool_use" if tool else "end_turn"}, "usage": _USAGE}
+        yield {"type": "message_stop"}
+
+    def _gemini(self, body, number, tool, arguments):
+        part = {"functionCall": {"name": f"mcp_memsearch_{tool}", "args": arguments}} if tool else {"text": self.words}
+        yield {"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}
 
 
 class Telegram(Service):

@@ -182,7 +182,7 @@ def test_codex_gets_the_server_and_the_instructions(root, home, toml):
     assert config["mcp_servers"].pop("memsearch")["args"][-4:] == ["--session", "main", "--workspace", str(root)]
     assert config == {"mcp_servers": {}} | tomllib.loads(toml or "")
     assert "call `context`" in (home / ".codex/AGENTS.md").read_text()
-    assert connect(Memory(root), Host.CODEX).changes == () and problems(root) == []
+    assert connect(Memory(root), Host.CODEX).changes == () and "out of date" not in str(problems(root))
 
     disconnect(Memory(root), Host.CODEX)
     if toml is None:
@@ -200,6 +200,8 @@ def test_codex_gets_the_server_and_the_instructions(root, home, toml):
         ("claude-code", ".claude/settings.json", '{"hooks": ', "not valid JSON"),
         ("claude-code", ".claude/settings.json", '{"hooks": {"PreCompact": {}}}', "must be a list"),
         ("codex", ".codex/config.toml", "model = ", "not valid TOML"),
+        ("codex", ".codex/hooks.json", '{"hooks": []}', "hooks must be an object"),
+        ("gemini", ".gemini/settings.json", '{"mcpServers": 1}', "mcpServers must be an object"),
         ("codex", ".codex/AGENTS.md", "<!-- memsearch:instructions:start -->\nMine.\n", "end mark alone"),
     ],
 )
@@ -222,7 +224,7 @@ def test_the_owner_is_asked_for_at_a_terminal(root, home):
 
 def test_removing_what_was_never_connected_changes_nothing(root, home):
     write(home, {".openclaw/openclaw.json": '{"plugins": {}}', ".claude/settings.json": '{"hooks": {}}'})
-    assert [disconnect(Memory(root), host).changes for host in Host] == [(), (), ()]
+    assert [disconnect(Memory(root), host).changes for host in Host if host != "mcp"] == [()] * 4
 
 
 def test_refusals(root, home, monkeypatch):

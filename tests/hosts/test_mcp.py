@@ -3,8 +3,10 @@
 import asyncio
 import os
 
-from mcp import Client, StdioServerParameters
+import pytest
+from mcp import Client, StdioServerParameters, types
 
+from agent_memsearch.retrieval.context import OPENING
 from support import MEMSEARCH, TODAY, run, write
 
 NOTES = {
@@ -15,12 +17,12 @@ NOTES = {
 }
 
 
-def talk(root, session, conversation, env=None, mode="auto"):
-    arguments = ["mcp", "--session", session, "--workspace", str(root), "--today", TODAY]
+def talk(root, session, conversation, env=None, mode="auto", name="test", flags=()):
+    arguments = ["mcp", "--session", session, "--workspace", str(root), "--today", TODAY, *flags]
     server = StdioServerParameters(command=MEMSEARCH, args=arguments, env=os.environ | (env or {}))
 
     async def connected():
-        async with Client(server, mode=mode) as client:
+        async with Client(server, mode=mode, client_info=types.Implementation(name=name, version="1")) as client:
             await conversation(client)
 
     asyncio.run(connected())
@@ -65,6 +67,19 @@ def test_a_main_session_reads_writes_and_forgets(root):
         assert data["results"] and all(hit["text"] and "8443" not in hit["text"] for hit in data["results"])
 
     talk(write(root, NOTES), "main", conversation)
+
+
+@pytest.mark.parametrize(
+    "client",
+    [{"name": "claude-code"}, {"name": "codex-mcp-client", "mode": "legacy"}, {"flags": ["--text-only"]}],
+)
+def test_a_host_that_prefers_json_to_text_gets_the_framed_text_alone(root, client):
+    async def conversation(client):
+        for tool, field in {"search": "query", "about": "topic", "context": "message"}.items():
+            text, data = await call(client, tool, **{field: "staging server port"})
+            assert data is None and text.count(OPENING) == text.count("8443") == 1
+
+    talk(write(root, NOTES), "main", conversation, **client)
 
 
 def test_nothing_widens_a_group_session(root):

@@ -1,9 +1,8 @@
-"""The real OpenClaw, Claude Code and Codex, with a model that records their prompts. Opt-in: see docs/hosts.md."""
+"""The real OpenClaw, with a model that records its prompts. Opt-in: see docs/hosts.md."""
 
 import json
 import os
 import shutil
-import subprocess
 import time
 from contextlib import closing
 from datetime import UTC, datetime
@@ -11,7 +10,6 @@ from pathlib import Path
 
 import pytest
 from real_openclaw import GROUP, OWNER, STRANGER, OpenClaw
-from stand_ins import Recorder
 
 from agent_memsearch.retrieval.context import CLOSING, OPENING
 from support import MEMSEARCH, run, run_json, write
@@ -216,52 +214,3 @@ def test_openclaw_with_separate_groups_included_files_and_a_moved_store(root, ho
     run(root, "connect", "openclaw", "--remove")
     assert json.loads(host.config_path.with_name("agents.json5").read_text()) == config["agents"]
     host.run("config", "validate")
-
-
-def call(program, *arguments, cwd, env):
-    options = {"capture_output": True, "text": True, "timeout": 120, "stdin": subprocess.DEVNULL}
-    done = subprocess.run([program, *arguments], cwd=cwd, env=os.environ | env, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-def test_claude_code(root, tmp_path):
-    needs("claude")
-    project, elsewhere = write(tmp_path / "it's a project", {"a": ""}), write(tmp_path / "elsewhere", {"a": ""})
-    run(write(root, NOTES), "connect", "claude-code", "--project", project)
-    with closing(Recorder()) as model:
-        env = {"ANTHROPIC_BASE_URL": model.url, "ANTHROPIC_API_KEY": "none", "ANTHROPIC_AUTH_TOKEN": ""}
-        env |= {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "DISABLE_AUTOUPDATER": "1"}
-        call("claude", "-p", QUESTION, cwd=elsewhere, env=env)
-        assert model.requests and SECRET not in json.dumps(model.requests)
-
-        call("claude", "-p", SHARED_QUESTION, cwd=project, env=env)
-        request = model.requests[-1]
-        assert "8443" in recalled(request) and "=== MEMORY.md ===" in json.dumps(request)
-        assert "Connected" in call("claude", "mcp", "get", "memsearch", cwd=project, env=env)
-
-        call("claude", "-p", "--continue", "I prefer short answers with no emoji.", cwd=project, env=env)
-        call("claude", "-p", "--continue", "/compact", cwd=project, env=env)
-    assert "MEMORY.md" in notes_holding(root, "short answers")
-
-
-def test_codex(root, tmp_path):
-    needs("codex")
-    with closing(Recorder()) as model:
-        config = f"""
-            model = "recorder"
-            model_provider = "local"
-            check_for_update_on_startup = false
-            analytics.enabled = false
-            features = {{ plugins = false, apps = false }}
-            [model_providers.local]
-            name = "local"
-            base_url = "{model.url}/v1"
-        """
-        write(Path(os.environ["HOME"]), {".codex/config.toml": config})
-        run(write(root, NOTES), "connect", "codex")
-        wait = "mcp_servers.memsearch.required=true"
-        call("codex", "exec", "--skip-git-repo-check", "-c", wait, QUESTION, cwd=tmp_path, env={})
-    request = model.requests[-1]
-    assert "You have a lasting memory" in json.dumps(request)
-    assert "Search your memory of this user" in json.dumps(request["tools"])

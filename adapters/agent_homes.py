@@ -1,0 +1,20 @@
+"""Where Claude Code, Codex and Gemini CLI keep their files."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+
+def user_home(env: Mapping[str, str]) -> Path:
+    return Path(env.get("HOME") or Path.home())
+
+
+def claude_home(env: Mapping[str, str]) -> Path:
+    return Path(env.get("CLAUDE_CONFIG_DIR") or user_home(env) / ".claude").expanduser()
+
+
+def codex_home(env: Mapping[str, str]) -> Path:
+    return Path(env.get("CODEX_HOME") or user_home(env) / ".codex").expanduser()
+
+
+def gemini_home(env: Mapping[str, str]) -> Path:
+    return Path(env.get("GEMINI_CLI_HOME") or user_home(env)).expanduser() / ".gemini"

@@ -1,0 +1,19 @@
+"""The hosts that run at the owner's own terminal, and what `connect` and `doctor` ask of each."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Protocol
+
+from ..claude_code import connection as claude_code
+from ..codex import connection as codex
+from ..gemini import connection as gemini
+from .host_files import FileEdit
+
+
+class CodingAgent(Protocol):
+    def is_connected(self, root: Path, env: Mapping[str, str], /) -> bool: ...
+    def plan(self, root: Path, env: Mapping[str, str], /) -> list[FileEdit]: ...
+    def hooks_remedy(self, root: Path, env: Mapping[str, str], /) -> str | None: ...
+
+
+CODING_AGENTS: dict[str, CodingAgent] = {"claude-code": claude_code, "codex": codex, "gemini": gemini}

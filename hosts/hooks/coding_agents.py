@@ -1,0 +1,107 @@
+"""What the hooks of Claude Code, Codex and Gemini CLI do. The three ask and are answered in the same form."""
+
+import json
+import os
+import time
+from contextlib import suppress
+
+from ...workspace.errors import BusyError, InputError
+from .call import HookCall
+
+EVENTS = {
+    "claude-code": {"SessionStart": "load", "UserPromptSubmit": "recall", "PreCompact": "flush"},
+    "codex": {"SessionStart": "load", "UserPromptSubmit": "recall", "PreCompact": "flush"},
+    # Gemini CLI fires PreCompress before every request, whether it then compresses or not. And with -p it puts what
+    # SessionStart gives in front of the user's message, which it then leaves out when the session is resumed.
+    "gemini": {"BeforeAgent": "load and recall"},
+}
+"""For each host, its events and the step that each one runs."""
+
+# The others have one workspace for all projects.
+_BY_PROJECT = ("claude-code",)
+# Past this, Claude Code gives the model only a preview. It counts UTF-16 units, so an emoji counts twice.
+_MOST_UNITS = 10_000
+_LOAD_BUDGET = 9_500
+
+
+def _conversation(call: HookCall) -> str | None:
+    """What a conversation was given is left out later only if the host says when it drops that from the prompt."""
+    return call.text("session_id") if "flush" in EVENTS[call.host].values() else None
+
+
+def _load(call: HookCall) -> str:
+    from ...api.loaded_notes import record_loaded
+
+    call.job = "load hook"
+    budget, read_at = _LOAD_BUDGET, time.time_ns()
+    while True:
+        bundle = call.memory.load(session="main", budget=budget)
+        units = len(bundle.text.encode("utf-16-le", "replace")) // 2
+        if units <= _MOST_UNITS:
+            break
+        budget = budget * _LOAD_BUDGET // units
+    if call.get("session_id") and (conversation := _conversation(call)) and call.seconds_left():
+        whole = (path for path in bundle.files if path not in bundle.cut)
+        record_loaded(call.memory.workspace, conversation, whole, read_at)
+    return bundle.text
+
+
+def _typed(prompt: str) -> str:
+    """`gemini -p` puts what any start-up hook gave in front of the user's words."""
+    return prompt.partition("</hook_context>")[2].lstrip() if prompt.startswith("<hook_context>") else prompt
+
+
+def _recall(call: HookCall) -> str:
+    conversation, named = _conversation(call), call.get("transcript_path")
+    # The daemon has another working folder. pathlib is slow to import.
+    transcript = os.path.abspath(named) if named and isinstance(named, str) else []  # noqa: PTH100
+    host_chat = {"transcript": transcript, "started": conversation}
+    project = call.text("cwd") if call.host in _BY_PROJECT else None
+    return call.recall(_typed(call.text("prompt")), "main", host_chat, conversation, project)
+
+
+def _is_unanswered(transcript: object) -> bool:
+    """Whether this is a transcript of Gemini CLI's in which the model has not yet spoken."""
+    with suppress(OSError, ValueError):
+        if isinstance(transcript, str) and os.path.isfile(transcript):  # noqa: PTH113
+            with open(transcript, "rb") as file:  # noqa: PTH123
+                return b'"sessionId"' in file.readline() and not any(b'"type":"gemini"' in line for line in file)
+    return False
+
+
+def _load_and_recall(call: HookCall) -> str:
+    if not _is_unanswered(call.get("transcript_path")):
+        return _recall(call)
+    loaded = _load(call)
+    with suppress(BusyError):
+        return f"{loaded}\n\n{_recall(call)}".strip()
+    return loaded
+
+
+def _flush(call: HookCall) -> str:
+    from ...api.loaded_notes import record_loaded
+
+    call.job = "flush hook"
+    record_loaded(call.memory.workspace, call.text("session_id"))
+    call.memory.reset_conversation(call.text("session_id"))
+    # Codex gives null for a session that it doesn't save.
+    if call.get("transcript_path") is not None:
+        call.memory.flush(call.text("transcript_path"), session="main")
+    return ""
+
+
+_STEPS = {"load": _load, "recall": _recall, "load and recall": _load_and_recall, "flush": _flush}
+
+
+def answer(call: HookCall) -> str:
+    event, events = call.text("hook_event_name"), EVENTS[call.host]
+    if event not in events:
+        raise InputError(f"there is no hook for {event!r}; use it for {', '.join(events)}")
+    # A subagent's words are not the user's, and it comes with its parent's session id.
+    if call.get("agent_id"):
+        return ""
+    # For a prompt the daemon checks the project, which saves loading the settings here.
+    wanted = call.host not in _BY_PROJECT or events[event] == "recall" or call.covers(call.text("cwd"))
+    context = _STEPS[events[event]](call) if wanted else ""
+    # Always wrapped: a note that is itself JSON must not be taken for a decision.
+    return context and json.dumps({"hookSpecificOutput": {"hookEventName": event, "additionalContext": context}})
