@@ -103,7 +103,9 @@ def _worth_finding(entries: list[Entry]) -> Iterator[Entry]:
 def chunks_of(note: Note, entries: list[Entry]) -> list[Chunk]:
     """The chunks of entries that share one audience, so that no private entry shapes a shared chunk."""
     turns = [part for entry in entries for part in split_at_turns(entry)]
-    settings = {setting.entry.start_line: setting for setting in settings_of(note, turns)}
+    # The folders that lead to one of `extra_paths` are no subject of its notes.
+    page = replace(note, path=f"memory/{note.outside}") if note.outside else note
+    settings = {setting.entry.start_line: setting for setting in settings_of(page, turns)}
     chunks = []
     masked = (replace(setting.entry, text=setting.masked) for setting in settings.values())
     for entry in _worth_finding(list(without_envelopes(masked))):

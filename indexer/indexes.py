@@ -22,7 +22,8 @@ from ..embeddings.encoder import Encoder, Reranker, load_encoder
 from ..workspace.errors import BusyError, ServiceError
 from ..workspace.groups import GROUPS_FOLDER
 from ..workspace.layers import INDEX_FOLDER
-from ..workspace.layout import Scan, Workspace
+from ..workspace.layout import Workspace
+from ..workspace.scans import Scan
 from ..workspace.sessions import Audience, Session
 from .chroma import Server
 from .chunks import Chunk
@@ -94,8 +95,8 @@ class Indexes:
     def prepare(self, model: Encoder | Reranker) -> None:
         model.prepare(self._progress)
 
-    def scan(self) -> Scan:
-        return self.workspace.scan()
+    def scan(self, *, outside: bool) -> Scan:
+        return self.workspace.scan(outside=outside)
 
     def sync(self, audiences: Sequence[Audience]) -> int:
         """Make the text and keywords equal to the notes. Returns how many chunks went."""
@@ -111,7 +112,8 @@ class Indexes:
             yield indexes
 
     def _sync(self, indexes: list[Index], stop: Callable[[], bool] = lambda: False) -> int:
-        scan = self.scan()  # Under the lock, or a slow process could bring back what a quick one has removed.
+        # Under the lock, or a slow process could bring back what a quick one has removed.
+        scan = self.scan(outside=any(index.audience is Audience.PRIVATE for index in indexes))
         self._unfollowed = scan.skipped
         removed, spare = 0, {}
         for index in indexes:

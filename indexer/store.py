@@ -33,7 +33,7 @@ UNSHARED_BIT = 1 << 62
 _SCHEMA = """
 CREATE TABLE facts (generation TEXT);
 CREATE TABLE files (path TEXT PRIMARY KEY, id INTEGER UNIQUE, layer TEXT, day INTEGER, shared INTEGER,
-    plain INTEGER, chat TEXT, stamp TEXT, digest BLOB, chunks INTEGER, problem TEXT);
+    plain INTEGER, chat TEXT, outside TEXT, stamp TEXT, digest BLOB, chunks INTEGER, problem TEXT);
 CREATE TABLE chunks (id INTEGER PRIMARY KEY, start_line INTEGER, end_line INTEGER, text TEXT, heading TEXT,
     lead TEXT, kind TEXT, whole INTEGER, day INTEGER, record TEXT, body TEXT, context TEXT, twin BLOB,
     key BLOB);
@@ -114,8 +114,8 @@ class Store:
             self.db.executescript(f"BEGIN; {_SCHEMA} INSERT INTO facts VALUES ('{uuid.uuid4().hex}'); COMMIT;")
         self.generation: str = self._value("SELECT generation FROM facts")
         self.files = {
-            path: FileRecord(Note(path, Layer(layer), _day(day), bool(shared), bool(plain), group), file_id, *rest)
-            for path, file_id, layer, day, shared, plain, group, *rest in self.db.execute("SELECT * FROM files")
+            path: FileRecord(Note(path, Layer(layer), _day(day), bool(shared), bool(plain), group, out), file_id, *rest)
+            for path, file_id, layer, day, shared, plain, group, out, *rest in self.db.execute("SELECT * FROM files")
         }
         self.files_by_id = {record.id: record for record in self.files.values()}
         self.size = sum(record.chunks for record in self.files.values())
@@ -149,7 +149,8 @@ class Store:
     def put_record(self, record: FileRecord) -> None:
         note = record.note
         fields = (note.path, record.id, note.layer, _ordinal(note.date), note.shared, note.plain, note.group)
-        self.db.execute("INSERT OR REPLACE INTO files VALUES (?,?,?,?,?,?,?,?,?,?,?)", fields + record[2:])
+        fields += (note.outside, *record[2:])
+        self.db.execute("INSERT OR REPLACE INTO files VALUES (?,?,?,?,?,?,?,?,?,?,?,?)", fields)
         self.files[note.path] = self.files_by_id[record.id] = record
 
     def remove_file(self, path: str) -> int:

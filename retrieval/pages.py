@@ -118,6 +118,8 @@ def _section(lines: list[tuple[int, str]], number: int) -> list[tuple[int, str]]
 
 def _find(workspace: Workspace, path: str, session: Session, today: date) -> Note | None:
     """The note at a path, if the session sees it. Letter case and the form of accents needn't be the file's."""
+    if session is Session.MAIN and (note := workspace.outside().note(path)):
+        return note
     target = Path(os.path.normpath(workspace.root / path.replace("\\", "/")))
     if not target.is_relative_to(workspace.root):
         return None

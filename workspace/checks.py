@@ -15,6 +15,11 @@ from .stamps import read_stamp
 _CHARACTER_FILES = ("soul.md", "identity.md")
 
 
+def refuse_outside(workspace: Workspace, path: str) -> None:
+    if workspace.outside().holds(path):
+        raise InputError(f"{path} is in a folder of extra_paths, which memsearch only reads; edit it by hand")
+
+
 class Checker:
     """Judges changes against the files as they were before the plan."""
 
@@ -40,6 +45,9 @@ class Checker:
             raise InputError(f"{change.path} is a daily note, which is a record; add the new fact instead")
 
     def _target(self, path: str, notes_only: bool = True) -> Note | None:
+        # A file at the root, such as AGENTS.md, is the workspace's own even if `extra_paths` takes it in.
+        if self.session is Session.MAIN and "/" in path:
+            refuse_outside(self.workspace, path)
         parts = PurePosixPath(path).parts
         if not parts or path != "/".join(parts) or "\0" in path or any(part.startswith((".", "/")) for part in parts):
             raise InputError(f"{path!r} is not a plain path inside the workspace; write it like memory/notes.md")

@@ -12,6 +12,7 @@ from .layout import Workspace
 from .mark_spellings import may_hide, spelled_plainly
 from .marks import git_conflicts
 from .placing import hidden_lines
+from .scans import Scan
 from .settings import CONFIG_PATH
 from .text import regular
 
@@ -79,3 +80,25 @@ def doubts(workspace: Workspace) -> Iterator[Doubt]:
     for note in notes:
         with suppress(WorkspaceError):  # Nobody sees a note that can't be read, and `status` names it.
             yield from _of_text(note.path, workspace.read(note.path)) if note.for_groups else ()
+
+
+def idle_folder_settings(workspace: Workspace) -> Iterator[Doubt]:
+    """The entries of `extra_paths` and `exclude_paths` that change nothing."""
+    settings = workspace.settings
+
+    def found(**changes: tuple[str, ...]) -> Scan:
+        return Workspace(workspace.root, settings.model_copy(update=changes)).scan(outside=True)
+
+    for folder in workspace.outside().folders:
+        scan = found(extra_paths=(folder.name,), exclude_paths=())
+        if not workspace.outside().holds(str(folder.real)):
+            message = f"extra_paths has {folder.name!r}, which is part of memory, so it is shared and written as usual"
+            yield Doubt(message, "take it out; private_paths keeps a note from groups")
+        elif folder.real.exists() and not any(note.outside for note, _ in scan.notes.values()):
+            yield Doubt(f"extra_paths has {folder.name!r}, which holds no Markdown", "mount it, or correct the path")
+    if globs := [glob for glob in settings.exclude_paths if not glob.startswith("!")]:
+        whole = found(exclude_paths=())
+        for glob in globs:
+            scan = found(exclude_paths=(glob,))
+            if (len(scan.notes), len(scan.skipped)) == (len(whole.notes), len(whole.skipped)):
+                yield Doubt(f"exclude_paths has {glob!r}, which matches no note", "correct the glob, or take it out")

@@ -49,7 +49,8 @@ class Layer(StrEnum):
 class Note:
     """A Markdown file of memory. `plain` means a daily note named by its date alone.
 
-    A note that one `group` alone reads is `shared` only in the workspace as that group sees it.
+    A note that one `group` alone reads is `shared` only in the workspace as that group sees it. `outside` is
+    given for a note of `extra_paths`, and is its path within its folder.
     """
 
     path: str
@@ -58,6 +59,7 @@ class Note:
     shared: bool
     plain: bool = False
     group: str | None = None
+    outside: str = ""
 
     @property
     def for_groups(self) -> bool:
@@ -74,6 +76,8 @@ def parse_layer(name: str) -> Layer:
 
 @lru_cache(maxsize=4096)
 def looks_like_a_copy(path: str) -> bool:
+    if path.startswith("../"):  # What lies above a folder of `extra_paths` says nothing of its notes.
+        path = f"memory/{path.rpartition('/')[2]}"
     return path.casefold() != "memory/memory.md" and _COPY_NAME.search(path) is not None
 
 
@@ -88,7 +92,7 @@ def _globs(patterns: tuple[str, ...]) -> GitIgnoreSpec:
     try:
         return GitIgnoreSpec.from_lines(re.sub("^#", r"\\#", line) for line in lines)
     except (ValueError, re.error) as error:
-        raise SettingsError(f"shared_paths or private_paths has a bad glob ({error}); correct it") from None
+        raise SettingsError(f"shared_paths, private_paths or exclude_paths has a bad glob ({error}); mend it") from None
 
 
 class Rules(NamedTuple):
@@ -99,6 +103,7 @@ class Rules(NamedTuple):
     private_paths: tuple[str, ...] = ()
     separate_groups: bool = False
     group: str | None = None
+    exclude_paths: tuple[str, ...] = ()
 
 
 def _earlier_places(inside: str, dated: bool) -> set[str]:
@@ -147,6 +152,11 @@ def matches(patterns: tuple[str, ...], path: str, memory_dir: str, *, or_did: bo
             return True
         spellings |= {lead + place for place in _earlier_places(inside, dated) for lead in ("", prefix)}
     return any(map(_globs(patterns).match_file, spellings))
+
+
+@lru_cache(maxsize=50_000)
+def excludes(path: str, rules: Rules) -> bool:
+    return matches(rules.exclude_paths, path, rules.memory_dir)
 
 
 def sorts_by_time(folders: list[str]) -> bool:

@@ -2,11 +2,9 @@
 
 import copy
 import os
-import re
-import stat
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from functools import cached_property
 from itertools import product
@@ -17,31 +15,15 @@ from .dates import zone_named
 from .entries import Entry, parse_entries
 from .errors import SettingsError, WorkspaceError
 from .jsonfiles import private_folder
-from .layers import INDEX_FOLDER, Layer, Note, Rules, classify
+from .layers import INDEX_FOLDER, Layer, Note, Rules, classify, excludes
+from .outside import Outside
+from .scans import Scan
 from .sessions import Audience, Session
 from .settings import CONFIG_PATH, Settings
 from .text import read_text
 from .worktrees import is_within
 
 _LONG_TERM_NAMES = ("MEMORY.md", "memory.md", "Memory.md", "MEMORY.MD")
-
-
-@dataclass
-class Scan:
-    """What is on disk now. `skipped` maps what can't be followed, all of it private, to the reason."""
-
-    notes: dict[str, tuple[Note, os.stat_result]] = field(default_factory=dict)
-    skipped: dict[str, str] = field(default_factory=dict)
-    folders: list[str] = field(default_factory=list)
-    has_links: bool = False
-
-    @cached_property
-    def shared(self) -> dict[str, tuple[Note, os.stat_result]]:
-        return {path: found for path, found in self.notes.items() if found[0].shared and not found[0].group}
-
-    @cached_property
-    def of_the_group(self) -> dict[str, tuple[Note, os.stat_result]]:
-        return {path: found for path, found in self.notes.items() if found[0].shared and found[0].group}
 
 
 def _within(pattern: str, roots: tuple[Path, ...]) -> str:
@@ -66,12 +48,12 @@ class Workspace:
                 "move it inside, or pass the folder that holds it as --workspace"
             )
         self._memory_name = self.relative(self.memory_dir)
-        shared, private = (
+        shared, private, excluded = (
             tuple(_within(pattern, (root.absolute(), self.root)) for pattern in patterns)
-            for patterns in (settings.shared_paths, settings.private_paths)
+            for patterns in (settings.shared_paths, settings.private_paths, settings.exclude_paths)
         )
         separate = settings.group_chats == "separate"
-        self.rules = Rules(self._memory_name, shared, private, separate, group if separate else None)
+        self.rules = Rules(self._memory_name, shared, private, separate, group if separate else None, excluded)
 
     @property
     def group(self) -> str | None:
@@ -95,6 +77,14 @@ class Workspace:
     def relative(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()
 
+    def outside(self) -> Outside:
+        """The folders of `extra_paths`, which only `scan` here knows of. Nothing about them may reach a guest."""
+        return Outside(self.root, self.memory_dir, self.rules, self.settings.extra_paths)
+
+    def excludes(self, path: str) -> bool:
+        """Whether `exclude_paths` leaves a path of the workspace out, so that no session reads it and no job does."""
+        return excludes(path, self.rules)
+
     def by_name(self, path: str) -> Note | None:
         """Judge a path by its name alone, whatever is there."""
         return classify(path, self.rules)
@@ -109,6 +99,7 @@ class Workspace:
             return None
         real = self.by_name(self.relative(target))
         alike = real is not None and real.for_groups and real.group == named.group and not self._is_long_term(target)
+        alike = alike and (real == named or not self.excludes(self.relative(target)))
         return named if alike else replace(named, shared=False, group=None)
 
     def _is_long_term(self, path: Path) -> bool:
@@ -119,11 +110,13 @@ class Workspace:
                     return True
         return False
 
-    def scan(self) -> Scan:
-        """Find every note, each once."""
+    def scan(self, *, outside: bool = False) -> Scan:
+        """Find every note, each once. With `outside`, those of `extra_paths` too."""
         scan = Scan()
         for path, item in self._files(scan):
-            if note := self.by_name(path):
+            if (note := self.by_name(path)) and self.excludes(path):
+                scan.excluded += [] if item.is_symlink() else [path]
+            elif note:
                 # A note can vanish between the listing and the look.
                 with suppress(FileNotFoundError):
                     self._admit(note, item, scan)
@@ -131,6 +124,11 @@ class Workspace:
             # MEMORY.md stays long-term memory when it is a link, so the note behind it is listed under that name.
             if note.layer is Layer.LONG_TERM and (target := self.relative((self.root / path).resolve())) != path:
                 scan.notes.pop(target, None)
+        if outside and self.settings.extra_paths:
+            folders = self.outside()
+            # A link into one of them leads to what is read there.
+            scan.skipped = {path: reason for path, reason in scan.skipped.items() if not folders.holds(path)}
+            folders.add_to(scan)
         return scan
 
     def _files(self, scan: Scan) -> Iterator[tuple[str, os.DirEntry[str]]]:
@@ -141,7 +139,8 @@ class Workspace:
             except FileNotFoundError:
                 continue
             except OSError as error:
-                scan.skipped[folder] = f"{folder} can't be listed ({error.strerror}); check its permissions"
+                if not self.excludes(f"{folder}/"):
+                    scan.skipped[folder] = f"{folder} can't be listed ({error.strerror}); check its permissions"
                 continue
             scan.folders.append(folder)
             prefix = "" if folder == "." else folder + "/"
@@ -155,8 +154,10 @@ class Workspace:
                     continue
                 elif not item.is_symlink():
                     pending.append(path)
-                elif not Path(item).resolve().is_relative_to(self.memory_dir):
-                    scan.skipped[path] = f"{path} is a link out of the memory folder; move its notes inside"
+                elif not Path(item).resolve().is_relative_to(self.memory_dir) and not self.excludes(f"{path}/"):
+                    scan.has_links = True
+                    remedy = "move its notes inside, or add it to extra_paths"
+                    scan.skipped[path] = f"{path} is a link out of the memory folder; {remedy}"
 
     def _admit(self, note: Note, item: os.DirEntry[str], scan: Scan) -> None:
         path = note.path
@@ -176,10 +177,7 @@ class Workspace:
             if target and (note.layer is not Layer.LONG_TERM or target.layer is Layer.LONG_TERM):
                 return  # Its target is a note in its own right.
             note = judged
-        if not path.isascii() and re.search("[\ud800-\udfff]", path):
-            scan.skipped[ascii(path)] = f"{path!a} has a name that is not UTF-8; rename it"
-        elif stat.S_ISREG(status.st_mode):
-            scan.notes[path] = (note, status)
+        scan.add(note, status)
 
     def notes(self) -> list[Note]:
         """Every note, ordered by path."""
@@ -194,6 +192,8 @@ class Workspace:
 
     def sees(self, session: Session, note: Note, today: date) -> bool:
         """Whether the session may read the note, marked entries apart."""
+        if not note.outside and self.excludes(note.path):
+            return False
         if session is Session.MAIN:
             return True
         if session is Session.SUBAGENT:

@@ -208,6 +208,7 @@ def _no_wider(given: Settings, own: Settings) -> Settings:
     narrower = {
         "memory_dir": own.memory_dir,
         "private_paths": (*given.private_paths, *own.private_paths),
+        "exclude_paths": (*given.exclude_paths, *own.exclude_paths),
         "shared_paths": tuple(glob for glob in given.shared_paths if glob in own.shared_paths),
         "group_days": min(days, default=None),
         "group_chats": "separate" if "separate" in (given.group_chats, own.group_chats) else "shared",
@@ -231,6 +232,7 @@ def _validated(text: str, source: str, variables: tuple[tuple[str, str], ...]) -
         remedy = f"did you mean {close[0]!r}?" if close else "remove it (docs/settings.md lists the keys)"
         raise SettingsError(f"{source}: unknown key {key!r}; {remedy}")
     where = f"MEMSEARCH_{key.upper()}" if key in dict(variables) else f"{source}: {key}"
-    # A URL may hold a credential, so it is never echoed.
-    given = "" if "://" in str(fault["input"]) or key in ("notify_url", "notify_secret") else f" {fault['input']!r}"
+    # Groups get this error too. A URL may hold a credential, and the owner's folders are none of their business.
+    unsaid = "://" in str(fault["input"]) or key in ("notify_url", "notify_secret", "extra_paths")
+    given = "" if unsaid else f" {fault['input']!r}"
     raise SettingsError(f"{where} has a bad value{given}: {fault['msg'].removeprefix('Value error, ')}")

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from inotify_simple import INotify, flags
 
-from ...workspace.layout import Scan, Workspace
+from ...workspace.layout import Workspace
+from ...workspace.scans import Scan
 
 _WRITTEN = flags.MODIFY | flags.ATTRIB | flags.CLOSE_WRITE
 _MOVED = flags.CREATE | flags.DELETE | flags.MOVE_SELF | flags.DELETE_SELF | flags.MOVED_FROM | flags.MOVED_TO
@@ -22,7 +23,7 @@ _LOCAL_FILE_SYSTEMS = {"ext2", "ext3", "ext4", "xfs", "btrfs", "zfs", "f2fs", "b
 
 
 def _is_local(root: Path) -> bool:
-    """Whether the workspace, and everything that is mounted inside it, is on a disk that only this kernel writes."""
+    """Whether the folder, and everything that is mounted inside it, is on a disk that only this kernel writes."""
     kinds: dict[Path, str] = {}
     for line in Path("/proc/self/mounts").read_text(errors="replace").splitlines():
         _, point, kind, *_ = line.split(" ")
@@ -40,8 +41,11 @@ def _identity(folder: Path) -> tuple[int, int] | None:
 
 
 class Watcher:
-    def __init__(self, workspace: Workspace) -> None:
+    """`outside` are the real paths of the folders of `extra_paths`, if it is to scan those too."""
+
+    def __init__(self, workspace: Workspace, outside: tuple[Path, ...]) -> None:
         self._workspace = workspace
+        self._outside = outside
         self._lock = threading.Lock()
         self._events: INotify | None = None
         self._folders: dict[int, str] = {}
@@ -53,7 +57,7 @@ class Watcher:
         """What is on disk now. It is the same object as last time if nothing has happened."""
         with self._lock:
             # A folder above may have been renamed, which no watched folder hears of.
-            identities = [_identity(self._workspace.root), _identity(self._workspace.memory_dir)]
+            identities = list(map(_identity, (self._workspace.root, self._workspace.memory_dir, *self._outside)))
             last, self._scan = self._scan, None
             try:
                 touched = self._drain()
@@ -63,7 +67,7 @@ class Watcher:
                 self._identities = identities
                 return self._scan or self._scan_and_watch()
             except OSError:  # Out of watches, most likely.
-                return self._workspace.scan()
+                return self._workspace.scan(outside=bool(self._outside))
 
     def _drain(self) -> set[str] | None:
         """The files that were written to. None if files came, went or moved, or if events were lost."""
@@ -85,8 +89,8 @@ class Watcher:
         return replace(last, notes=last.notes | news) if news else last
 
     def _scan_and_watch(self) -> Scan:
-        scan = self._workspace.scan()
-        if scan.has_links or scan.skipped or not _is_local(self._workspace.root):
+        scan = self._workspace.scan(outside=bool(self._outside))
+        if scan.has_links or scan.skipped or not all(map(_is_local, (self._workspace.root, *self._outside))):
             return scan
         if self._events is None:
             self._events = INotify(nonblocking=True)
@@ -103,10 +107,12 @@ _watchers: OrderedDict[object, Watcher] = OrderedDict()
 _lock = threading.Lock()
 
 
-def current_scan(workspace: Workspace) -> Scan:
-    key = (workspace.root, workspace.rules)
+def current_scan(workspace: Workspace, *, outside: bool) -> Scan:
+    folders = workspace.outside().folders if outside else ()
+    key = (workspace.root, workspace.rules, folders)
     with _lock:
-        watcher = _watchers[key] = _watchers.pop(key, None) or Watcher(workspace)
+        watcher = _watchers.pop(key, None) or Watcher(workspace, tuple(folder.real for folder in folders))
+        _watchers[key] = watcher
         if len(_watchers) > _KEPT:
             _watchers.popitem(last=False)
     return watcher.scan()

@@ -8,7 +8,8 @@ from pathlib import Path
 from ...embeddings.encoder import Encoder
 from ...indexer.indexes import Indexes
 from ...retrieval.results import SearchResults
-from ...workspace.layout import Scan, Workspace
+from ...workspace.layout import Workspace
+from ...workspace.scans import Scan
 from ...workspace.sessions import Audience
 from ..engine import Engine
 from ..requests import Request
@@ -24,12 +25,12 @@ class UnpreparedError(Exception):
 
 
 class _WatchedIndexes(Indexes):
-    def scan(self) -> Scan:
+    def scan(self, *, outside: bool) -> Scan:
         if sys.platform != "linux":
-            return super().scan()
+            return super().scan(outside=outside)
         from .file_events import current_scan
 
-        return current_scan(self.workspace)
+        return current_scan(self.workspace, outside=outside)
 
 
 def _anchored(workspace: Workspace, cwd: Path) -> Workspace:

@@ -12,7 +12,7 @@ from ...api.daemon.client import call
 from ...api.daemon.paths import NoDaemonError
 from ...api.memory import Memory
 from ...upkeep.checking.heartbeat import measure_health
-from ...workspace.doubts import doubts
+from ...workspace.doubts import doubts, idle_folder_settings
 from ...workspace.errors import MemsearchError, WorkspaceError
 from ...workspace.jsonfiles import is_ignored
 from ...workspace.runs import error_message
@@ -57,6 +57,11 @@ def _permissions(memory: Memory) -> Iterator[Finding]:
 
 def _privacy(memory: Memory) -> Iterator[Finding]:
     return (Finding("privacy", Level.WARNING, doubt.message, doubt.remedy) for doubt in doubts(memory.workspace))
+
+
+def _folders(memory: Memory) -> Iterator[Finding]:
+    for doubt in idle_folder_settings(memory.workspace):
+        yield Finding("folders", Level.WARNING, doubt.message, doubt.remedy)
 
 
 def _model(memory: Memory) -> Iterator[Finding]:
@@ -137,6 +142,7 @@ def _size(memory: Memory) -> Iterator[Finding]:
 _CHECKS: dict[str, tuple[Callable[[Memory], Iterable[Finding]], str]] = {
     "permissions": (_permissions, "memory can be written, and our own folders are private"),
     "privacy": (_privacy, "every private mark and glob can be read for certain"),
+    "folders": (_folders, "no entry of extra_paths or exclude_paths is without effect"),
     "model": (_model, ""),
     "index": (_index, ""),
     "daemon": (_daemon, ""),

@@ -9,6 +9,7 @@ from itertools import groupby
 
 from ...indexer.indexes import BOTH
 from ...language.records import Record
+from ...workspace.checks import refuse_outside
 from ...workspace.errors import InputError, ModelError, WorkspaceError
 from ...workspace.forgotten import Forgotten, fingerprint, traces, wording
 from ...workspace.history import scrub
@@ -81,18 +82,21 @@ def _plan(writer: Writer, query: Query, reworded: Collection[Source]) -> tuple[l
 
 
 def _elsewhere(workspace: Workspace, query: Query) -> Iterator[Skipped]:
-    """Matches in what is no note: active_projects.json, AGENTS.md and their like, and our state files."""
+    """Matches in what we don't edit: AGENTS.md and its like, our state files, `extra_paths` and `exclude_paths`."""
     root, memory = workspace.root, workspace.memory_dir
     files = {*root.glob("*.md"), *root.glob("*.json"), *memory.glob("*.json"), *memory.glob(".state/*.json*")}
-    for file in sorted(files):
-        path = workspace.relative(file)
-        if workspace.by_name(path) or file.name.startswith((_QUEUE, f".{_QUEUE}")):
-            continue
+    paths = (workspace.relative(file) for file in files if not file.name.startswith((_QUEUE, f".{_QUEUE}")))
+    reasons = {path: "not a note" for path in paths if not workspace.by_name(path)}
+    scan = workspace.scan(outside=True)
+    reasons |= dict.fromkeys(scan.excluded, "in exclude_paths")
+    reasons |= {path: "in extra_paths, which are only read" for path, (note, _) in scan.notes.items() if note.outside}
+    for path, reason in sorted(reasons.items()):
         with suppress(WorkspaceError):
             text = _ESCAPES.sub(lambda found: json.loads(f'"{found[0]}"'), workspace.read(path))
-            for number, (line, masked) in enumerate(zip(text.split("\n"), redact(text).split("\n"), strict=False), 1):
-                if query.in_line(line):
-                    yield Skipped(masked.strip()[:300], "not a note; edit it by hand", (Source(path, number),))
+            numbers = [number for number, line in enumerate(text.split("\n"), 1) if query.in_line(line)]
+            masked = redact(text).split("\n") if numbers else []
+            for number in numbers:
+                yield Skipped(masked[number - 1].strip()[:300], f"{reason}; edit it by hand", (Source(path, number),))
 
 
 def _chosen(writer: Writer, removals: list[Remove], only: Collection[Source | Written]) -> list[Remove]:
@@ -100,6 +104,7 @@ def _chosen(writer: Writer, removals: list[Remove], only: Collection[Source | Wr
     shown = {removal: change.text for removal, change in zip(removals, writer.draft(removals).written, strict=True)}
     for wanted in only:
         place = wanted if isinstance(wanted, Source) else wanted.sources[0]
+        refuse_outside(writer.workspace, place.path)
         same = (
             removal
             for removal, text in shown.items()

@@ -9,6 +9,7 @@ from ...language.subjects import Subjects, side_by_side
 from ...language.surroundings import under_headings
 from ...language.words import wording
 from ...workspace.blocks import Kind
+from ...workspace.checks import refuse_outside
 from ...workspace.conventions import day_note, private_note
 from ...workspace.errors import AccessError, InputError
 from ...workspace.forgotten import fingerprint
@@ -127,6 +128,7 @@ def replacement(writer: Writer, finding: Finding, add: Add) -> Update | None:
 
 
 def _line_at(workspace: Workspace, place: Source) -> Line:
+    refuse_outside(workspace, place.path)
     note, name = workspace.note(place.path), f"{place.path}:{place.line}"
     if note and note.layer is Layer.DAILY:
         raise InputError(f"{place.path} is a daily note, which is a record; remember the fact without --replaces")
