@@ -97,11 +97,13 @@ class Material:
         try:
             # What groups no longer see, by `group_days`, is as private as what they never did.
             seen = replace(note, shared=self.workspace.sees(Session.GROUP, note, self.today))
-            found = statements_of(note, self.workspace.entries(seen), self.today)
+            entries = self.workspace.entries(seen)
         except WorkspaceError as error:
             self.unread[note.path] = str(error)
             return
-        found = [statement for statement in found if statement.date >= since]
+        # After a clone every note looks new, and reading a year's statements takes long.
+        has_news = any((entry.date or note.date or since) >= since for entry in entries)
+        found = [each for each in statements_of(note, entries, self.today) if each.date >= since] if has_news else []
         if found or since == date.min:
             self.notes.append(note)
             self.statements += [statement for statement in found if statement.text not in self.forgotten]
