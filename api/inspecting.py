@@ -69,6 +69,12 @@ class Inspecting(MemoryBase):
         return [visibility_of(self.workspace, note, today) for note in notes]
 
     @public
+    def groups(self) -> list[str]:
+        """The groups that have notes of their own, each by a name that `chat` takes. None unless they are separate."""
+        self.require_main("list groups")
+        return self.workspace.groups()
+
+    @public
     def secrets(self) -> list[MaskedSecret]:
         """The lines of the notes that hold a credential, masked, and first those that groups reach."""
         from ..upkeep.checking.visibility import masked_secrets

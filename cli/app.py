@@ -21,6 +21,7 @@ _COMMAND_MODULES = (
     "schedule",
     "checking",
     "hosts",
+    "ui",
     "daemon",
     # end
 )

@@ -70,7 +70,7 @@ ALLOWED = [
 REFUSED = [
     *("index --rebuild", "init", "forget billing --yes", "dedup --remove", "history", "undo", "capture --from -"),
     *("consolidate", "consolidate --brief", "compress", "review --accept all", "heartbeat", "doctor", "audit"),
-    *("conflicts", "conflicts --keep-both 0", "remember 'Name: Ines' --replaces USER.md:4"),
+    *("ui --no-open", "conflicts", "conflicts --keep-both 0", "remember 'Name: Ines' --replaces USER.md:4"),
     *("connect claude-code", "connect codex --remove", "project list", "project set Fair", "project archive Fair"),
     *(f"fleet {job}" for job in ("index", "capture", "consolidate", "compress", "heartbeat", "status", "query fair")),
     *(f"schedule {action}" for action in ("install", "list", "uninstall", "run index", "notify")),

@@ -1,0 +1,71 @@
+// Deciding on proposals by keyboard, and keeping one's place and edits from one decision to the next.
+
+const form = document.getElementById("proposals");
+const cards = [...document.querySelectorAll(".proposal")];
+const tick = (card) => card.querySelector("[name=chosen]");
+const current = () => document.activeElement.closest(".proposal");
+
+function move(step) {
+  const card = current() ? cards[cards.indexOf(current()) + step] : cards[0];
+  card?.focus();
+  card?.scrollIntoView({ block: "nearest" });
+}
+
+function edit(card) {
+  const text = card?.querySelector("textarea");
+  text?.focus();
+  text?.setSelectionRange(text.value.length, text.value.length);
+}
+
+function showTicks() {
+  const count = cards.filter((card) => tick(card).checked).length;
+  for (const button of form.querySelectorAll("button[value=chosen]")) button.disabled = !count;
+  Object.assign(document.getElementById("all"), { checked: count === cards.length });
+}
+
+const KEYS = {
+  j: () => move(1),
+  k: () => move(-1),
+  x: () => current() && tick(current()).click(),
+  e: () => edit(current()),
+  a: () => current()?.querySelector("[name=accept]").click(),
+  r: () => current()?.querySelector("[name=reject]").click(),
+  A: () => form.querySelector("[name=accept][value=chosen]").click(),
+  R: () => form.querySelector("[name=reject][value=chosen]").click(),
+};
+
+function pressed(event) {
+  if (event.isComposing) return;
+  const command = event.ctrlKey || event.metaKey;
+  if (event.target.matches("textarea")) {
+    if (event.key === "Escape") current().focus();
+    if (event.key === "Enter" && command) KEYS.a();
+  } else if (Object.hasOwn(KEYS, event.key) && !command && !event.altKey && (!event.repeat || "jk".includes(event.key))) {
+    event.preventDefault();
+    KEYS[event.key]();
+  }
+}
+
+function keepPlace(event) {
+  const edited = [...form.querySelectorAll("textarea")].filter((text) => text.value !== text.defaultValue);
+  const place = cards.indexOf(event.submitter.closest(".proposal"));
+  sessionStorage.review = JSON.stringify({ place, edits: edited.map((text) => [text.name, text.value]) });
+}
+
+function resume({ place, edits }) {
+  for (const [name, value] of edits) Object.assign(form.elements[name] ?? {}, { value });
+  cards[Math.min(Math.max(place, 0), cards.length - 1)].focus();
+}
+
+if (form) {
+  document.addEventListener("keydown", pressed);
+  form.addEventListener("submit", keepPlace);
+  form.addEventListener("click", (event) => event.target.matches("[data-edit]") && edit(event.target.closest(".proposal")));
+  form.addEventListener("change", (event) => {
+    if (event.target.id === "all") for (const card of cards) tick(card).checked = event.target.checked;
+    showTicks();
+  });
+  showTicks();
+  if (sessionStorage.review) resume(JSON.parse(sessionStorage.review));
+}
+sessionStorage.removeItem("review");

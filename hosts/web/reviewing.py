@@ -1,0 +1,71 @@
+"""The view of what waits for the owner: proposals, and pairs of lines that may disagree."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal, cast
+
+from starlette.responses import Response
+
+from ...api.memory import Memory
+from ...api.note_pages import NotePage
+from ...upkeep.distilling.proposals import Proposal
+from ...workspace.errors import InputError, MemsearchError
+from ...workspace.plans import Source
+from .visit import Outcome, Visit, as_number
+
+_PROPOSALS, _PAIRS, _SOURCES = 20, 10, 3
+_AROUND = 1
+
+
+@dataclass(frozen=True)
+class Card:
+    """A proposal, each source with its lines if its note is still there, and the versions of all that it shows."""
+
+    proposal: Proposal
+    sources: list[tuple[Source, NotePage | None]]
+    seen: dict[str, str]
+
+
+def _lines_around(memory: Memory, source: Source) -> NotePage | None:
+    with suppress(MemsearchError):
+        return memory.note(source.path, first=source.line - _AROUND, last=source.line + _AROUND)
+    return None
+
+
+def _card(memory: Memory, proposal: Proposal) -> Card:
+    sources = [(source, _lines_around(memory, source)) for source in proposal.sources[:_SOURCES]]
+    seen = memory.versions([proposal.path]) | {page.path: page.version for _, page in sources if page}
+    return Card(proposal, sources, seen)
+
+
+def review(visit: Visit) -> Response:
+    memory = visit.memory
+    proposals = visit.sliced(memory.review().proposals, _PROPOSALS)
+    pairs = visit.sliced(memory.conflicts(session="main"), _PAIRS, "pairs")
+    seen = {pair.id: memory.versions([pair.older.path, pair.newer.path]) for pair in pairs.items}
+    cards = [_card(memory, proposal) for proposal in proposals.items]
+    return visit.page("review", proposals=proposals, cards=cards, pairs=pairs, seen=seen)
+
+
+def decide(visit: Visit) -> Response:
+    """A button sends `accept` or `reject`, with a proposal's number, or with `chosen` for those that are ticked."""
+    verb = "accept" if visit.text("accept") else "reject"
+    given = visit.texts("chosen") if visit.text(verb) == "chosen" else [visit.text(verb)]
+    numbers = [as_number(text, "the proposal") for text in given]
+    if not numbers:
+        raise InputError("no proposal is ticked; tick some, or use a proposal's own buttons")
+    memory = visit.memory.as_seen(visit.versions(f"seen-{number}" for number in numbers))
+    if verb == "accept":
+        edited = (number for number in numbers if visit.text(f"text-{number}") != visit.text(f"was-{number}"))
+        result = memory.review(accept=numbers, edits={number: visit.text(f"text-{number}") for number in edited})
+    else:
+        result = memory.review(reject=numbers)
+    message = f"{verb.capitalize()}ed {len(numbers)} proposal{'s' * (len(numbers) > 1)}."
+    return visit.done(Outcome(message, result, result.notices), "/review", page=visit.text("page"))
+
+
+def settle(visit: Visit) -> Response:
+    keep = cast(Literal["older", "newer", "both"], visit.text("keep"))
+    report = visit.memory.as_seen(visit.versions()).settle(visit.text("pair"), keep=keep)
+    message = "Both lines stay, and won't be listed again." if keep == "both" else "The other line was taken out."
+    return visit.done(Outcome(message, report), "/review", pairs=visit.text("pairs"))

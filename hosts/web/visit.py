@@ -1,0 +1,104 @@
+"""One request, as a view sees it: the memory, the fields that were sent, and the ways to answer."""
+
+import json
+import re
+import secrets
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from starlette.datastructures import ImmutableMultiDict
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+
+from ...api.memory import Memory
+from ...workspace.errors import InputError
+from ...workspace.plans import Report
+from .indexing import Indexing
+from .templating import link, templates
+
+T = TypeVar("T")
+_OUTCOMES_KEPT = 20
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What an action did, for the page that follows it."""
+
+    message: str
+    report: Report
+    notices: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Site:
+    """What lasts from one request to the next."""
+
+    memory: Memory
+    indexing: Indexing
+    outcomes: dict[str, Outcome] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Slice(Generic[T]):
+    """One page of a list. `key` is the field that holds its number."""
+
+    items: Sequence[T]
+    total: int
+    number: int
+    pages: int
+    key: str
+
+
+class Visit:
+    def __init__(self, site: Site, request: Request, fields: ImmutableMultiDict[str, Any]) -> None:
+        self.site = site
+        self.request = request
+        self.fields = fields
+        self.memory = site.memory
+
+    def text(self, name: str, default: str = "") -> str:
+        return str(self.fields.get(name, default)).replace("\r\n", "\n")
+
+    def texts(self, name: str) -> list[str]:
+        return [str(value) for value in self.fields.getlist(name) if value]
+
+    def number(self, name: str, default: int | None = None) -> int:
+        return default if default is not None and not self.text(name) else as_number(self.text(name), name)
+
+    def versions(self, names: Iterable[str] = ("seen",)) -> dict[str, str]:
+        """The notes' versions, as the page that sent the form had them."""
+        try:
+            return {str(path): str(seen) for name in names for path, seen in json.loads(self.text(name)).items()}
+        except (ValueError, AttributeError, RecursionError):
+            raise InputError("the form doesn't say which notes it showed; load the page again") from None
+
+    def sliced(self, items: Sequence[T], size: int, key: str = "page") -> Slice[T]:
+        pages = max(-(-len(items) // size), 1)
+        number = min(max(self.number(key, 1), 1), pages)
+        return Slice(items[(number - 1) * size : number * size], len(items), number, pages, key)
+
+    def here(self, **changes: Any) -> str:
+        """This page's address, with some fields changed."""
+        query = {key: self.request.query_params.getlist(key) for key in self.request.query_params}
+        return link(self.request.url.path, **(query | {"done": None} | changes))
+
+    def page(self, template: str, status: int = 200, /, **values: Any) -> Response:
+        outcome = self.site.outcomes.pop(self.text("done"), None)
+        shared = {"visit": self, "root": self.memory.workspace.root, "indexing": self.site.indexing, "outcome": outcome}
+        html = templates.get_template(f"{template}.html").render(shared | values)
+        return HTMLResponse(html.encode(errors="replace"), status)
+
+    def done(self, outcome: Outcome, path: str, /, **query: Any) -> Response:
+        """Go on to a page that tells of it. Loading that again does nothing."""
+        key, outcomes = secrets.token_hex(4), self.site.outcomes
+        outcomes[key] = outcome
+        for old in list(outcomes)[:-_OUTCOMES_KEPT]:
+            outcomes.pop(old, None)
+        return RedirectResponse(link(path, **query, done=key), 303)
+
+
+def as_number(text: str, name: str) -> int:
+    if not re.fullmatch("[0-9]{1,9}", text):
+        raise InputError(f"{name} is {text!r}; give a whole number")
+    return int(text)
