@@ -1,5 +1,6 @@
 """`doctor` and `audit`."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 import typer
@@ -8,6 +9,7 @@ from ..api.memory import Memory
 from ..hosts.doctor.findings import Finding, Level
 from ..upkeep.checking.audit import Audit, Flag, ReachedFile
 from .common import ChatKey, Output, command
+from .long_lists import Everything, leading, on_one_line
 
 
 def _finding_text(finding: Finding) -> str:
@@ -36,19 +38,28 @@ def _file_lines(file: ReachedFile, entries: bool) -> list[str]:
     return [f"  {file.path}: {len(file.entries)}{hidden}", *listed]
 
 
-def _flag_text(flag: Flag) -> str:
+def _flag_text(flag: Flag, whole: bool) -> str:
     why = f"repeats {flag.private.path}:{flag.private.line}" if flag.private else "holds a credential"
-    return f"  {flag.path}:{flag.line} {why}\n      {' '.join(flag.text.split())}"
+    return f"  {flag.path}:{flag.line} {why}\n      {on_one_line(flag.text, whole)}"
 
 
-def _audit_text(audit: Audit, entries: bool) -> str:
-    lines = [f"Files that a {audit.session} can reach: {len(audit.files):,}. Entries: {audit.entries:,}."]
-    lines += [line for file in audit.files for line in _file_lines(file, entries)]
-    lines += [f"Not checked: {reason}" for reason in audit.unreadable]
-    if not audit.flags:
-        return "\n".join([*lines, "Nothing is flagged."])
-    remedy = "To hide an entry, end it with <!-- private -->; to hide a file, add it to private_paths."
-    return "\n".join([*lines, f"Flagged: {len(audit.flags):,}.", *map(_flag_text, audit.flags), remedy])
+def _flags_lines(flags: Sequence[Flag], everything: bool) -> list[str]:
+    if not flags:
+        return ["Nothing is flagged."]
+    credentials = sum(flag.kind == "credential" for flag in flags)
+    repeats = len(flags) - credentials
+    return [
+        f"Flagged: {len(flags):,} (credentials: {credentials:,}; repeats of private notes: {repeats:,}).",
+        *leading([_flag_text(flag, everything) for flag in flags], everything, "  "),
+        "To hide an entry, end it with <!-- private -->; to hide a file, add it to private_paths.",
+    ]
+
+
+def _audit_text(audit: Audit, entries: bool, everything: bool) -> str:
+    lines = _flags_lines(audit.flags, everything) + [f"Not checked: {reason}" for reason in audit.unreadable]
+    lines += ["", f"Files that a {audit.session} can reach: {len(audit.files):,}. Entries: {audit.entries:,}."]
+    files = ["\n".join(_file_lines(file, entries)) for file in audit.files]
+    return "\n".join([*lines, *leading(files, everything or entries, "  ")])
 
 
 @command()
@@ -58,7 +69,8 @@ def audit(
     session: Annotated[str, typer.Option(metavar="S", help="Whose reach to show: group or subagent.")] = "group",
     chat: ChatKey = None,
     entries: Annotated[bool, typer.Option("--entries", help="List every entry, not only the files.")] = False,
+    everything: Everything = False,
 ) -> None:
     """Show what a group can reach, and flag what repeats private memory or holds a credential."""
     found = memory.audit(session, chat=chat)
-    out.emit(found, lambda: _audit_text(found, entries))
+    out.emit(found, lambda: _audit_text(found, entries, everything))

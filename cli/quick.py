@@ -8,6 +8,7 @@ from __future__ import annotations
 import io
 import json
 import os
+import re
 import sys
 import time
 
@@ -178,7 +179,7 @@ def query(arguments: list[str]) -> None:
         return
     flags, layers, words = parsed
     days = {name: flags[f"--{name}"] for name in ("since", "until") if f"--{name}" in flags}
-    if not all(len(day) == len("YYYY-MM-DD") and day[4] == "-" for day in days.values()):  # Numbers pass as times.
+    if not all(re.fullmatch(r"(?:19|20)\d\d-\d\d-\d\d", day) for day in days.values()):
         return
     try:
         request = {"op": "search", "session": flags.get("--session", "main"), "k": int(flags.get("--limit", "10"))}

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from ..api.memory import Memory
-from ..upkeep.editing.dedup_report import DedupReport
+from ..upkeep.editing.dedup_report import DedupReport, Duplicate
 from ..workspace.errors import InputError
 from ..workspace.plans import Event, Op, Report
 from ..workspace.report_text import change_line, conflict_text, report_text
@@ -29,6 +29,7 @@ from .common import (
     stdin_lines,
     stdin_text,
 )
+from .long_lists import Everything, leading, on_one_line
 
 _NEXT_STEPS = """\
 Next steps:
@@ -201,14 +202,19 @@ def forget(
         notify("purged from the history and the index; copies in git, backups or chat transcripts are untouched")
 
 
-def _duplicates_text(report: DedupReport) -> str:
-    lines = []
-    for found in report.duplicates:
-        stays = f"; stays: {found.kept}" if found.kept else ""
-        lines.append(f"{found.path}:{found.line}  {' '.join(found.text.split())}")
-        lines.append(f"    repeats {found.of.path}:{found.of.line} ({found.similarity:.2f}){stays}")
-    hint = [f"`memsearch dedup --remove` takes out {len(report.changes)} of them."] if report.changes else []
-    return "\n".join([*lines, *hint]) or "No duplicates."
+def _duplicate_text(found: Duplicate, whole: bool) -> str:
+    stays = f"; stays: {found.kept}" if found.kept else ""
+    repeats = f"repeats {found.of.path}:{found.of.line} ({found.similarity:.2f}){stays}"
+    return f"{found.path}:{found.line}  {on_one_line(found.text, whole)}\n    {repeats}"
+
+
+def _duplicates_text(report: DedupReport, everything: bool) -> str:
+    if not report.duplicates:
+        return "No duplicates."
+    can_go = f"`memsearch dedup --remove` takes out {len(report.changes):,} of them."
+    summary = f"Duplicates: {len(report.duplicates):,}. {can_go if report.changes else 'Each has a reason to stay.'}"
+    found = sorted(report.duplicates, key=lambda duplicate: duplicate.urgency)
+    return "\n".join([summary, *leading([_duplicate_text(each, everything) for each in found], everything)])
 
 
 @command()
@@ -216,6 +222,7 @@ def dedup(
     memory: Memory,
     out: Output,
     remove: Annotated[bool, typer.Option("--remove", help="Take out those that no reader would miss.")] = False,
+    everything: Everything = False,
     session: SessionName = "main",
     dry_run: DryRun = False,
 ) -> None:
@@ -224,7 +231,7 @@ def dedup(
     The only copy that a group can see is never removed.
     """
     report = memory.dedup(session=session, remove=remove, dry_run=dry_run)
-    out.emit(report, lambda: report_text(report) if remove else _duplicates_text(report))
+    out.emit(report, lambda: report_text(report) if remove else _duplicates_text(report, everything))
 
 
 @command()

@@ -50,6 +50,12 @@ def content_terms(text: str) -> frozenset[str]:
     return frozenset(filter(is_content_term, terms_of(text)))
 
 
+def share_found(text: str, within: str) -> float:
+    """The share of the text's terms of content that the other text has too. All, if it has none."""
+    terms = content_terms(text)
+    return len(terms & content_terms(within)) / len(terms) if terms else 1.0
+
+
 def split_by_match(text: str, terms: set[str]) -> list[tuple[str, bool]]:
     """The text in pieces, each with whether it is one of the terms."""
     matched = [False] * len(text)

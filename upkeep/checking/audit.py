@@ -2,31 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import cache
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from ...workspace.blocks import Kind
-from ...workspace.entries import Entry, shared_lines
+from ...workspace.entries import shared_lines
 from ...workspace.errors import WorkspaceError
 from ...workspace.layers import Layer
 from ...workspace.layout import Workspace
 from ...workspace.plans import Source
 from ...workspace.secrets import find_secrets, redact
-from ...workspace.sessions import Audience, Session
-from ...workspace.stamps import read_stamp
+from ...workspace.sessions import Session
 
 if TYPE_CHECKING:
     from ...indexer.chunks import Chunk
     from ...indexer.indexes import Indexes
-
-_NEIGHBOURS = 3
-_LEAST_BYTES = 20
-# The judge calls a free rewording distinct, to be safe from dropping a fact. Here that would hide a leak.
-_SAME_MEANING = 0.95
 
 
 @dataclass(frozen=True)
@@ -59,7 +52,10 @@ class Flag:
 
 @dataclass(frozen=True)
 class Audit:
-    """`entries` is the total over `files`. `unreadable` says why any file within reach could not be checked."""
+    """`entries` is the total over `files`. `unreadable` says why any file within reach could not be checked.
+
+    `flags` has the gravest first: credentials, repeats of what was made private, of MEMORY.md, and of other notes.
+    """
 
     session: Session
     files: tuple[ReachedFile, ...]
@@ -75,53 +71,22 @@ def _credentials(path: str, text: str) -> Iterator[Flag]:
         yield Flag("credential", path, line, masked[line - 1].strip())
 
 
-def _is_copy(private: Chunk, shared: Chunk, entries_of: Callable[[str], list[Entry]]) -> bool:
-    """Whether the private text was made from the shared note, which then gives nothing away."""
-    path = PurePosixPath(private.path)
-    if "dreaming" in path.parts or path.stem == f"{PurePosixPath(shared.path).stem}-compressed":
-        return True
-    holders = (entry for entry in entries_of(private.path) if entry.start_line <= private.start_line <= entry.end_line)
-    return any(
-        entry.managed or any(source.path == shared.path for source in read_stamp(entry.text).sources)
-        for entry in holders
-    )
+def _repeats(workspace: Workspace, indexes: Indexes, files: Sequence[ReachedFile]) -> list[Flag]:
+    """First those of what the owner has made private or keeps in MEMORY.md, then those of any other note."""
+    from .leaks import repeats
 
+    def order(pair: tuple[Chunk, Chunk]) -> tuple[int, bool, int, str, int]:
+        shared, private = pair
+        note = workspace.note(private.path)
+        on_purpose = bool(note and note.shared) or "private" in PurePosixPath(private.path.casefold()).parts
+        weight = 0 if on_purpose else 1 if private.layer is Layer.LONG_TERM else 2
+        return weight, not shared.record.lasts, -(shared.date or date.max).toordinal(), shared.path, shared.start_line
 
-def _repeats(workspace: Workspace, indexes: Indexes, files: Sequence[ReachedFile]) -> Iterator[Flag]:
-    from ...language.records import Record
-    from ..judging.comparisons import Verdict
-    from ..judging.judge import Judge
-
-    @cache
-    def entries_of(path: str) -> list[Entry]:
-        note = workspace.note(path)
-        return workspace.entries(note) if note else []
-
-    paths = {file.path for file in files}
-    view = indexes.seen_by(workspace.group)
-    reached = [chunk for chunk in view.chunks(view.audiences_of(Session.GROUP)) if chunk.path in paths]
-    own = {(chunk.path, chunk.start_line) for chunk in reached}  # The owner's index has a separate group's too.
-    chunks = [chunk for chunk in reached if len(chunk.record.text.encode()) >= _LEAST_BYTES]
-    nearest = indexes.similar([chunk.record.text for chunk in chunks], [Audience.PRIVATE], _NEIGHBOURS)
-    pairs = [
-        (near.chunk, chunk)
-        for chunk, neighbours in zip(chunks, nearest, strict=True)
-        for near in neighbours[: 2 * _NEIGHBOURS]
-        if (near.chunk.path, near.chunk.start_line) not in own and not _is_copy(near.chunk, chunk, entries_of)
+    found = sorted(repeats(workspace, indexes, {file.path for file in files}), key=order)
+    return [
+        Flag("repeat", shared.path, shared.start_line, shared.text, Source(private.path, private.start_line))
+        for shared, private in found
     ]
-    if not pairs:
-        return
-    # Out of their settings: a private fact gives itself away under any heading, on any day.
-    texts = [(Record(private.record.text), Record(shared.record.text)) for private, shared in pairs]
-    judge = Judge(indexes.encoder, workspace.settings.dedup_threshold)
-    # Both ways, since a shared line that holds a private fact and more gives as much away as a copy.
-    compared = judge.compare_many([*texts, *((shared, private) for private, shared in texts)])
-    flagged = set()
-    for (private, shared), forward, backward in zip(pairs, compared, compared[len(pairs) :], strict=False):
-        alike = forward.verdict is not Verdict.DISTINCT or forward.may_disagree or backward.verdict is Verdict.DUPLICATE
-        if (alike or forward.similarity >= _SAME_MEANING) and shared not in flagged:
-            flagged.add(shared)
-            yield Flag("repeat", shared.path, shared.start_line, shared.text, Source(private.path, private.start_line))
 
 
 def audit(workspace: Workspace, session: Session, today: date, indexes: Indexes | None) -> Audit:

@@ -1,10 +1,12 @@
 """`dedup`: the entries that repeat another, and which of them can go with no reader losing a fact."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 
+from ...language.keywords import share_found
 from ...language.lexicon import pattern
 from ...language.markup import is_unfilled, label_alone, split_label
 from ...language.records import Standing, State
@@ -20,7 +22,7 @@ from ...workspace.secrets import MASK
 from ...workspace.sessions import Session
 from ...workspace.stamps import read_stamp
 from ...workspace.writer import Writer
-from ..judging.judge import Judge
+from ..judging.judge import FEWEST_SHARED, Judge
 from ..judging.line_index import LineIndex
 from ..judging.lines import Line
 from .dedup_report import DedupReport, Duplicate
@@ -94,6 +96,30 @@ def _are_records(first: _Copy, second: _Copy) -> bool:
     return both and (mine.written != other.written or (mine.clock != other.clock and bool(mine.clock and other.clock)))
 
 
+class _Shelves:
+    """The copies of one audience, kept apart so that a day's line is never looked for among those of other days."""
+
+    def __init__(self, worst_first: Iterable[_Copy]) -> None:
+        self._kept, self._recorded = LineIndex(), LineIndex()
+        self._days: dict[date | None, LineIndex] = defaultdict(LineIndex)
+        for copy in worst_first:
+            for shelf in self._holding(copy.line):
+                shelf.add(copy.line)
+
+    def _holding(self, line: Line) -> list[LineIndex]:
+        return [self._recorded, self._days[line.day]] if line.record.standing is Standing.RECORDED else [self._kept]
+
+    def drop(self, line: Line) -> None:
+        for shelf in self._holding(line):
+            shelf.drop(line)
+
+    def near(self, line: Line) -> Iterator[Line]:
+        record = line.record
+        recorded = self._days[line.day] if record.standing is Standing.RECORDED else self._recorded
+        near = (*self._kept.near(record), *recorded.near(record))
+        return (other for other in near if share_found(record.text, other.record.text) >= FEWEST_SHARED)
+
+
 class _Sweep:
     """Settles the copies one at a time, worst first. A copy that another gave way to always stays."""
 
@@ -103,15 +129,16 @@ class _Sweep:
         self.duplicates: list[Duplicate] = []
         self.removals: list[Remove] = []
         self._pinned: set[Source] = set()
-        self._gone: list[Line] = []
         self._at = {copy.line.place: copy for copy in copies}
         # Shared entries are settled first and by themselves, so that private memory has no say in what a group sees.
-        shared, private = ([copy for copy in copies if copy.line.private is flag] for flag in (False, True))
-        self._settle_all(shared, shared)
-        self._settle_all(private, copies)
+        worst_first = sorted(copies, key=lambda copy: copy.rank, reverse=True)
+        shared, private = ([copy for copy in worst_first if copy.line.private is flag] for flag in (False, True))
+        self._shelves = {False: _Shelves(shared), True: _Shelves(private)}
+        self._settle_all(shared, self._shelves[False])
+        self._settle_all(private, *self._shelves.values())
         # Then the shared copies that repeat private memory are listed. Nothing private ever removes one.
         listed = {place for found in self.duplicates for place in (Source(found.path, found.line), found.of)}
-        self._settle_all([copy for copy in shared if copy.line.place not in listed], private)
+        self._settle_all([copy for copy in shared if copy.line.place not in listed], self._shelves[True])
 
     def _covers(self, keeper: _Copy, copy: _Copy) -> bool:
         if keeper is copy or _are_records(keeper, copy) or not self.judge.repeats(keeper.line.record, copy.line.record):
@@ -122,17 +149,14 @@ class _Sweep:
         # Where each covers the other, only the worse one is the duplicate.
         return keeper.rank < copy.rank or not self.judge.repeats(copy.line.record, keeper.line.record)
 
-    def _settle_all(self, copies: Sequence[_Copy], among: Sequence[_Copy]) -> None:
-        index = LineIndex(copy.line for copy in sorted(among, key=lambda copy: copy.rank, reverse=True))
-        for line in self._gone:
-            index.drop(line)
-        for copy in sorted(copies, key=lambda copy: copy.rank, reverse=True):
+    def _settle_all(self, copies: Sequence[_Copy], *among: _Shelves) -> None:
+        for copy in copies:
             if copy.line.place in self._pinned:
                 continue
-            near = (self._at[line.place] for line in index.near(copy.line.record))
+            near = (self._at[line.place] for shelves in among for line in shelves.near(copy.line))
             keepers = sorted((other for other in near if self._covers(other, copy)), key=lambda other: other.rank)
             if keepers and self._settle(copy, keepers):
-                index.drop(copy.line)
+                self._shelves[copy.line.private].drop(copy.line)
 
     def _settle(self, copy: _Copy, keepers: list[_Copy]) -> bool:
         """List the copy, and say whether it goes."""
@@ -146,7 +170,6 @@ class _Sweep:
         self.duplicates.append(Duplicate(line.path, line.number, line.text, keeper.line.place, similarity, kept))
         if not kept:
             self.removals.append(removal)
-            self._gone.append(line)
             self._pinned.add(keeper.line.place)
         return not kept
 

@@ -30,6 +30,8 @@ from .evidence import evidence, texts_to_embed
 WEIGHTS = Path(__file__).parents[1] / "data" / "rewordings.json"
 CONFIDENCE = 0.75
 """A wrong "duplicate" loses a fact, while a wrong "distinct" costs a line."""
+FEWEST_SHARED = 0.5
+"""Nine in ten repeats have this share of their terms in the old line. A sweep of all notes judges no other pairs."""
 _FITTED_TO = ("en", "zh")
 # A line with more new terms than this is plainly another one.
 _MOST_ADDED = 16
@@ -89,7 +91,11 @@ class Judge:
         if self._encoder is None:
             return 0.0
         self._embed((old, new))
-        return round(self._scale(old + new).line(float(self._vectors[old] @ self._vectors[new])), 3)
+        return self.on_its_scale(float(self._vectors[old] @ self._vectors[new]), old + new)
+
+    def on_its_scale(self, cosine: float, texts: str) -> float:
+        """The similarity that the model's cosine stands for, in the language of the texts."""
+        return round(self._scale(texts).line(cosine), 3)
 
     def evidence(self, pair: Alignment) -> dict[str, float]:
         self._embed((pair.old.text, pair.new.text, *texts_to_embed(pair)))

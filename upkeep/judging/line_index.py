@@ -1,7 +1,9 @@
 """Finding, among many lines, the few that a record may repeat or change."""
 
+import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from ...language.keywords import content_terms
 from ...language.records import Record
@@ -22,28 +24,36 @@ def _keys(record: Record) -> set[str]:
 
 class LineIndex:
     def __init__(self, lines: Iterable[Line] = ()) -> None:
-        self._lines: list[tuple[Line, int]] = []
+        self._lines: list[Line] = []
+        self._sizes: list[int] = []
         self._holders: dict[str, list[int]] = defaultdict(list)
-        self._gone: set[Source] = set()
+        self._numbers_at: dict[Source, list[int]] = defaultdict(list)
+        self._dropped: set[Source] = set()
+        self._gone: set[int] = set()
         for line in lines:
             self.add(line)
 
     def add(self, line: Line) -> None:
-        keys = _keys(line.record)
+        keys, number = _keys(line.record), len(self._lines)
         for key in keys:
-            self._holders[key].append(len(self._lines))
-        self._lines.append((line, len(keys)))
+            self._holders[key].append(number)
+        self._numbers_at[line.place].append(number)
+        self._lines.append(line)
+        self._sizes.append(len(keys))
+        if line.place in self._dropped:
+            self._gone.add(number)
 
     def drop(self, line: Line) -> bool:
         """Take the line out. False if it was out already."""
-        present = line.place not in self._gone
-        self._gone.add(line.place)
+        present = line.place not in self._dropped
+        self._dropped.add(line.place)
+        self._gone.update(self._numbers_at.get(line.place, ()))
         return present
 
     def near(self, record: Record) -> Iterator[Line]:
         """The few lines that share most with the record, nearest first."""
-        keys = _keys(record)
-        shared = Counter(place for key in keys for place in self._holders.get(key, ())[-_MOST_FOR_A_TERM:])
-        present = (place for place in shared if self._lines[place][0].place not in self._gone)
-        best = sorted(present, key=lambda place: (-shared[place] / (len(keys) + self._lines[place][1]), -place))
-        return (self._lines[place][0] for place in best[:_CANDIDATES])
+        keys, sizes, gone = _keys(record), self._sizes, self._gone
+        shared = Counter(chain.from_iterable(self._holders.get(key, ())[-_MOST_FOR_A_TERM:] for key in keys))
+        size = len(keys)
+        scored = [(count / (size + sizes[n]), n) for n, count in shared.items() if n not in gone]
+        return (self._lines[number] for _, number in heapq.nlargest(_CANDIDATES, scored))
