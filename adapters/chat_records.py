@@ -101,6 +101,8 @@ def _message(record: Mapping[str, Any]) -> Mapping[str, Any]:
         role = _CODEX_ROLES.get(str(config_value(item, "type")))
         spoken = role and config_value(item, "phase") != "commentary"
         return {"role": role, "content": item.get("message") or item.get("content")} if spoken and item else {}
+    if record.get("type") == "api-request-blob":  # Claude Code's copy of what it sent, with all that it added.
+        return {}
     if _is_geminis(record):
         return _gemini_message(record)
     message = record["message"] if isinstance(record.get("message"), dict) else record

@@ -10,8 +10,7 @@ from pathlib import Path
 import pytest
 from chat_support import repository, worktree
 from stand_ins import Recorder
-from test_earlier_turns import FOLLOW_UP, TIMES
-from test_earlier_turns import NOTES as CALLS
+from test_earlier_turns import NOTES as PEOPLE
 from test_real_hosts import NOTES, QUESTION, SECRET, SHARED_QUESTION, needs, notes_holding, only_loopback  # noqa: F401
 
 from agent_memsearch.retrieval.context import CLOSING, OPENING
@@ -30,7 +29,9 @@ PREFERENCE = "I prefer short answers with no emoji."
 
 @pytest.fixture
 def model(root):
-    write(root, CALLS | NOTES | {"MEMORY.md": LONG_TERM, "memory/2026-03-02.md": "- The spare key is under the urn.\n"})
+    write(
+        root, PEOPLE | NOTES | {"MEMORY.md": LONG_TERM, "memory/2026-03-02.md": "- The spare key is under the urn.\n"}
+    )
     with closing(Recorder()) as recorder:
         yield recorder
 
@@ -73,15 +74,15 @@ def check_recall_and_tools(model, start, resume):
     assert "8443" in recalled(model)[-1] and "=== MEMORY.md ===" in prompt(model)
     assert all(line in prompt(model) for line in LONG_TERM.splitlines())
 
-    for name, time in TIMES.items():
-        model.words = f"Yes, {name} sent them this morning."
-        start("Have the papers come?")
-        resume(FOLLOW_UP)
-        assert min(TIMES.values(), key=(recalled(model)[-1] + str(TIMES)).index) == time
+    model.words = "Tomas Brandt has sent the papers."
+    start("Good morning.")
+    assert "accountant" not in prompt(model)
+    resume("and what is his job?")
+    assert "accountant" in recalled(model)[-1] and "Good morning." in prompt(model)
 
     model.words, model.script = "Noted.", list(TOOL_CALLS)
     start("Thanks.")
-    assert prompt(model).count("under the urn") == 3 and "start_line" not in prompt(model)
+    assert prompt(model).count("under the urn") == 3 and '"standing"' not in prompt(model)
     assert sum("under the urn" in block for block in recalled(model)) == 3
 
 
