@@ -18,7 +18,7 @@ TODAY = date(2026, 6, 30)
 ENTRIES_A_DAY = 100_000 / 3650
 
 _CHINESE_SHARE = 0.2
-_HEADINGS = {
+HEADINGS = {
     False: ("Work", "Decisions", "Home", "Follow-ups", "Incidents", "Reading", "Calls", "Errands", "Health"),
     True: ("工作", "决定", "家里", "待办", "故障", "学习", "会议", "杂事", "健康"),
 }
@@ -30,7 +30,7 @@ class Entry(NamedTuple):
     sentences: list[str]
 
 
-def _sentences() -> dict[bool, list[str]]:
+def sentences() -> dict[bool, list[str]]:
     """By whether they are Chinese."""
     files = (SETS / "pairs.txt", *sorted(SETS.glob("messy-*/notes.txt")))
     lines = (line.lstrip("-=~! ").replace("**", "") for file in files for line in file.read_text("utf-8").split("\n"))
@@ -38,8 +38,8 @@ def _sentences() -> dict[bool, list[str]]:
     return {chinese: sorted(line for line in prose if has_cjk(line) == chinese) for chinese in (False, True)}
 
 
-def _entry(sentences: list[str], chinese: bool, rng: random.Random) -> Entry:
-    chosen = rng.sample(sentences, 2)
+def _entry(pool: list[str], chinese: bool, rng: random.Random) -> Entry:
+    chosen = rng.sample(pool, 2)
     text = re.sub(r"\d", lambda _: str(rng.randint(1, 9)), ("。" if chinese else ". ").join(chosen))
     name = "".join(rng.choices(_SYLLABLES, k=3))
     return Entry(f"{text} ({rng.choice((name.title(), f'{name[:3].upper()}-{rng.randint(1, 999)}'))})", chosen)
@@ -47,12 +47,12 @@ def _entry(sentences: list[str], chinese: bool, rng: random.Random) -> Entry:
 
 def days(entries: int) -> Iterator[tuple[date, list[tuple[str, list[Entry]]]]]:
     """Each day, from today backwards, with its headings and their entries. A smaller set begins a larger one."""
-    sentences, rng = _sentences(), random.Random(0)
+    pool, rng = sentences(), random.Random(0)
     for age in range(round(entries / ENTRIES_A_DAY)):
         chinese = rng.random() < _CHINESE_SHARE
         count = round((age + 1) * ENTRIES_A_DAY) - round(age * ENTRIES_A_DAY)
-        written = [_entry(sentences[chinese], chinese, rng) for _ in range(count)]
-        headings = rng.sample(_HEADINGS[chinese], 4)
+        written = [_entry(pool[chinese], chinese, rng) for _ in range(count)]
+        headings = rng.sample(HEADINGS[chinese], 4)
         yield TODAY - timedelta(age), [(heading, written[place::4]) for place, heading in enumerate(headings)]
 
 
@@ -65,9 +65,9 @@ def write_workspace(root: Path, entries: int) -> Path:
 
 
 def new_entries() -> Iterator[str]:
-    sentences, rng = _sentences()[False], random.Random(1)
+    english, rng = sentences()[False], random.Random(1)
     while True:
-        yield _entry(sentences, False, rng).text
+        yield _entry(english, False, rng).text
 
 
 def questions() -> list[str]:
