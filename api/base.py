@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, ParamSpec, Self, TypeVar
 from ..workspace.dates import parse_date
 from ..workspace.errors import WorkspaceError
 from ..workspace.groups import asker
-from ..workspace.layout import Workspace
 from ..workspace.locate import find_workspace
 from ..workspace.sessions import Session, ceiling, require_main
 from ..workspace.settings import load_settings
+from .opening import open_workspace
 
 if TYPE_CHECKING:
     from ..indexer.indexes import Indexes
@@ -61,7 +61,7 @@ class MemoryBase:
         self.env: Mapping[str, str] = dict(os.environ) if env is None else env
         self.config = Path(config).expanduser().absolute() if config else None
         root = find_workspace(None if workspace is None else os.fspath(workspace), self.env)
-        self.workspace = Workspace(root, load_settings(root, self.env, self.config))
+        self.workspace = open_workspace(root, load_settings(root, self.env, self.config), self.env)
         self.progress = progress
         self._today = None if today is None else parse_date(today, "today")
         self._warned: set[str] = set()

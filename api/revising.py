@@ -7,11 +7,11 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Literal, Self
 
 from ..workspace.errors import InputError
-from ..workspace.layout import Workspace
 from ..workspace.plans import Report, Source
 from ..workspace.sessions import Session
 from ..workspace.settings import load_settings
 from .base import MemoryBase, public
+from .opening import open_workspace
 from .writing import as_source
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ class Revising(MemoryBase):
     def reopened(self) -> Self:
         """This memory with its settings read again, for a program that outlives an edit of them."""
         view, root = copy.copy(self), self.workspace.root
-        view.workspace = Workspace(root, load_settings(root, self.env, self.config))
+        view.workspace = open_workspace(root, load_settings(root, self.env, self.config), self.env)
         return view
 
     @public

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable
 from itertools import islice
 
@@ -16,8 +17,8 @@ def as_source(place: Source | str) -> Source:
     if isinstance(place, Source):
         return place
     path, _, line = place.rpartition(":")
-    if not path or not (line.isascii() and line.isdigit()):
-        raise InputError(f"{place!r} names no line; write it like MEMORY.md:12")
+    if not path or not (line.isascii() and line.isdigit() and len(line) < 10):
+        raise InputError(f"{place[:200]!r} names no line; write it like MEMORY.md:12")
     return Source(path.replace("\\", "/").removeprefix("./"), int(line))
 
 
@@ -157,7 +158,7 @@ class Writing(MemoryBase):
         recover(self.workspace)
         earlier = (event for event in events(Journal(self.workspace)) if before is None or event.id < before)
         wanted = (event for event in earlier if change in (None, event.id))
-        found = list(islice(wanted, limit if change is None else 1))
+        found = list(islice(wanted, min(limit, sys.maxsize) if change is None else 1))
         if change is not None and not found:
             raise unknown_id(change)
         return found

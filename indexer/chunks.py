@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 
+from ..language.blobs import without_blobs
 from ..language.chats import split_at_turns, without_envelopes
 from ..language.days import day_terms
 from ..language.keywords import terms_of
@@ -33,7 +34,7 @@ _SAYS_SOMETHING = re.compile(r"(?:\S+ ){4}\S|[\u4e00-\u9fff]{8}|[A-Z]{2,}-\d")
 
 @dataclass(frozen=True)
 class Chunk:
-    """`text` is the cited lines without comments or secrets. `whole` says that it is an entry, not part of one."""
+    """`text` is the cited lines without comments, secrets or blobs. `whole` says that it is an entry, not a part."""
 
     path: str
     start_line: int
@@ -107,7 +108,7 @@ def chunks_of(note: Note, entries: list[Entry]) -> list[Chunk]:
     page = replace(note, path=f"memory/{note.outside}") if note.outside else note
     settings = {setting.entry.start_line: setting for setting in settings_of(page, turns)}
     chunks = []
-    masked = (replace(setting.entry, text=setting.masked) for setting in settings.values())
+    masked = (replace(setting.entry, text=without_blobs(setting.masked)) for setting in settings.values())
     for entry in _worth_finding(list(without_envelopes(masked))):
         setting = settings[entry.start_line]
         lead = entry.table_header or setting.lead_in

@@ -14,6 +14,7 @@ from ..workspace.layers import Layer, Note, fold_path
 from ..workspace.layout import Workspace
 from ..workspace.secrets import redact
 from ..workspace.sessions import Session, require_main
+from ..workspace.syncing import unsettled
 from ..workspace.text import COMMENT_BODY, printable, regular
 
 log = logging.getLogger("agent_memsearch")
@@ -94,6 +95,8 @@ def load_bundle(workspace: Workspace, session: Session, today: date, budget: int
         try:
             if text := "\n".join(line for _, line in _visible_lines(workspace, note, session)):
                 texts[note] = text
+            for conflict in unsettled(workspace, note.path)[:1] if session is Session.MAIN else ():
+                log.warning("%s", conflict)
         except WorkspaceError as error:
             log.warning("skipped: %s", error)
     whole = [_page(note, text) for note, text in texts.items()]

@@ -1,11 +1,9 @@
-"""Dates as people write them in file names, headings and flags, and their time zones."""
+"""Dates as people write them in file names, headings and flags."""
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from datetime import date, datetime, timedelta, timezone, tzinfo
+from datetime import date, datetime
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
 
 from .errors import InputError
 
@@ -26,9 +24,6 @@ _FORMS = [
     )
 ]
 _ANY_YEAR = re.compile(_YEAR)
-_ZONE_LINE = re.compile(r"(?:time ?zone|时区)(.{1,80})", re.IGNORECASE)
-_ZONE_NAME = re.compile(r"[A-Z][A-Za-z]+(?:/[A-Za-z_]+(?:-[A-Za-z]+)*)+")
-_ZONE_OFFSET = re.compile(r"(?:UTC|GMT)(?: ?([-+−]) ?(1[0-4]|0?\d)(?::?([0-5]\d))?)?(?![\d.])", re.IGNORECASE)
 
 
 class WrittenDate(NamedTuple):
@@ -73,15 +68,3 @@ def parse_date(value: date | str, name: str = "the date") -> date:
         if (found.start, found.end) == (0, len(text)):
             return found.day
     raise InputError(f"{name} {value!r} is not a date; write it as YYYY-MM-DD")
-
-
-def zone_named(text: str) -> tzinfo | None:
-    """The zone that a line such as `Timezone: Europe/Paris` or `时区：GMT+8` gives. A name wins over an offset."""
-    for stated in _ZONE_LINE.findall(text):
-        for name in _ZONE_NAME.findall(stated):
-            with suppress(KeyError, ValueError, OSError):
-                return ZoneInfo(name)
-        if found := _ZONE_OFFSET.search(stated):
-            offset = timedelta(hours=int(found[2] or 0), minutes=int(found[3] or 0))
-            return timezone(offset if found[1] == "+" else -offset)
-    return None

@@ -25,7 +25,7 @@ _MONTH = "|".join([*calendar.month_name[1:], *MONTHS]).lower()
 _BY_TIME = re.compile(rf"(?=.*\d)(?:[\d\s._年月日周-]|[qw](?=\d)|week|{_MONTH})+")
 _PRIVATE_FOLDER = re.compile(r"(?<![a-z])(?:priv(?:ate|at|é|ado)|confidential)(?![a-z])|私密|私人|保密|非公開|비공개")
 # These hold copies of private memory under the names of daily notes, even inside an archive.
-_COPY_FOLDERS = {"dreaming", "imports", "backup", "backups"}
+COPY_FOLDERS = {"dreaming", "imports", "backup", "backups"}
 _COPY_NAME = re.compile(
     r"[-_. ](?:backup|bak|compressed|condensed|copy|old|副本)\b[^/]*$"
     r"|/(?:backups?|imports|dreaming)/|/(?-i:MEMORY)[^/]*$",
@@ -184,7 +184,7 @@ def classify(path: str, rules: Rules) -> Note | None:
     dated = next(iter(find_dates(stem)), None)
     group = folders[1] if rules.separate_groups and folders[:1] == [GROUPS_FOLDER] and folders[1:] else None
     own_folders = folders[2:] if group else folders
-    daily_place = not own_folders or (own_folders[0] in _DAILY_FOLDERS and _COPY_FOLDERS.isdisjoint(own_folders))
+    daily_place = not own_folders or (own_folders[0] in _DAILY_FOLDERS and COPY_FOLDERS.isdisjoint(own_folders))
     daily = dated is not None and dated.start == 0 and (daily_place or "private" in folders)
     plain = daily and dated is not None and dated.end == len(stem)
     never = (

@@ -1,8 +1,9 @@
 """One workspace on disk: its notes, its folders and its clock."""
 
 import copy
+import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta, tzinfo
@@ -11,7 +12,6 @@ from itertools import product
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from .dates import zone_named
 from .entries import Entry, parse_entries
 from .errors import SettingsError, WorkspaceError
 from .jsonfiles import private_folder
@@ -22,6 +22,9 @@ from .sessions import Audience, Session
 from .settings import CONFIG_PATH, Settings
 from .text import read_text
 from .worktrees import is_within
+from .zones import StatedZone, stated_zone, zone_named
+
+log = logging.getLogger("agent_memsearch")
 
 _LONG_TERM_NAMES = ("MEMORY.md", "memory.md", "Memory.md", "MEMORY.MD")
 
@@ -36,9 +39,17 @@ class Workspace:
     """Paths that go in and come out as strings are relative to `root`, with forward slashes.
 
     With a `group`, where groups are separate, it is the workspace as that group sees it: its notes are shared too.
+    `host_zone` gives the time zone that the agent's host is set to, if there is one.
     """
 
-    def __init__(self, root: Path, settings: Settings, group: str | None = None) -> None:
+    def __init__(
+        self,
+        root: Path,
+        settings: Settings,
+        group: str | None = None,
+        host_zone: Callable[[], str | None] = lambda: None,
+    ) -> None:
+        self._host_zone = host_zone
         self.root = root.resolve()
         self.settings = settings
         self.memory_dir = (self.root / Path(settings.memory_dir.replace("\\", "/")).expanduser()).resolve()
@@ -174,6 +185,8 @@ class Workspace:
                 scan.skipped[path] = f"{path} is a link out of the workspace; copy the file in"
                 return
             target = self.by_name(self.relative(Path(item).resolve())) if item.is_symlink() else None
+            if not (target or note.layer.curated) and self.outside().holds(path):
+                return  # It is read where it is, and must not be written through the link.
             if target and (note.layer is not Layer.LONG_TERM or target.layer is Layer.LONG_TERM):
                 return  # Its target is a note in its own right.
             note = judged
@@ -236,16 +249,30 @@ class Workspace:
         """The path of a state file of ours, in a folder that is private and ignored by git. Makes the folder."""
         return private_folder(self.memory_dir / ".state") / name
 
-    @cached_property
-    def named_zone(self) -> tzinfo | None:
-        """The `timezone` setting, else the zone that USER.md names for all to see."""
-        if self.settings.timezone:
-            return ZoneInfo(self.settings.timezone)
+    def _profile_zone(self) -> StatedZone | None:
+        """What USER.md gives as the zone. The day decides what groups see, so a private line doesn't count."""
         note = self.note(self.root_file("USER.md"))
         with suppress(WorkspaceError):
-            for entry in self.entries(note) if note else ():
-                if not entry.private and (zone := zone_named(entry.text)):
-                    return zone
+            entries = [entry for entry in self.entries(note) if not entry.private] if note else []
+            return stated_zone(note.path, entries) if note else None
+        return None
+
+    def _hosts_zone(self) -> StatedZone | None:
+        name = self._host_zone()
+        return StatedZone("OpenClaw's userTimezone", name, zone_named(f"Timezone: {name}")) if name else None
+
+    def stated_zones(self) -> Iterator[StatedZone]:
+        return filter(None, (source() for source in (self._hosts_zone, self._profile_zone)))
+
+    @cached_property
+    def named_zone(self) -> tzinfo | None:
+        """The `timezone` setting, else the zone by which the host names the daily notes, else that of USER.md."""
+        if self.settings.timezone:
+            return ZoneInfo(self.settings.timezone)
+        for stated in self.stated_zones():
+            if stated.zone:
+                return stated.zone
+            log.warning("%s", stated.complaint())
         return None
 
     @property

@@ -11,7 +11,7 @@ MAX_FILE_BYTES = 8_000_000
 _INVISIBLE = re.compile("[\0\u200b\u2060\ufeff\u00ad]")
 _WIDE_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u3000]")
 # No script stacks so many accents on a letter, and normalising a longer run takes quadratic time.
-_HEAP_OF_ACCENTS = re.compile("([\u0300-\u036f]{30})[\u0300-\u036f]+")
+_HEAP_OF_SIGNS = re.compile(r"([^\w\x00-\x7f]{30})([^\w\x00-\x7f]+)")
 _ESCAPE_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # What people comment out often has a comment of one line in it, such as our stamp.
@@ -32,10 +32,16 @@ def read_text(path: Path, name: str | None = None) -> str:
         raise WorkspaceError(f"{name} can't be read ({error.strerror}); check its path and permissions") from None
 
 
+def _without_more_accents(heap: re.Match[str]) -> str:
+    return heap[1] + "".join(
+        char for char in heap[2] if not unicodedata.combining(unicodedata.normalize("NFD", char)[0])
+    )
+
+
 def regular(text: str) -> str:
     """The text with composed accents, plain spaces and nothing invisible. Line numbers stay the same."""
     text = _WIDE_SPACE.sub(" ", _INVISIBLE.sub("", _ESCAPE_CODE.sub("", text)))
-    return text if text.isascii() else unicodedata.normalize("NFC", _HEAP_OF_ACCENTS.sub(r"\1", text))
+    return text if text.isascii() else unicodedata.normalize("NFC", _HEAP_OF_SIGNS.sub(_without_more_accents, text))
 
 
 def printable(text: str) -> str:

@@ -18,6 +18,7 @@ from ...workspace.runs import record_run
 from ...workspace.settings import Settings, load_settings
 from ..host_chat import HostChat
 from ..json_form import as_json
+from ..opening import open_workspace
 from ..requests import Request
 from . import caller_warnings
 from .remote_engine import from_json
@@ -79,7 +80,8 @@ def _today(call: Call, workspace: Workspace) -> date:
 def _read(call: Call, warned: set[str]) -> dict[str, Any]:
     cwd = Path(call.cwd)
     root = find_workspace(call.workspace, call.env, cwd)
-    workspace = Workspace(root, _settings(call.settings) if call.settings else load_settings(root, call.env, None))
+    settings = _settings(call.settings) if call.settings else load_settings(root, call.env, None)
+    workspace = open_workspace(root, settings, call.env)
     if not workspace.settings.daemon:
         return {"declined": True}
     if call.project is not None and not workspace.covers(cwd / call.project):

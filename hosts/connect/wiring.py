@@ -1,6 +1,5 @@
 """`connect`: wire a host to a workspace, or take the wiring out."""
 
-import copy
 import difflib
 import json
 import os
@@ -17,8 +16,7 @@ from ...adapters.openclaw_admission import host_owners
 from ...adapters.openclaw_config import read_config
 from ...api.memory import Memory
 from ...workspace.errors import InputError
-from ...workspace.layout import Workspace
-from ...workspace.settings import CONFIG_PATH, Settings, load_settings
+from ...workspace.settings import CONFIG_PATH, Settings
 from ..claude_code import connection as claude_code
 from ..codex import connection as codex
 from ..doctor.host_checks import openclaw_warnings
@@ -197,8 +195,7 @@ def connect(
     if agent_memories and offered:
         extra_paths = [*memory.workspace.settings.extra_paths, *map(str, offered)]
         changes, offered = _carry_out([settings_edit(root, extra_paths=extra_paths)], dry_run), ()
-        memory = copy.copy(memory)
-        memory.workspace = Workspace(root, load_settings(root, memory.env))
+        memory = memory.reopened()
     if not dry_run:
         memory.index()
     group = memory.audit("group", repeats=False)

@@ -19,6 +19,7 @@ from ...workspace.runs import error_message
 from ...workspace.secrets import find_secrets
 from ...workspace.sessions import Session
 from ...workspace.settings import CONFIG_PATH
+from ...workspace.syncing import unsettled
 from . import job_checks
 from .agent_instructions import unconditional_loads
 from .distiller_checks import distiller
@@ -62,6 +63,23 @@ def _privacy(memory: Memory) -> Iterator[Finding]:
 def _folders(memory: Memory) -> Iterator[Finding]:
     for doubt in idle_folder_settings(memory.workspace):
         yield Finding("folders", Level.WARNING, doubt.message, doubt.remedy)
+
+
+def _merges(memory: Memory) -> Iterator[Finding]:
+    for note in memory.workspace.notes():
+        for conflict in unsettled(memory.workspace, note.path)[:_MOST_LINES_NAMED]:
+            yield Finding.of_message("git", Level.WARNING, str(conflict))
+
+
+def _zone(memory: Memory) -> Iterator[Finding]:
+    workspace = memory.workspace
+    place = "the timezone setting" if workspace.settings.timezone else "this machine"
+    for stated in () if workspace.settings.timezone else workspace.stated_zones():
+        if stated.zone:
+            place = stated.place
+            break
+        yield Finding.of_message("zone", Level.WARNING, stated.complaint())
+    yield Finding("zone", Level.OK, f"days begin at midnight in {workspace.zone}, by {place}")
 
 
 def _model(memory: Memory) -> Iterator[Finding]:
@@ -143,6 +161,8 @@ _CHECKS: dict[str, tuple[Callable[[Memory], Iterable[Finding]], str]] = {
     "permissions": (_permissions, "memory can be written, and our own folders are private"),
     "privacy": (_privacy, "every private mark and glob can be read for certain"),
     "folders": (_folders, "no entry of extra_paths or exclude_paths is without effect"),
+    "git": (_merges, "no note has the marks of a conflict"),
+    "zone": (_zone, ""),
     "model": (_model, ""),
     "index": (_index, ""),
     "daemon": (_daemon, ""),

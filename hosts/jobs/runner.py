@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ...adapters.language_models import configured_model, disclose
+from ...api.opening import open_workspace
 from ...workspace.errors import BusyError, MemsearchError, ServiceError
 from ...workspace.layout import Workspace
 from ...workspace.locate import find_workspace
@@ -46,7 +47,7 @@ class Member:
 
     def open(self, env: Mapping[str, str]) -> Workspace:
         root = find_workspace(self.workspace, env)
-        return Workspace(root, load_settings(root, env, self.config))
+        return open_workspace(root, load_settings(root, env, self.config), env)
 
 
 @dataclass(frozen=True)

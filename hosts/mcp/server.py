@@ -1,6 +1,5 @@
 """The MCP server, on standard input and output."""
 
-import copy
 import io
 import logging
 import sys
@@ -15,9 +14,7 @@ from mcp.server import Server, ServerRequestContext
 from ...api.memory import Memory
 from ...workspace.errors import MemsearchError
 from ...workspace.groups import asker
-from ...workspace.layout import Workspace
 from ...workspace.sessions import Session
-from ...workspace.settings import load_settings
 from ...workspace.streams import MAX_INPUT_BYTES
 from .tools import TOOLS, Answer, Caller, Tool, call_tool
 
@@ -50,9 +47,7 @@ def _described(name: str, tool: type[Tool]) -> types.Tool:
 
 def _call(memory: Memory, session: Session, chat: str | None, params: types.CallToolRequestParams) -> Answer:
     # The server runs for days, and a path that the owner makes private must be so at once.
-    root, current = memory.workspace.root, copy.copy(memory)
-    current.workspace = Workspace(root, load_settings(root, memory.env, memory.config))
-    return call_tool(Caller(current, session, chat=chat), params.name, params.arguments or {})
+    return call_tool(Caller(memory.reopened(), session, chat=chat), params.name, params.arguments or {})
 
 
 def serve(memory: Memory, session: Session | str, chat: str | None = None, *, text_only: bool = False) -> None:

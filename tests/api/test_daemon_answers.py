@@ -120,7 +120,7 @@ def test_the_fast_path_marks_the_matches_at_a_terminal(root):
     command = [sys.executable, "-X", "importtime", MEMSEARCH, "query", "staging database port", "-k", "1"]
     done = subprocess.run(command, cwd=root, env=env, stdout=terminal, stderr=subprocess.PIPE, text=True)
     os.close(terminal)
-    with open(screen, "rb", buffering=0) as shown:
+    with os.fdopen(screen, "rb", buffering=0) as shown:
         assert b"\x1b[1;33mport\x1b[0m" in shown.read(4096)
     assert "keywords" not in done.stderr and "typer" not in done.stderr
 

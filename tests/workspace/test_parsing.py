@@ -9,10 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent_memsearch.indexer.chunks import MAX_BYTES, chunks_of
-from agent_memsearch.workspace.dates import find_dates, parse_date, zone_named
+from agent_memsearch.workspace.dates import find_dates, parse_date
 from agent_memsearch.workspace.entries import parse_entries, shared_lines
 from agent_memsearch.workspace.errors import InputError
 from agent_memsearch.workspace.layers import Layer, Note
+from agent_memsearch.workspace.zones import zone_named
 
 DAY = date(2026, 3, 5)
 NOTE = Note("memory/2026-03-05.md", Layer.DAILY, DAY, shared=True, plain=True)

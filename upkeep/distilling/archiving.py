@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote
 
 from ...workspace.drafts import Draft
 from ...workspace.errors import WorkspaceError
-from ...workspace.layers import PUT_AWAY, Layer, Note
+from ...workspace.layers import Note
 from ...workspace.layout import Workspace
 from ...workspace.plans import Write
 from ...workspace.stamps import STAMP
@@ -24,18 +24,6 @@ _LINK = re.compile(
     rf"|source[=:] ?({_NAME})|(?<![^\s\[(<=`\"'|:：，（])({_NAME})(?::\d|#L\d)",
     re.IGNORECASE | re.MULTILINE,
 )
-
-
-def _folders(workspace: Workspace, note: Note) -> list[str]:
-    return [part.casefold() for part in (workspace.root / note.path).relative_to(workspace.memory_dir).parts[:-1]]
-
-
-def is_current(workspace: Workspace, note: Note) -> bool:
-    """Whether it is a daily note that nobody has put away or filed under a topic."""
-    if note.layer is not Layer.DAILY:
-        return False
-    folders = _folders(workspace, note)
-    return PUT_AWAY.isdisjoint(folders) and folders[:1] in ([], ["daily"], ["private"])
 
 
 def _texts(workspace: Workspace) -> Iterator[tuple[str, str]]:

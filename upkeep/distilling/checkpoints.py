@@ -11,7 +11,9 @@ from pydantic import BaseModel, ValidationError
 
 from ...workspace.jsonfiles import keep_aside, read_state, write_state
 from ...workspace.layout import Workspace
+from ...workspace.syncing import is_in_git
 
+_COMPRESSION = ".compression_state.json"
 M = TypeVar("M", bound=BaseModel)
 
 
@@ -46,15 +48,27 @@ class CompressionState(BaseModel):
     last_run: datetime | None = None
     stayed: list[str] = []
 
+    @classmethod
+    def of(cls, workspace: Workspace) -> "CompressionState":
+        path, usual = compression_path(workspace), workspace.memory_dir / _COMPRESSION
+        if path != usual and not path.exists():
+            # What was written before git came is read, and left as it is, even if a merge has spoiled it.
+            with suppress(OSError, ValidationError):
+                return cls() if _is_foreign(usual) else cls.model_validate_json(usual.read_bytes())
+        return load(cls, path)
+
+
+def _is_foreign(path: Path) -> bool:
+    with suppress(FileNotFoundError, ValueError, RecursionError):
+        state = json.loads(path.read_bytes())
+        return not (isinstance(state, dict) and "memsearch_format" in state)
+    return False
+
 
 def compression_path(workspace: Workspace) -> Path:
-    """memory/.compression_state.json, unless another tool keeps its own state there."""
-    usual = workspace.memory_dir / ".compression_state.json"
-    with suppress(FileNotFoundError, ValueError, RecursionError):
-        state = json.loads(usual.read_bytes())
-        if not (isinstance(state, dict) and "memsearch_format" in state):
-            return state_path(workspace, "compression.json")
-    return usual
+    """memory/.compression_state.json, unless git would sync that file or another tool keeps its own state there."""
+    usual = workspace.memory_dir / _COMPRESSION
+    return state_path(workspace, "compression.json") if is_in_git(workspace) or _is_foreign(usual) else usual
 
 
 def last_consolidation(workspace: Workspace) -> datetime | None:

@@ -8,16 +8,18 @@ from math import inf
 from ...embeddings.encoder import Encoder
 from ...workspace.drafts import Draft
 from ...workspace.forgotten import fingerprint
-from ...workspace.layers import Layer, Note
+from ...workspace.layers import Note
 from ...workspace.patches import digest
 from ...workspace.plans import Add, Change, Move, Op, Remove, Update
 from ...workspace.secrets import redact
+from ...workspace.syncing import merge_by_union, unsettled
 from ...workspace.writer import Writer
 from ..judging.conflicts import with_conflicts
-from .archiving import destination, is_current, pointed_to, relink
+from .archiving import destination, pointed_to, relink
 from .briefs import briefs
 from .checkpoints import CompressionState, ConsolidationState, compression_path, load, save, state_path
-from .consolidation_log import log_entry
+from .consolidation_log import log_entry, log_path
+from .dated_notes import as_dated, is_current, is_filed
 from .distillers import Asking, Distiller
 from .domains import domain_of
 from .filing import file_candidates
@@ -139,10 +141,12 @@ class _Run:
                 for section, statement in checked.passed_over:
                     material.ledger.settle(section, [fingerprint(statement.entry)], statement.date)
                 material.ledger.save(workspace)
+                merge_by_union(workspace, log_path(workspace), archive_path(workspace))
                 self.checkpoint(material, moves)
         refused = [f"the plan had unsupported changes, which were left out: {len(checked.refused)}"]
         notices = (
             *material.unread.values(),
+            *(str(conflict) for path in material.targets for conflict in unsettled(workspace, path)),
             *fitted.notices,
             *staying,
             *refused * bool(checked.refused),
@@ -173,8 +177,9 @@ class Consolidation(_Run):
     def gather(self) -> Material:
         material, state = Material(self.workspace, self.job, self.today, self.again), self._state()
         since = min(self._usual_start(state), self.since or date.max)
-        for _, (note, status) in sorted(self.workspace.scan().notes.items()):
-            if note.layer is not Layer.DAILY or note.date is None:
+        for _, (found, status) in sorted(self.workspace.scan().notes.items()):
+            note = as_dated(self.workspace, found)
+            if note is None or note.date is None:
                 continue
             if since <= note.date <= self.today or note.path in state.unread:
                 material.read(note)
@@ -207,7 +212,8 @@ class Compression(_Run):
         self._later = 0
 
     def _old_notes(self) -> list[Note]:
-        notes = [note for note in self.workspace.notes() if is_current(self.workspace, note)]
+        dated = filter(None, (as_dated(self.workspace, note) for note in self.workspace.notes()))
+        notes = [note for note in dated if is_current(self.workspace, note)]
         return sorted((note for note in notes if note.date and note.date < self.recent), key=lambda n: (n.date, n.path))
 
     def _digest(self, note: Note) -> str:
@@ -218,7 +224,7 @@ class Compression(_Run):
 
     def gather(self) -> Material:
         material = Material(self.workspace, self.job, self.today, self.again)
-        stayed = () if self.again else load(CompressionState, compression_path(self.workspace)).stayed
+        stayed = () if self.again else CompressionState.of(self.workspace).stayed
         hashes = {note: self._digest(note) for note in self._old_notes()}
         taken, self._later = {False: 0, True: 0}, 0
         for note in [note for note, hashed in hashes.items() if hashed not in stayed]:
@@ -245,7 +251,7 @@ class Compression(_Run):
         return str(candidate.day)
 
     def moves(self) -> tuple[dict[str, str], list[str]]:
-        notes = list(self._finished)
+        notes = [note for note in self._finished if not is_filed(self.workspace, note)]
         pinned = pointed_to(self.workspace, notes)
         moves: dict[str, str] = {}
         for note in notes:
