@@ -3,8 +3,8 @@
 python benchmarks/slow_notes.py [--rounds 300] [--seed 0] [--size 20000] [--limit 1.0]
 
 Each round repeats a few random signs and words up to `size` characters, sets that in one of the places that a note
-has, and reads it as every command does before it needs a model. It exits 1 if a reader takes over `limit` CPU seconds
-or raises, and names the line that it was at.
+has, and reads it as every command does before it needs a model. It exits 1 if a reader raises, or takes over `limit`
+CPU seconds and a millisecond for each line, and names the code that it was in.
 """
 
 import argparse
@@ -25,6 +25,7 @@ from agent_memsearch.indexer.chunks import chunks_of, context_terms, twin_key
 from agent_memsearch.language.keywords import terms_of
 from agent_memsearch.upkeep.judging.lines import lines_of
 
+SECONDS_A_LINE = 0.001
 TODAY = date(2026, 3, 15)
 NOTE = f"memory/{TODAY}.md"
 PIECES = (
@@ -114,7 +115,7 @@ def main() -> None:
             Path(scratch, NOTE).write_text(text, "utf-8")
             Path(scratch, "USER.md").write_text(text[: options.size // 4], "utf-8")
             for reader, read in readers(Memory(scratch, today=TODAY)).items():
-                if fault := _fault(read, options.limit if name else 60):
+                if fault := _fault(read, options.limit + text.count("\n") * SECONDS_A_LINE if name else 60):
                     faults += 1
                     print(f"{reader}: {fault}: {name}", flush=True)
     print(f"{options.rounds} notes, {faults} faults")

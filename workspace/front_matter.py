@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from enum import IntEnum
-from itertools import chain, islice, takewhile
+from itertools import accumulate, chain, islice, takewhile
 from typing import Any
 
 from .mark_spellings import MEANS_PRIVATE, as_seen
 
 _MOST_CHARACTERS = 20_000
+_DEEPEST = 30  # brackets; the parser takes quadratic time in their depth
 _NAMING = ("tags", "aliases", "title", "name")
 _RULES = ("---", "...", "+++")
 _RULE = re.compile(r"\s*(?:[-—–]{3,}|\.{3}|\+{3}|—)\s*")
@@ -30,8 +31,11 @@ def read_front_matter(block: str) -> dict[str, Any]:
     """The fields between the block's rules, by their names in lower case. There are none if it is not YAML."""
     import yaml
 
+    text = "\n".join(block.split("\n")[1:-1])[:_MOST_CHARACTERS]
+    if max(accumulate(1 if sign in "[{" else -1 for sign in re.findall(r"[][{}]", text)), default=0) > _DEEPEST:
+        return {}
     try:
-        fields = yaml.load("\n".join(block.split("\n")[1:-1])[:_MOST_CHARACTERS], yaml.BaseLoader)
+        fields = yaml.load(text, yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError):
         return {}
     return {key.casefold(): value for key, value in fields.items()} if isinstance(fields, dict) else {}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import lru_cache
 
 from . import secret_words as words
 from .secret_words import MASK
@@ -59,13 +60,16 @@ _INNER_SIGN = re.compile(r"[^\w\s.,:/'’()–—-].*\w|\w[@#$%^&+=~]")
 _MIXED_SCRIPTS = re.compile(f"[!-~][{UNSPACED}][!-~]")
 _SENTENCE_END = re.compile(r"[.!?] |。")
 _INFLECTED = re.compile(r"\w{3,}(?:ed|ly|ing|able|ible)|\w+['’]s")
+_TOKENS_KEPT = 512  # Labels that stand close together each read the same words.
 
 
+@lru_cache(maxsize=_TOKENS_KEPT)
 def is_reference(value: str) -> bool:
     """Whether this is a variable, a path, a placeholder or our own mask."""
     return value.startswith(MASK) or _REFERENCE.fullmatch(value) is not None
 
 
+@lru_cache(maxsize=_TOKENS_KEPT)
 def _bare(token: str) -> str:
     found = _WRAPPED.fullmatch(token)
     return found[1] if found else token
@@ -75,6 +79,7 @@ def _tokens(value: str) -> list[str]:
     return [token if is_reference(token) else _bare(token) for token in _TOKEN.findall(value)]
 
 
+@lru_cache(maxsize=_TOKENS_KEPT)
 def is_word(token: str) -> bool:
     """Whether this is spelt and capitalised as a word is."""
     if _RUN.fullmatch(token):
@@ -86,6 +91,7 @@ def is_word(token: str) -> bool:
     return not is_passphrase and all(part.isupper() or part[1:] == part[1:].lower() for part in parts)
 
 
+@lru_cache(maxsize=_TOKENS_KEPT)
 def _is_odd(token: str) -> bool:
     if is_word(token) or token.lower() in words.STORE or _FIGURE.fullmatch(token) or is_reference(token):
         return False

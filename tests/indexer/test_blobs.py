@@ -24,7 +24,7 @@ FLAT, WRAPPED = base64.b64encode(DATA).decode(), base64.encodebytes(DATA).decode
     ids=["image", "wrapped image", "code", "hexadecimal", "for URLs"],
 )
 def test_a_blob_adds_no_chunks_and_moves_no_line(root, blob):
-    text = f"The floor plan of the bakery: {blob}\n\nThe oven stands by the north wall.\n"
+    text = f"The floor plan of the bakery is here {blob}\n\nThe oven stands by the north wall.\n"
     write(root, {"memory/bakery.md": text})
     memory = Memory(root)
     assert memory.index().chunks <= 3

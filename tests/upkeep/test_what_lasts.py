@@ -42,8 +42,17 @@ def test_review_keeps_the_best_twenty_doubts_for_two_weeks(root):
     assert memory(root, "2026-03-30").review().proposals == ()
 
 
+@pytest.mark.parametrize(
+    "line", ["Keep the old van or sell it: decision pending.", "仓库搬到东区还是留在原地，方案尚未决定。"]
+)
+def test_a_choice_that_is_still_open_is_neither_written_nor_offered(root, line):
+    write(root, {NOTE: f"## Decisions\n{bullets(line)}"})
+    result = memory(root).consolidate()
+    assert result.changes == () and result.proposals == ()
+
+
 def test_a_near_miss_is_offered_once(root):
-    write(root, {NOTE: bullets("Moved the label printer from the `front` queue to the `shop` queue.")})
+    write(root, {NOTE: bullets("The label printer only works on the `shop` queue, never on `front`.")})
     result = memory(root).consolidate()
     assert result.changes == () and [item.doubt for item in result.proposals] == ["it may not last"]
     memory(root).review(reject="all")

@@ -43,6 +43,11 @@ def _stands_alone(statement: Statement) -> bool:
     return word_count(statement.entry) >= _FEWEST_WORDS and (has_subject or not leans_back(statement.text))
 
 
+def _is_unsettled(statement: Statement) -> bool:
+    """It has the words of a decision, and says that there is none yet."""
+    return statement.record.act is not Act.RULE and pattern("line.unsettled").search(statement.text) is not None
+
+
 def _is_reasoned_decision(statement: Statement) -> bool:
     return statement.record.act is Act.DECISION and pattern("line.reason").search(statement.text) is not None
 
@@ -95,6 +100,8 @@ class _Picker:
             kind, worth = Kind.FACT, worth * nightly
         elif worth >= NEAR / 2 and of_its_kinds >= _OUTRIGHT and _is_reasoned_decision(statement):
             worth = max(worth, SURE)
+        if _is_unsettled(statement):
+            return
         # An order to the agent from a page or a third person is kept nowhere but in its note.
         if kind in _OF_THE_AGENT and self.material.voices.is_hearsay(statement):
             return

@@ -15,6 +15,7 @@ from .project import Project, ProjectStatus, cells, field_of, is_nothing, parse_
 _LABEL = re.compile(r"([^:：]{1,30})[:：]\s*(.*)")
 _NAME_END = re.compile(r"\s[-–—|]+\s|—+|:\s|[：(（\[【]")
 _NEXT_FIELD = re.compile(r"\s*[|;；]\s*|(?<=[.,，。])\s*(?=[\w ]{2,12}[:：])")
+_LONGEST_NAME = 300
 _BOX = re.compile(r"\[([ xX])\]\s*")
 
 
@@ -36,7 +37,7 @@ class _Mention:
         title = re.sub(rf"^(?:\d+[.)] |{source('project.label')} ?[:：] ?)", "", title, flags=re.IGNORECASE)
         title = re.sub(r"^\[\[(.+?)\]\]|^\[(.+?)\]\(.*?\)", r"\1\2", title)
         mention = cls(title, entry)
-        for end in _NAME_END.finditer(title, 1):
+        for end in _NAME_END.finditer(title, 1, _LONGEST_NAME):
             rest = title[end.end() :]
             if _has_label(rest) or parse_status(rest, leading=True):
                 mention.name = title[: end.start()]
