@@ -92,9 +92,7 @@ def save(run: dict[str, Any], options: argparse.Namespace) -> None:
 
 def main() -> None:
     options = arguments()
-    for name in [name for name in os.environ if name.startswith(("MEMSEARCH_", "OPENCLAW_"))]:
-        if name != "MEMSEARCH_CACHE_DIR":
-            del os.environ[name]
+    measures.forget_settings()
     # A socket's path must be short, and a daemon leaves when its folder goes.
     with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryDirectory(dir="/tmp") as runtime:
         os.environ.update(MEMSEARCH_MODEL=options.model, MEMSEARCH_RUNTIME_DIR=runtime)

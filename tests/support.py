@@ -12,6 +12,22 @@ TODAY = "2026-03-15"
 ROOT = Path(__file__).parents[1]
 MEMSEARCH = str(Path(sys.executable).with_name("memsearch"))
 
+# Models stay in the real cache, so that they are fetched and exported once.
+_CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+os.environ.setdefault("HF_HOME", str(_CACHE / "huggingface"))
+_MODELS = os.environ.get("MEMSEARCH_CACHE_DIR") or str(_CACHE / "memsearch")
+
+
+def isolate(monkeypatch, home):
+    for name in list(os.environ):
+        if name.startswith(("MEMSEARCH_", "OPENCLAW_", "XDG_", "CLAUDE", "CODEX_", "GEMINI_")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("MEMSEARCH_CACHE_DIR", _MODELS)
+    monkeypatch.setenv("MEMSEARCH_MODEL", MODEL)
+    monkeypatch.setenv("MEMSEARCH_RERANKER", RERANKER)
+    monkeypatch.setenv("MEMSEARCH_DAEMON", "off")
+
 
 def write(root, files):
     """Write `{relative path: text or bytes}` under root."""

@@ -37,7 +37,7 @@ def _spread(seconds: Iterable[float]) -> Figures:
     return {"median": statistics.median(times), "p95": times[int(len(times) * 0.95)], "runs": len(times)}
 
 
-def _process(*command: str | Path, env: dict[str, str] | None = None) -> float:
+def process(*command: str | Path, env: dict[str, str] | None = None) -> float:
     began = time.perf_counter()
     done = subprocess.run(command, env={**os.environ, **(env or {})}, capture_output=True, text=True)
     if done.returncode:
@@ -47,7 +47,7 @@ def _process(*command: str | Path, env: dict[str, str] | None = None) -> float:
 
 def _context_process(root: Path, question: str, env: dict[str, str] | None = None) -> float:
     flags = ("--session", "main", "--today", str(TODAY), "--workspace", root)
-    return _process(MEMSEARCH, "context", *flags, "--", question, env=env)
+    return process(MEMSEARCH, "context", *flags, "--", question, env=env)
 
 
 def _ask(root: Path, question: str) -> float:
@@ -66,8 +66,15 @@ def _warm_up(root: Path) -> None:
         _ask(root, question)
 
 
+def forget_settings() -> None:
+    """So that the caller's own variables have no part in the figures."""
+    for name in [name for name in os.environ if name.startswith(("MEMSEARCH_", "OPENCLAW_"))]:
+        if name != "MEMSEARCH_CACHE_DIR":
+            del os.environ[name]
+
+
 def stop_daemon() -> None:
-    _process(MEMSEARCH, "daemon", "stop")
+    process(MEMSEARCH, "daemon", "stop")
 
 
 def disk_bytes(root: Path) -> int:
@@ -78,16 +85,16 @@ def against_baseline(root: Path, store: Path, model: str) -> Figures:
     """The first index and the whole processes. Both sides start from a model that is already on disk."""
     baseline = (sys.executable, _BASELINE, fetch(full_name(model)), store)
     figures: Figures = {
-        "baseline_index": _process(*baseline, "index", root),
-        "index": _process(MEMSEARCH, "index", "--workspace", root, env=_OFF),
-        "baseline_process": _spread(_process(*baseline, "query", question) for question in _PROCESSES[:3]),
+        "baseline_index": process(*baseline, "index", root),
+        "index": process(MEMSEARCH, "index", "--workspace", root, env=_OFF),
+        "baseline_process": _spread(process(*baseline, "query", question) for question in _PROCESSES[:3]),
         "process_daemon_off": _spread(_context_process(root, question, _OFF) for question in _PROCESSES[:7]),
         "process_daemon_cold": _context_process(root, _WARMING[0]),
     }
     _warm_up(root)
     return figures | {
         "process_daemon_warm": _spread(_context_process(root, question) for question in _PROCESSES),
-        "python_alone": _spread(_process(sys.executable, "-c", "") for _ in range(20)),
+        "python_alone": _spread(process(sys.executable, "-c", "") for _ in range(20)),
     }
 
 

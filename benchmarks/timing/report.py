@@ -36,6 +36,10 @@ def _time(seconds: float) -> str:
     return f"{seconds * 1000:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
 
 
+def within(times: dict[str, float], measure: str, more: str, less: str, target: float) -> Row:
+    return Row(measure, f"{_time(times[more])} against {_time(times[less])}", times[more] / times[less], target, False)
+
+
 def rows(run: dict[str, Any]) -> list[Row]:
     small, large = run["entries"]["small"], run["entries"]["large"]
     times = {name: value["median"] if isinstance(value, dict) else value for name, value in run["seconds"].items()}
@@ -49,33 +53,32 @@ def rows(run: dict[str, Any]) -> list[Row]:
             measure, f"{_time(times[ours])} against {_time(times[theirs])}", times[theirs] / times[ours], target, True
         )
 
-    def within(measure: str, more: str, less: str, target: float) -> Row:
-        return Row(
-            measure, f"{_time(times[more])} against {_time(times[less])}", times[more] / times[less], target, False
-        )
-
     sizes = f"{disk['large'] / 1e6:.0f} MB against {disk['small'] / 1e6:.0f} MB"
     return [
         faster("Whole `context` process, daemon warm", "process_daemon_warm", "baseline_process", 100),
         faster("The same with the daemon off", "process_daemon_off", "baseline_process", 3),
         faster("First index", "index", "baseline_index", 2),
-        within("Append a line, then query, against a warm query", "append_small", "query_small", 2),
-        within(f"Warm query at {large:,} entries, against {small:,}", "query_large", "query_small", 2),
-        within(f"Index time at {large:,}, against {small:,}", "index_large", "index", 11),
+        within(times, "Append a line, then query, against a warm query", "append_small", "query_small", 2),
+        within(times, f"Warm query at {large:,} entries, against {small:,}", "query_large", "query_small", 2),
+        within(times, f"Index time at {large:,}, against {small:,}", "index_large", "index", 11),
         Row(f"Disk at {large:,}, against {small:,}", sizes, disk["large"] / disk["small"], 11, False),
         Row(f"Chroma's top 20 against exact search at {large:,}", "recall", run["chroma_recall"], 0.98, True, ""),
         Row("Daemon's memory, seven agents", "peak resident", run["daemon_peak_bytes"] / 1e9, 1.5, False, " GB"),
     ]
 
 
-def table(run: dict[str, Any]) -> str:
-    lines = ["| measure | figures | result | target | met |", "|---|---|---|---|---|"]
-    for row in rows(run):
-        target = f"{'≥' if row.at_least else '≤'} {row.target:g}{row.unit}"
-        met = "yes" if row.met else "**no**"
+def ratios_table(ratios: list[Row]) -> list[str]:
+    """A ratio that falls short of its target says so."""
+    lines = ["| measure | figures | result |", "|---|---|---|"]
+    for row in ratios:
         value = f"{row.value:.3g}{row.unit}" if row.unit else f"{row.value:.3f}"
-        lines.append(f"| {row.measure} | {row.figures} | {value} | {target} | {met} |")
-    lines += ["", "| also measured | time | 95th percentile |", "|---|---|---|"]
+        short = "" if row.met else f" (should be {'at least' if row.at_least else 'at most'} {row.target:g}{row.unit})"
+        lines.append(f"| {row.measure} | {row.figures} | {value}{short} |")
+    return lines
+
+
+def table(run: dict[str, Any]) -> str:
+    lines = [*ratios_table(rows(run)), "", "| also measured | time | 95th percentile |", "|---|---|---|"]
     for name, label in _ALSO.items():
         found = run["seconds"][name]
         times = (_time(found["median"]), _time(found["p95"])) if isinstance(found, dict) else (_time(found), "")
