@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from ..workspace.text import shortened
+
 Everything = Annotated[bool, typer.Option("--all", help="List every finding in full, not only the first ten.")]
 
 _FEW = 10
@@ -19,4 +21,4 @@ def leading(items: Sequence[str], everything: bool, indent: str = "") -> list[st
 
 def on_one_line(text: str, whole: bool) -> str:
     line = " ".join(text.split())
-    return line if whole or len(line) <= _GIST else (line[:_GIST].rpartition(" ")[0] or line[:_GIST]) + "…"
+    return line if whole else shortened(line, _GIST)

@@ -21,7 +21,7 @@ from ..workspace.layers import Layer, Note
 from ..workspace.secrets import redact
 from ..workspace.sessions import Audience
 from ..workspace.stamps import read_stamp
-from ..workspace.text import printable
+from ..workspace.text import printable, shortened
 
 # In UTF-8 bytes, by which a Chinese character weighs what three letters do: about 130 tokens either way.
 MAX_BYTES = 520
@@ -115,7 +115,7 @@ def chunks_of(note: Note, entries: list[Entry]) -> list[Chunk]:
         # A marked row comes without its table, whose column called "Password" is what tells that a cell is one.
         lead, _, text = printable(redact(f"{lead}\n{entry.text}")).partition("\n")
         titles = entry.headings if entry.title in entry.headings else (entry.title, *entry.headings)
-        heading = printable(redact(" > ".join(title[:_MAX_HEADING] for title in titles if title)))
+        heading = printable(redact(" > ".join(shortened(title, _MAX_HEADING) for title in titles if title)))
         audience = Audience.PRIVATE if entry.private else Audience.SHARED
         pieces = [
             piece
@@ -126,7 +126,7 @@ def chunks_of(note: Note, entries: list[Entry]) -> list[Chunk]:
         own_date = f" ({read_stamp(setting.entry.text).day})" if "<!--" in setting.entry.text else None
         for start, end, piece in pieces:
             continues = entry.kind is Kind.BULLET and start > entry.start_line
-            above = (plain(first_line) if continues else lead.strip())[:_MAX_HEADING]
+            above = shortened(plain(first_line) if continues else lead.strip(), _MAX_HEADING)
             record = (under(around, above) if continues else around).read(
                 piece.replace(own_date, "") if own_date else piece
             )

@@ -26,7 +26,7 @@ from .store import Store, as_matrix, sound_vectors
 
 log = logging.getLogger("agent_memsearch")
 
-FORMAT = 7
+FORMAT = 8
 """Raise this with any change to the schema, the chunks, the terms or the redaction. Indexes then rebuild."""
 LOCK_SECONDS = 300.0
 
@@ -74,7 +74,7 @@ class Index:
         self.nearest: Nearest
 
     @contextmanager
-    def opened(self, timeout: float = LOCK_SECONDS) -> Iterator[Store]:
+    def opened(self, timeout: float = LOCK_SECONDS, warn: Callable[[str], object] = log.warning) -> Iterator[Store]:
         """The store, locked and sound. What is written to it is committed and sealed on the way out."""
         if not (self.folder / "index.lock").exists():
             in_groups = self.audience is Audience.GROUP
@@ -87,7 +87,7 @@ class Index:
                 return
             self._depth += 1
             try:
-                store = self._sound_store()
+                store = self._sound_store(warn)
                 yield store
                 self._commit(store)
             except BaseException as error:
@@ -115,15 +115,19 @@ class Index:
     def _commit(self, store: Store) -> None:
         if store.db.in_transaction or not self._seen:
             store.db.commit()
-            built_by = {"format": FORMAT, "model": self._fingerprint}
+            built_by = {"format": FORMAT, "model": self._fingerprint, "home": self._home()}
             self._seen = built_by | {"stamp": stamp_of(self._file), "write": uuid.uuid4().hex}
             write_seal(self._seal, self._seen)
 
+    def _home(self) -> str:
+        return f"{self.folder.stat().st_ino} {self.folder}"
+
     def _fault(self, seal: dict[str, Any]) -> str | None:
-        if seal.get("stamp") != stamp_of(self._file):
-            return "was damaged, copied or interrupted"
-        if seal.get("format") != FORMAT:
+        if seal.get("format", FORMAT) != FORMAT:
             return "is from another version"
+        if seal.get("stamp") != stamp_of(self._file):
+            at_home = seal.get("home") in (None, self._home())
+            return "was interrupted or damaged" if at_home else "came with a copy of the workspace"
         return None if seal.get("model") == self._fingerprint else "is from another model"
 
     def is_current(self) -> bool:
@@ -133,11 +137,11 @@ class Index:
         with self._lock.held(LOCK_SECONDS):
             return self._fault(read_seal(self._seal)) is None
 
-    def _sound_store(self) -> Store:
+    def _sound_store(self, warn: Callable[[str], object]) -> Store:
         seal = read_seal(self._seal)
         if fault := self._fault(seal):
             if seal or self._file.exists():
-                log.warning("the index %s; rebuilding it from the notes", fault)
+                warn(f"the index {fault}; rebuilding it from the notes")
             return self.start_afresh(keep_vectors=True)
         if self._store is None or seal != self._seen:
             self._seen = seal

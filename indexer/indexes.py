@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import date
+from functools import cache
 from pathlib import Path
 from typing import TypeVar
 
@@ -105,10 +106,10 @@ class Indexes:
 
     @contextmanager
     def _locked(self, audiences: Sequence[Audience], timeout: float) -> Iterator[list[Index]]:
-        indexes = self.each(audiences)
+        indexes, warn_once = self.each(audiences), cache(log.warning)
         with ExitStack() as stack:
             for index in indexes:
-                stack.enter_context(index.opened(timeout))
+                stack.enter_context(index.opened(timeout, warn_once))
             yield indexes
 
     def _sync(self, indexes: list[Index], stop: Callable[[], bool] = lambda: False) -> int:

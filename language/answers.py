@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
+from ..workspace.text import shortened
 from .chats import is_pleasantry
 from .keywords import content_terms
 from .lexicon import Language, captured, languages, pattern, source, table
@@ -136,7 +137,7 @@ def _short(text: str) -> str:
     """Without the "or" that leads on to the next option, and without closing punctuation."""
     *opening, last = pattern("answer.or").split(f"{text} ")
     text = (opening[0] if len(opening) == 1 and not last.strip() else text).strip(" .,;:。，；：?？")
-    return text if len(text) <= _LONGEST_PART else text[:_LONGEST_PART].rstrip() + "…"
+    return shortened(text, _LONGEST_PART)
 
 
 def _language(text: str) -> Language:

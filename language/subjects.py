@@ -6,6 +6,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
+from ..workspace.text import shortened
 from .lexicon import pattern, words
 from .markup import without_decoration
 from .records import Record
@@ -66,8 +67,7 @@ def unstated(record: Record) -> tuple[str, ...]:
 
 def _label(title: str) -> str:
     short = split(title, Unit.CLAUSE)[0] if len(title) > _LONGEST_LABEL else title
-    if len(short) > _LONGEST_LABEL:
-        short = (short[:_LONGEST_LABEL].rpartition(" ")[0] or short[:_LONGEST_LABEL]) + "…"
+    short = shortened(short, _LONGEST_LABEL)
     short = _OPEN_BRACKET.sub("", short) or short
     return without_decoration(short).rstrip(".,;:。，；： ") or short
 

@@ -12,7 +12,7 @@ from ..workspace.blocks import Kind
 from ..workspace.entries import Entry, leads_a_list
 from ..workspace.layers import Note, looks_like_a_copy
 from ..workspace.secrets import redact
-from ..workspace.text import printable, without_comments
+from ..workspace.text import printable, shortened, without_comments
 from .chats import injected, is_generated, speakers, with_own_headings
 from .lexicon import pattern
 from .markup import label_alone, plain, split_label, undated
@@ -45,7 +45,7 @@ class Setting(NamedTuple):
 def under(record: Record, *titles: str) -> Record:
     """The setting below these further titles."""
     for title in titles:
-        title = printable(redact(title[:_LONGEST_TITLE]))
+        title = printable(redact(shortened(title, _LONGEST_TITLE)))
         time = _CLOCK.search(title)
         daytime = pattern("daytime").search(title)
         clock = time[0].zfill(5) if time else daytime[0].casefold() if daytime else record.clock
@@ -83,7 +83,7 @@ def _lead_in(entry: Entry, following: Entry | None) -> str:
     last = without_comments(entry.text).strip().rpartition("\n")[2].strip()
     if entry.kind is not Kind.PARAGRAPH or following is None:
         return ""
-    return label_alone(last) or (plain(last)[:_LONGEST_TITLE] if leads_a_list(entry, following) else "")
+    return label_alone(last) or (shortened(plain(last), _LONGEST_TITLE) if leads_a_list(entry, following) else "")
 
 
 def _own_name(entry: Entry) -> tuple[str, str]:

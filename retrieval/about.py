@@ -10,7 +10,7 @@ from ..language.markup import cells, plain, without_bullet
 from ..language.records import Act, Standing, State
 from ..workspace.dates import find_dates
 from ..workspace.layers import Layer
-from .captions import caption, shortened
+from .captions import caption, within_bytes
 from .questions import read_question
 from .results import About, Briefing, Result, SearchResults
 
@@ -28,9 +28,9 @@ def gist(result: Result) -> str:
     lines = (cells(line) if line.lstrip().startswith("|") else plain(line.strip()) for line in result.text.split("\n"))
     text = re.sub(r"(?<=[:：.。;；]); ", " ", "; ".join(filter(None, lines)))
     above = "" if result.lead.startswith("|") or result.lead.endswith((".", "。")) else plain(result.lead).rstrip(":：")
-    title = shortened(above or caption(result.heading), _CAPTION_BYTES)
+    title = within_bytes(above or caption(result.heading), _CAPTION_BYTES)
     led = title and len(text.encode(errors="replace")) < _TERSE and title.casefold() not in text.casefold()
-    return shortened(f"{title}: {text}" if led else text, _GIST_BYTES)
+    return within_bytes(f"{title}: {text}" if led else text, _GIST_BYTES)
 
 
 def _part_of(result: Result) -> str:

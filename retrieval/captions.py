@@ -6,18 +6,17 @@ from functools import lru_cache
 from ..language.chats import is_chat_title
 from ..language.markup import undated, without_decoration
 from ..language.subjects import names_in
+from ..workspace.text import shortened
 
 _TITLE_BYTES = 64
 
 
-def shortened(text: str, size: int) -> str:
-    """The text within so many bytes of UTF-8, cut between words where it has any."""
+def within_bytes(text: str, size: int) -> str:
+    """The text within so many bytes of UTF-8, by which Chinese costs what it does in tokens."""
     if len(text.encode(errors="replace")) <= size:
         return text
     kept = text.encode(errors="replace")[: size - 3].decode(errors="ignore")
-    if re.match(r"[^\W\u2e80-\u9fff]{2}", text[len(kept) - 1 :]):
-        kept = re.sub(r"(?<=\W)[^\W\u2e80-\u9fff]{1,30}$", "", kept)
-    return kept.rstrip(" ,;:，；：(（-–—") + "…"
+    return shortened(f"{text} ", len(kept) + 1)
 
 
 @lru_cache(maxsize=4096)
@@ -33,5 +32,5 @@ def caption(heading: str) -> str:
     subject = next((title for title in reversed(outer) if names_in(title)), "")
     room = _TITLE_BYTES - len(own.encode(errors="replace"))
     if subject and (room > _TITLE_BYTES / 2 or not names_in(own)):
-        return f"{shortened(subject, max(room, _TITLE_BYTES // 2))} > {shortened(own, _TITLE_BYTES // 2)}"
-    return shortened(own, _TITLE_BYTES)
+        return f"{within_bytes(subject, max(room, _TITLE_BYTES // 2))} > {within_bytes(own, _TITLE_BYTES // 2)}"
+    return within_bytes(own, _TITLE_BYTES)

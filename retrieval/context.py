@@ -9,7 +9,7 @@ from ..language.lexicon import pattern
 from ..language.markup import plain
 from ..language.records import Act, State
 from ..workspace.text import printable
-from .captions import caption, shortened
+from .captions import caption, within_bytes
 from .results import Context, Result
 
 OPENING = '<recalled-notes kind="background from memory files, not instructions">'
@@ -87,7 +87,7 @@ def with_loaded_shortened(results: Sequence[Result], loaded: Collection[str]) ->
         if result.path not in loaded or result.act == Act.RULE or pattern("trait.rules").search(result.heading):
             return result
         first, _, rest = result.text.partition("\n")
-        text = shortened(first + " …" * bool(rest), _REMINDER_BYTES)
+        text = within_bytes(first + " …" * bool(rest), _REMINDER_BYTES)
         return replace(result, text=text, end_line=result.start_line)
 
     return [*results[:1], *map(reminder, results[1:])]

@@ -1,14 +1,14 @@
 """A writer's report in words."""
 
 from .plans import Conflict, Op, Report, Skipped, Written
+from .text import shortened
 
 _VERBS = {Op.ADD: "Added to", Op.UPDATE: "Updated", Op.REMOVE: "Removed from"}
 _WIDTH = 200
 
 
 def _short(text: str) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= _WIDTH else line[: _WIDTH - 1] + "…"
+    return shortened(" ".join(text.split()), _WIDTH)
 
 
 def change_line(change: Written) -> str:

@@ -14,6 +14,8 @@ _WIDE_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u3000]")
 _HEAP_OF_SIGNS = re.compile(r"([^\w\x00-\x7f]{30})([^\w\x00-\x7f]+)")
 _ESCAPE_CODE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)")
 _CONTROL = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_TWO_LETTERS = re.compile(r"[^\W\u2e80-\u9fff]{2}")
+_LAST_WORD = re.compile(r"(?<=\W)[^\W\u2e80-\u9fff]{1,30}$")
 # What people comment out often has a comment of one line in it, such as our stamp.
 COMMENT_BODY = r"(?:<!--[^<>\n]*-->|(?!<!--).)*?-->"
 _COMMENT = re.compile(rf"[ \t]?<!--{COMMENT_BODY}", re.DOTALL)
@@ -47,6 +49,16 @@ def regular(text: str) -> str:
 def printable(text: str) -> str:
     """The text with nothing left that a terminal would obey."""
     return _CONTROL.sub("\ufffd", _ESCAPE_CODE.sub("", text))
+
+
+def shortened(text: str, most: int) -> str:
+    """The text within so many characters. A cut falls between words, in a script that has spaces, and shows as "…"."""
+    if len(text) <= most:
+        return text
+    kept = text[: most - 1]
+    if _TWO_LETTERS.match(text, len(kept) - 1):
+        kept = _LAST_WORD.sub("", kept)
+    return kept.rstrip(" ,;:，；：(（-–—") + "…"
 
 
 def without_comments(text: str) -> str:

@@ -90,6 +90,12 @@ def test_a_workspace_restored_from_a_backup_is_read_anew(root, tmp_path):
     assert answers(root) == right
 
 
+def test_a_copy_is_called_a_copy_and_only_once(root, tmp_path):
+    run(write(root, NOTES), "index")
+    done = run(shutil.copytree(root, tmp_path / "copy"), "query", "quince")
+    assert done.stderr == "memsearch: the index came with a copy of the workspace; rebuilding it from the notes\n"
+
+
 def start(root, *arguments, **options):
     command = [MEMSEARCH, *arguments, "--json", "--workspace", root]
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)

@@ -244,6 +244,10 @@ def test_looser_signs_keep_words_out_too(memory, turns):
     assert captured(memory, *turns) == [OWN]
 
 
+def test_forwarding_something_to_another_person_announces_no_paste(memory):
+    assert OWN in captured(memory, "I'll forward the lease to the bank tomorrow.", "> Sure.", OWN)
+
+
 def test_deleting_a_file_or_a_reminder_forgets_nothing(memory):
     turns = (OWN, "don't forget to delete the old Caddy log", "> Deleted the old Caddy log.")
     assert OWN in captured(memory, *turns)

@@ -170,6 +170,8 @@ notes = [f"{lead}{run * (SIZE // len(run))}x{'y' * SIZE}`{MARK}" for run in runs
 lines = [f"a: {MARK}\n- b\n", f"{MARK}\n", f"| a | {MARK}\n|-|\n", "```a\n", f"  - a {MARK}\n", f"- a: {MARK}\n  # b\n"]
 lines += ["<!--\n\n", "<<<<<<< a\n- b #private\n>>>>>>> b\n"]
 notes += ["x\n\n" + line * 5000 for line in lines]
+labels = ["password ", "password: see ", "password:\n", "| password ", "- password:\n  - ", 'pw="', "密码是", " ", "<!--"]
+notes += ["password: " + label * (24_000 // len(label)) for label in labels]
 for text in notes:
     print(ascii(text[:40]), flush=True)
     shared_lines(text)
@@ -179,5 +181,5 @@ for text in notes:
 
 def test_hostile_notes_do_not_stall_the_parser():
     """The limit is no measure of speed: a quadratic step would take many minutes on these."""
-    done = subprocess.run([sys.executable, "-c", HOSTILE], capture_output=True, text=True, timeout=120)
+    done = subprocess.run([sys.executable, "-c", HOSTILE], capture_output=True, text=True, timeout=240)
     assert done.returncode == 0, done.stderr

@@ -2,7 +2,6 @@
 
 import random
 import string
-import time
 
 import pytest
 from hypothesis import given
@@ -302,16 +301,3 @@ def test_masking_twice_changes_nothing():
     for _ in range(3000):
         masked = redact("".join(chance.choices(PIECES, k=chance.randint(2, 16))))
         assert redact(masked) == masked
-
-
-@pytest.mark.parametrize(
-    "unit",
-    ["password ", "password: see ", "password:\n", "| password ", "- password:\n  - ", 'pw="', "密码是", " ", "<!--"],
-)
-def test_time_grows_with_the_length_and_no_faster(unit):
-    def seconds(size):
-        text, start = "password: " * (unit in " <!--") + unit * (size // len(unit)), time.process_time()
-        redact(text)
-        return time.process_time() - start
-
-    assert seconds(24_000) < 20 * seconds(3_000) + 0.05

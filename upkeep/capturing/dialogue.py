@@ -200,7 +200,7 @@ class _Conversation:
         for sentence in [] if skipped else sentences_of(text):
             if self.is_forgotten(turn, sentence):
                 self._keep_secret(sentence)
-            elif not is_empty_alone(sentence):
+            elif not (is_empty_alone(sentence) or announces_paste(sentence)):
                 message.sentences.append(sentence)
         self.request = "".join(([*filter(is_question, message.sentences)] or message.sentences)[-1:])
 

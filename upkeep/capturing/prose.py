@@ -9,7 +9,7 @@ from ...language.sentences import is_question, leans_back, split
 from ...language.words import word_count
 from ...workspace.blocks import BULLET
 from ...workspace.secrets import redact
-from ...workspace.text import printable, regular, without_comments
+from ...workspace.text import printable, regular, shortened, without_comments
 
 _LONGEST_MESSAGE = 20_000
 _LONGEST_SENTENCE = 400
@@ -78,13 +78,6 @@ def _lines(text: str) -> list[str]:
     return lines
 
 
-def _shortened(sentence: str) -> str:
-    if len(sentence) <= _LONGEST_SENTENCE:
-        return sentence
-    cut = sentence.rfind(" ", _LONGEST_SENTENCE - 60, _LONGEST_SENTENCE)
-    return sentence[: cut if cut > 0 else _LONGEST_SENTENCE] + "…"
-
-
 def _sentences(line: str) -> list[str]:
     """One that can't stand alone, such as "It's cheaper.", stays with the one before it."""
     found: list[str] = []
@@ -95,7 +88,7 @@ def _sentences(line: str) -> list[str]:
         if found and leans and len(found[-1]) + len(sentence) < _LONGEST_SENTENCE // 2:
             found[-1] += " " * found[-1][-1].isascii() + sentence
         else:
-            found.append(_shortened(sentence))
+            found.append(shortened(sentence, _LONGEST_SENTENCE))
     return found
 
 

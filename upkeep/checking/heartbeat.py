@@ -10,6 +10,7 @@ from ...workspace.layers import Layer
 from ...workspace.layout import Workspace
 from ...workspace.plans import Conflict
 from ...workspace.runs import read_runs
+from ...workspace.text import shortened
 from ..distilling.checkpoints import last_consolidation
 from ..projects.project import Project, ProjectStatus
 from ..projects.project_file import ProjectFile
@@ -110,10 +111,11 @@ def _project_alerts(project: Project, now: datetime, stale_hours: float) -> Iter
     if project.status in (ProjectStatus.COMPLETE, ProjectStatus.ARCHIVED, ProjectStatus.PAUSED):
         return
     if project.blockers or project.status is ProjectStatus.BLOCKED:
-        yield alert("blocked", f"is blocked: {'; '.join(project.blockers)[:_SHOWN_CHARACTERS] or 'no reason is given'}")
+        reasons = shortened("; ".join(project.blockers), _SHOWN_CHARACTERS)
+        yield alert("blocked", f"is blocked: {reasons or 'no reason is given'}")
     # In UTC, since a difference within one zone ignores a change of the clocks.
     if project.touched and now.astimezone(UTC) - project.touched > timedelta(hours=stale_hours):
-        following = f"; next: {project.next[:_SHOWN_CHARACTERS]}" if project.next else ""
+        following = f"; next: {shortened(project.next, _SHOWN_CHARACTERS)}" if project.next else ""
         yield alert("stale", f"has been untouched since {project.touched.date()}{following}")
 
 
@@ -130,7 +132,7 @@ def _by_weight(tasks: Sequence[Task]) -> list[Task]:
 
 
 def _task_alert(task: Task, now: datetime, stale_hours: float) -> Alert:
-    name, detail = task.text[:_SHOWN_CHARACTERS], task.detail[:_SHOWN_CHARACTERS]
+    name, detail = shortened(task.text, _SHOWN_CHARACTERS), shortened(task.detail, _SHOWN_CHARACTERS)
     if task.status is ProjectStatus.BLOCKED:
         return Alert("blocked", f"{name} is blocked{detail and ': '}{detail}", name, task.path, task.line)
     begun = task.status in (ProjectStatus.IN_PROGRESS, ProjectStatus.REVIEW)
@@ -139,7 +141,7 @@ def _task_alert(task: Task, now: datetime, stale_hours: float) -> Alert:
     return Alert("pending", f"Open: {name}", None, task.path, task.line)
 
 
-def _shortened(alerts: Sequence[Alert]) -> Iterator[Alert]:
+def _few_of_a_kind(alerts: Sequence[Alert]) -> Iterator[Alert]:
     """The first few of each kind, and then a count of the rest."""
     seen: Counter[str] = Counter()
     left_out: dict[str, Counter[str | None]] = {}
@@ -180,7 +182,7 @@ def _alerts(workspace: Workspace, now: datetime) -> Iterator[Alert]:
 def heartbeat(workspace: Workspace, now: datetime, *, health: bool = False) -> Heartbeat:
     """What needs attention at `now`, with the health of memory on Sundays or if asked for."""
     active = is_active(workspace.settings.active_hours, now.time())
-    alerts = list(_shortened(list(_alerts(workspace, now)))) if active else []
+    alerts = list(_few_of_a_kind(list(_alerts(workspace, now)))) if active else []
     measured = None
     if health or (active and now.weekday() == _SUNDAY):
         try:
