@@ -8,9 +8,11 @@ from typing import Annotated
 import typer
 
 from ..workspace.errors import MemsearchError, WorkspaceError
+from ..workspace.text import printable
 from .common import app, notify
+from .welcome import welcome
 
-# In the order of --help. Importing a module registers its commands.
+# Importing a module registers its commands.
 _COMMAND_MODULES = (
     "reading",
     "writing",
@@ -23,7 +25,6 @@ _COMMAND_MODULES = (
     "hosts",
     "ui",
     "daemon",
-    # end
 )
 for _module in _COMMAND_MODULES:
     import_module(f".{_module}", __package__)
@@ -42,13 +43,15 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
+@app.callback(invoke_without_command=True)
 def _options(
+    context: typer.Context,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
-    pass
+    if context.invoked_subcommand is None:
+        print(printable(welcome()))
 
 
 def run(arguments: list[str]) -> None:

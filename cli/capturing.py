@@ -40,8 +40,6 @@ def compare(
     """Say whether B is a duplicate of A, an update of it, or distinct.
 
     With --batch, each line of stdin is {"a": ..., "b": ...}.
-
-    Example: memsearch compare "Deploys are on Friday" "We now deploy on Tuesdays"
     """
     if batch and a is None:
         for number, line in enumerate(stdin_lines(), 1):
@@ -75,8 +73,6 @@ def capture(
 
     Reads this workspace's OpenClaw, Claude Code and Codex sessions since the last capture, and prints counts only.
     With --from it reads that whole transcript instead, and prints what it added.
-
-    Example: echo '{"role": "user", "text": "We will go with Postgres."}' | memsearch capture --from -
     """
     report = memory.capture(**_transcript(source), chat=chat, dry_run=dry_run)
     print_report(out, report, counts_only=not (source or dry_run))
@@ -100,8 +96,6 @@ def flush(
 
     Decisions, preferences and facts go to MEMORY.md; a summary and the open items go to Context for Next Session in
     the day's note. A group writes to the daily note only.
-
-    Example: memsearch flush --from chat.jsonl --session main --used 170000 --limit 200000
     """
     asked = None if session.strip().lower() == "unknown" else session
     report = memory.flush(

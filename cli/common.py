@@ -19,13 +19,15 @@ from ..workspace.plans import Report
 from ..workspace.report_text import report_text
 from ..workspace.streams import lines_within
 from ..workspace.text import printable
+from .overview import ByTask
 
 F = TypeVar("F", bound=Callable[..., None])
 
 app = typer.Typer(
     name="memsearch",
-    help="Search and keep an AI agent's Markdown memory.",
-    no_args_is_help=True,
+    help="Search and keep an AI agent's Markdown memory. With no command, it says what to do next.",
+    epilog="Flags follow the command. `memsearch COMMAND --help` lists them.",
+    cls=ByTask,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},

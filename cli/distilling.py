@@ -164,7 +164,6 @@ def review(
 
     They are private text that belongs in USER.md, which groups read, edits of SOUL.md and IDENTITY.md, and for
     two weeks the best 20 of the entries that the nightly job was unsure of.
-    Example: memsearch review --accept 1,3 --reject all
     """
     result = memory.review(accept=_choice(accept), reject=_choice(reject), dry_run=dry_run)
     for notice in result.notices:

@@ -28,7 +28,6 @@ def mcp(
     """Serve memory to an MCP client on standard input and output.
 
     The session and chat are fixed here: no tool can change them.
-    Example: memsearch mcp --session main -w ~/notes
     """
     from ..hosts.mcp.server import serve
 
@@ -92,7 +91,6 @@ def connect(
 
     Fetches the model, builds the index, then changes the host's settings and shows each change. Safe to repeat.
     For any other MCP client, prints the lines to paste.
-    Example: memsearch connect openclaw --owner telegram:123456789
     """
     from ..hosts.connect import wiring
 

@@ -96,7 +96,7 @@ def query(
     timeout: Annotated[float | None, typer.Option(metavar="SECONDS", help="Wait only so long for vectors.")] = None,
     batch: Batch = False,
 ) -> None:
-    """Search memory: memsearch query "deployment decisions"."""
+    """Search the notes, by meaning and by words, and print the best entries with their places."""
 
     def search(text: str) -> SearchResults:
         filters = {"layer": layer, "since": since, "until": until}

@@ -32,12 +32,11 @@ from .common import (
 from .long_lists import Everything, leading, on_one_line
 
 _NEXT_STEPS = """\
-Next steps:
+Next steps, in that folder:
   1. Fill in USER.md. Group chats can read it; MEMORY.md stays private.
   2. memsearch remember "a fact worth keeping"
   3. memsearch query "a question about it"
-  4. memsearch connect --help     to give your agent the memory
-  5. memsearch schedule --help    to capture hourly and consolidate nightly"""
+  4. memsearch     says what is left to set up"""
 _DIRECT_CHATS = {
     "private": "What comes from direct chats is kept in {memory}/private/, where groups can't see it. "
     'To have it in the plain daily note, set "direct_chats": "shared" in .memsearch/config.json.',
@@ -128,8 +127,6 @@ def remember(
 
     Where it only may disagree with a line, both stay and you are told.
     From a group or a subagent it goes to the daily note.
-
-    Example: memsearch remember "Deploys go out on Tuesday mornings"
     """
     report = memory.remember(
         _text(text), session=session, chat=chat, to=to, category=category, replaces=replaces, dry_run=dry_run
@@ -151,10 +148,7 @@ def log(
     chat: ChatKey = None,
     dry_run: DryRun = False,
 ) -> None:
-    """Append a session entry, `## HH:MM - type`, to the day's note: the private one in a main session.
-
-    Example: memsearch log --type debugging --request "Checkout fails" --action "Rolled back"
-    """
+    """Append a session entry, `## HH:MM - type`, to the day's note: the private one in a main session."""
     details = "\n".join([_text(text or []), details])
     fields = {"kind": kind, "action": action, "details": details, "follow_up": follow_up}
     report = memory.log(request, session=session, chat=chat, in_doubt=False, dry_run=dry_run, **fields)
@@ -182,10 +176,7 @@ def forget(
     session: SessionName = "main",
     dry_run: DryRun = False,
 ) -> None:
-    """Show the lines that hold these words, or say the same, and remove them once you confirm.
-
-    Example: memsearch forget "old office address" --purge
-    """
+    """Show the lines that hold these words, or say the same, and remove them once you confirm."""
     words, places = " ".join(text), only or None
     if not (yes or dry_run):
         found = memory.forget(words, session=session, only=places, dry_run=True)

@@ -13,6 +13,10 @@ from .settings import CONFIG_PATH
 log = logging.getLogger("agent_memsearch")
 
 
+class NoWorkspaceError(WorkspaceError):
+    """None was named, and none was found."""
+
+
 def openclaw_state_dir(env: Mapping[str, str]) -> Path:
     if named := env.get("OPENCLAW_STATE_DIR"):
         return Path(named).expanduser()
@@ -48,6 +52,6 @@ def find_workspace(named: str | Path | None, env: Mapping[str, str], cwd: Path |
         return next((outer for outer in found[1:] if found[0].is_relative_to(outer / "memory")), found[0])
     root = Path(env.get("OPENCLAW_WORKSPACE_DIR") or openclaw_state_dir(env) / "workspace")
     if not root.is_dir():
-        raise WorkspaceError(f"no workspace in or above {cwd}; pass --workspace, or run `memsearch init`")
+        raise NoWorkspaceError(f"no workspace in or above {cwd}; pass --workspace, or run `memsearch init`")
     log.warning("using OpenClaw's workspace %s", root)
     return root

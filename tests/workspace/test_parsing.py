@@ -170,7 +170,8 @@ notes = [f"{lead}{run * (SIZE // len(run))}x{'y' * SIZE}`{MARK}" for run in runs
 lines = [f"a: {MARK}\n- b\n", f"{MARK}\n", f"| a | {MARK}\n|-|\n", "```a\n", f"  - a {MARK}\n", f"- a: {MARK}\n  # b\n"]
 lines += ["<!--\n\n", "<<<<<<< a\n- b #private\n>>>>>>> b\n"]
 notes += ["x\n\n" + line * 5000 for line in lines]
-labels = ["password ", "password: see ", "password:\n", "| password ", "- password:\n  - ", 'pw="', "密码是", " ", "<!--"]
+labels = ["password ", "password: see ", "password:\n", "| password ", "- password:\n  - ", 'pw="', "密码是"]
+labels += [" ", "<!--"]
 notes += ["password: " + label * (24_000 // len(label)) for label in labels]
 for text in notes:
     print(ascii(text[:40]), flush=True)

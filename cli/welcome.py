@@ -1,0 +1,36 @@
+"""What `memsearch` says when it is given no command: what it found, and the next step."""
+
+import os
+from collections.abc import Iterable
+
+from ..api.memory import Memory
+from ..workspace.locate import NoWorkspaceError
+from ..workspace.sessions import Session, ceiling
+
+_HELP = ("memsearch --help", "list every command")
+
+
+def _text(found: Iterable[str], steps: Iterable[tuple[str, str]]) -> str:
+    return "\n".join([*found, "", "Next:", *(f"  {command:<33} {purpose}" for command, purpose in (*steps, _HELP))])
+
+
+def welcome() -> str:
+    from ..hosts.doctor.next_step import progress
+
+    if (session := ceiling(os.environ)) is not Session.MAIN:
+        return _text([f"This is a {session} session."], [('memsearch query "a question"', "search the shared notes")])
+    try:
+        found = progress(Memory())
+    except NoWorkspaceError:
+        steps = [
+            ("cd FOLDER && memsearch", "if you have notes: the folder with MEMORY.md or memory/"),
+            ("memsearch init FOLDER", "if you have none: start a workspace"),
+        ]
+        return _text(["There is no workspace in this folder or above it."], steps)
+    facts = {
+        "Workspace": found.workspace,
+        "Notes": f"{found.notes:,}",
+        "Connected": ", ".join(found.hosts) or "no host",
+        "Scheduled": ", ".join(found.jobs) or "no job",
+    }
+    return _text((f"{name:<10} {value}" for name, value in facts.items()), found.steps)
