@@ -18,7 +18,7 @@ from typing import Any
 
 from stressing.crashes import crashes
 from stressing.crowd import crowd
-from stressing.forks import warm_up
+from stressing.forks import stop_the_clock, warm_up
 
 
 def main() -> None:
@@ -32,6 +32,7 @@ def main() -> None:
     figures: dict[str, Any] = {}
     faults: list[str] = []
     with tempfile.TemporaryDirectory() as scratch:
+        stop_the_clock()
         warm_up(Path(scratch, "warm-up"))
         for daemon in ("off", "on") if options.commands else ():
             try:

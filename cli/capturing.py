@@ -16,7 +16,7 @@ Transcript = Annotated[
     typer.Option(
         "--from",
         metavar="FILE",
-        help='A transcript, or - for stdin: JSON lines of {"role", "text"}, or one of OpenClaw, Claude Code or Codex.',
+        help='A transcript, or - for stdin: JSON lines of {"role", "text"}, or one of OpenClaw, a coding agent.',
     ),
 ]
 
@@ -71,7 +71,7 @@ def capture(
 ) -> None:
     """Add decisions, tasks, progress, issues, conclusions and preferences from chats to the day's note.
 
-    Reads this workspace's OpenClaw, Claude Code and Codex sessions since the last capture, and prints counts only.
+    Reads this workspace's OpenClaw, Claude Code, Codex and Gemini CLI chats since the last capture, and prints counts only.
     With --from it reads that whole transcript instead, and prints what it added.
     """
     report = memory.capture(**_transcript(source), chat=chat, dry_run=dry_run)
@@ -84,7 +84,7 @@ def flush(
     out: Output,
     source: Transcript = None,
     session: Annotated[
-        str, typer.Option(metavar="S", help="Whose conversation it is: main, group, subagent or unknown.")
+        str, typer.Option(metavar="S", help="Whose chat it is: main, group, subagent or unknown.")
     ] = "main",
     chat: ChatKey = None,
     session_id: Annotated[str | None, typer.Option(metavar="ID", help="Read this OpenClaw session.")] = None,
@@ -92,7 +92,7 @@ def flush(
     limit: Annotated[int | None, typer.Option(metavar="N", help="The window's size. Acts from 80% full.")] = None,
     dry_run: DryRun = False,
 ) -> None:
-    """Save a conversation before its context window is compacted.
+    """Save a chat before its context window is compacted.
 
     Decisions, preferences and facts go to MEMORY.md; a summary and the open items go to Context for Next Session in
     the day's note. A group writes to the daily note only.

@@ -39,7 +39,7 @@ def _file_lines(file: ReachedFile, entries: bool) -> list[str]:
 
 
 def _flag_text(flag: Flag, whole: bool) -> str:
-    why = f"repeats {flag.private.path}:{flag.private.line}" if flag.private else "holds a credential"
+    why = f"repeats {flag.private.path}:{flag.private.line}" if flag.private else "holds a secret"
     return f"  {flag.path}:{flag.line} {why}\n      {on_one_line(flag.text, whole)}"
 
 
@@ -49,15 +49,15 @@ def _flags_lines(flags: Sequence[Flag], everything: bool) -> list[str]:
     credentials = sum(flag.kind == "credential" for flag in flags)
     repeats = len(flags) - credentials
     return [
-        f"Flagged: {len(flags):,} (credentials: {credentials:,}; repeats of private notes: {repeats:,}).",
+        f"Flagged: {len(flags):,} (secrets: {credentials:,}; repeats of private notes: {repeats:,}).",
         *leading([_flag_text(flag, everything) for flag in flags], everything, "  "),
-        "To hide an entry, end it with <!-- private -->; to hide a file, add it to private_paths.",
+        "To hide an entry, end it with <!-- private -->; to hide a note, add it to private_paths.",
     ]
 
 
 def _audit_text(audit: Audit, entries: bool, everything: bool) -> str:
     lines = _flags_lines(audit.flags, everything) + [f"Not checked: {reason}" for reason in audit.unreadable]
-    lines += ["", f"Files that a {audit.session} can reach: {len(audit.files):,}. Entries: {audit.entries:,}."]
+    lines += ["", f"Notes that a {audit.session} can reach: {len(audit.files):,}. Entries: {audit.entries:,}."]
     files = ["\n".join(_file_lines(file, entries)) for file in audit.files]
     return "\n".join([*lines, *leading(files, everything or entries, "  ")])
 
@@ -68,9 +68,9 @@ def audit(
     out: Output,
     session: Annotated[str, typer.Option(metavar="S", help="Whose reach to show: group or subagent.")] = "group",
     chat: ChatKey = None,
-    entries: Annotated[bool, typer.Option("--entries", help="List every entry, not only the files.")] = False,
+    entries: Annotated[bool, typer.Option("--entries", help="List every entry, not only the notes.")] = False,
     everything: Everything = False,
 ) -> None:
-    """Show what a group can reach, and flag what repeats private memory or holds a credential."""
+    """Show what a group can reach, and flag what repeats private memory or holds a secret."""
     found = memory.audit(session, chat=chat)
     out.emit(found, lambda: _audit_text(found, entries, everything))

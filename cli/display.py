@@ -21,9 +21,9 @@ def about_text(about: About) -> str:
 
 def status_text(status: Status) -> str:
     lines = [f"Workspace  {status.workspace}", f"Model      {status.model} ({status.backend})"]
-    lines.append(f"Indexed    {status.files} files, {status.chunks} entries, as a {status.session} session sees them")
+    lines.append(f"Indexed    {status.files} notes, {status.chunks} entries, as a {status.session} session sees them")
     lines += [
-        f"  {layer:<10} {count.files:>6} files {count.chunks:>8} entries" for layer, count in status.layers.items()
+        f"  {layer:<10} {count.files:>6} notes {count.chunks:>8} entries" for layer, count in status.layers.items()
     ]
     if status.pending:
         lines.append(f"Pending    {status.pending} entries have no vector yet; `memsearch index` adds them")

@@ -61,7 +61,7 @@ def _summary(result: "Distillation", counts_only: bool) -> str:
     lines = [] if counts_only else [report_text(result)]
     lines.append(", ".join(f"{name} {count}" for name, count in result.counts.items()))
     if result.proposals and not result.dry_run:
-        lines.append("Some changes wait for you: memsearch review")
+        lines.append("Proposals wait for you: memsearch review")
     return "\n".join([*lines, result.status or ""])
 
 
@@ -160,7 +160,7 @@ def review(
     reject: Annotated[Ids, typer.Option(metavar="N|all", help="Drop these proposals for good.")] = None,
     dry_run: DryRun = False,
 ) -> None:
-    """List, accept or reject the changes that wait for you.
+    """List, accept or reject the proposals that wait for you.
 
     They are private text that belongs in USER.md, which groups read, edits of SOUL.md and IDENTITY.md, and for
     two weeks the best 20 of the entries that the nightly job was unsure of.

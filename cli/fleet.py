@@ -91,13 +91,13 @@ def _hits_text(found: FleetHits) -> str:
 def query(
     out: Output,
     text: Annotated[str, typer.Argument(help="What to look for.")],
-    k: Annotated[int, typer.Option("-k", min=1, metavar="N", help="The most hits for each agent.")] = 3,
+    k: Annotated[int, typer.Option("-k", min=1, metavar="N", help="The most results for each agent.")] = 3,
     workspace: Workspaces = None,
     agent: Agents = None,
     config: Config = None,
     today: Today = None,
 ) -> None:
-    """Ask which agent knows something. Each hit is labelled with its agent.
+    """Ask which agent knows something. Each result is labelled with its agent.
 
     Example: memsearch fleet query "who renews the domain?"
     """

@@ -57,7 +57,7 @@ def _describe(done: "Connection") -> str:
         lines.append("Nothing to change.")
     if reach := done.group_reach:
         lines.append(
-            f"Within reach of a group: entries {reach.entries}, files {reach.files}. `memsearch audit` lists them."
+            f"Within reach of a group: entries {reach.entries}, notes {reach.files}. `memsearch audit` lists them."
         )
     if done.offered:
         lines += [_offer(done.offered), "To search them too, run this again with --agent-memories."]

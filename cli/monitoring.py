@@ -18,7 +18,7 @@ Name = Annotated[str, typer.Argument(help="The project's name. Case and punctuat
 def _health_lines(health: Health) -> list[str]:
     last = f"{health.last_consolidation:%Y-%m-%d %H:%M}" if health.last_consolidation else "never"
     return [
-        f"Daily files: {health.daily_files:,}, of which {health.old_files:,} over {OLD_DAYS} days old",
+        f"Daily notes: {health.daily_files:,}, of which {health.old_files:,} over {OLD_DAYS} days old",
         f"MEMORY.md: {health.memory_size()}",
         f"Last consolidation: {last}",
     ]

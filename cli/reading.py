@@ -17,7 +17,9 @@ from .painter import in_colour
 from .results_text import NO_RESULTS, pending_notice, results_text
 
 Words = Annotated[list[str] | None, typer.Argument(metavar="TEXT", help="What to look for; - reads it from stdin.")]
-Deep = Annotated[bool, typer.Option("--deep", help="Rerank with a cross-encoder: slower, and a little better.")]
+Deep = Annotated[
+    bool, typer.Option("--deep", help="Have the reranker read the best results: slower, and a little better.")
+]
 Day = Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", help="Keep to dated entries; the day is included.")]
 
 _SHORT_FLAG = re.compile(r"-k\d*|-w(?:[/.~].*)?")
@@ -77,7 +79,7 @@ def index(
     """Index what has changed, and wait for it. Queries do this themselves."""
     report = memory.index(rebuild=rebuild)
     work = f"{report.embedded} embedded, {report.removed} removed"
-    out.emit(report, f"{report.files} files, {report.chunks} entries; {work}")
+    out.emit(report, f"{report.files} notes, {report.chunks} entries; {work}")
 
 
 @command(cls=_TakesText)
@@ -173,7 +175,7 @@ def about(
     words: Annotated[list[str], typer.Argument(metavar="TOPIC")],
     session: SessionName = "main",
     chat: ChatKey = None,
-    k: Annotated[int, typer.Option("-k", "--limit", metavar="N", help="The most passages.")] = 40,
+    k: Annotated[int, typer.Option("-k", "--limit", metavar="N", help="The most entries.")] = 40,
 ) -> None:
     """Say what memory knows about a topic: what holds now, rules, decisions, open items, history."""
     found = memory.about(_text(words), session=session, chat=chat, k=k)
@@ -192,7 +194,7 @@ def load(
     chat: ChatKey = None,
     budget: Annotated[int | None, typer.Option(metavar="CHARS", help="The most characters to print.")] = None,
 ) -> None:
-    """Print the files that a session reads when it starts."""
+    """Print the notes that a session reads when it starts."""
     bundle = memory.load(session=session, chat=chat, budget=budget)
     out.emit(bundle, bundle.text)
 

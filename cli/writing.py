@@ -107,7 +107,7 @@ def init(
 def remember(
     memory: Memory,
     out: Output,
-    text: Annotated[list[str], typer.Argument(help="The fact, or - to read it from stdin.")],
+    text: Annotated[list[str], typer.Argument(metavar="TEXT", help="The fact, or - to read it from stdin.")],
     to: Annotated[
         str,
         typer.Option(
@@ -138,7 +138,9 @@ def remember(
 def log(
     memory: Memory,
     out: Output,
-    text: Annotated[list[str] | None, typer.Argument(help="Short for --details; - reads stdin.")] = None,
+    text: Annotated[
+        list[str] | None, typer.Argument(metavar="TEXT", help="Short for --details; - reads stdin.")
+    ] = None,
     kind: Annotated[str, typer.Option("--type", help="The kind of session, for the heading.")] = "note",
     request: Annotated[str, typer.Option(help="What was asked.", show_default=False)] = "",
     action: Annotated[str, typer.Option(help="What was done.", show_default=False)] = "",
@@ -169,7 +171,7 @@ def _confirmed(question: str) -> bool:
 def forget(
     memory: Memory,
     out: Output,
-    text: Annotated[list[str], typer.Argument(help="Words of what to forget.")],
+    text: Annotated[list[str], typer.Argument(metavar="WORDS", help="Words of what to forget.")],
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Remove the matches without asking.")] = False,
     only: Annotated[list[str] | None, typer.Option(metavar="PATH:LINE", help="Just this match. Repeatable.")] = None,
     purge: Annotated[bool, typer.Option("--purge", help="Scrub the undo history and the index too, for good.")] = False,

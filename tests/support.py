@@ -1,10 +1,16 @@
 """Helpers that the tests share."""
 
+import atexit
 import json
 import os
+import re
 import subprocess
 import sys
+import tempfile
+from functools import cache
 from pathlib import Path
+
+from command_server import CommandServer
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
@@ -15,18 +21,23 @@ MEMSEARCH = str(Path(sys.executable).with_name("memsearch"))
 # Models stay in the real cache, so that they are fetched and exported once.
 _CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 os.environ.setdefault("HF_HOME", str(_CACHE / "huggingface"))
-_MODELS = os.environ.get("MEMSEARCH_CACHE_DIR") or str(_CACHE / "memsearch")
+_SETTINGS = {
+    "MEMSEARCH_CACHE_DIR": os.environ.get("MEMSEARCH_CACHE_DIR") or str(_CACHE / "memsearch"),
+    "MEMSEARCH_MODEL": MODEL,
+    "MEMSEARCH_RERANKER": RERANKER,
+    "MEMSEARCH_DAEMON": "off",
+}
+_CALLERS_OWN = ("MEMSEARCH_", "OPENCLAW_", "XDG_", "CLAUDE", "CODEX_", "GEMINI_")
+_USUAL = {name: value for name, value in os.environ.items() if not name.startswith(_CALLERS_OWN)} | _SETTINGS
+_READ_AT_EACH_CALL = re.compile(r"(?:MEMSEARCH_|OPENCLAW_|CLAUDE|CODEX_|GEMINI_|PYTEST_).*|HOME|PATH|PWD|TZ")
 
 
 def isolate(monkeypatch, home):
     for name in list(os.environ):
-        if name.startswith(("MEMSEARCH_", "OPENCLAW_", "XDG_", "CLAUDE", "CODEX_", "GEMINI_")):
+        if name.startswith(_CALLERS_OWN):
             monkeypatch.delenv(name)
-    monkeypatch.setenv("HOME", str(home))
-    monkeypatch.setenv("MEMSEARCH_CACHE_DIR", _MODELS)
-    monkeypatch.setenv("MEMSEARCH_MODEL", MODEL)
-    monkeypatch.setenv("MEMSEARCH_RERANKER", RERANKER)
-    monkeypatch.setenv("MEMSEARCH_DAEMON", "off")
+    for name, value in (_SETTINGS | {"HOME": str(home)}).items():
+        monkeypatch.setenv(name, value)
 
 
 def write(root, files):
@@ -38,17 +49,29 @@ def write(root, files):
     return root
 
 
+@cache
+def _server():
+    home = tempfile.TemporaryDirectory()
+    server = CommandServer(_USUAL | {"HOME": home.name})
+    atexit.register(lambda: (server.close(), home.cleanup()))
+    return server
+
+
+def _may_fork(env):
+    """Whether it differs from the usual set-up only in what a command reads after it has started."""
+    changed = {name for name in {*env, *_USUAL} if env.get(name) != _USUAL.get(name)}
+    return changed.isdisjoint(_SETTINGS) and all(map(_READ_AT_EACH_CALL.fullmatch, changed))
+
+
 def run(root, *arguments, stdin=None, env=None, check=True):
-    """Run the real command in a workspace. It never ends in a traceback."""
-    variables = {**os.environ, "MEMSEARCH_WORKSPACE": str(root), **(env or {})}
-    done = subprocess.run(
-        [MEMSEARCH, *map(str, arguments)],
-        input=stdin or "",
-        env=variables,
-        capture_output=True,
-        encoding="utf-8",
-        timeout=300,
-    )
+    """Run the real command in a workspace, in a process of its own. It never ends in a traceback."""
+    variables, words = {**os.environ, "MEMSEARCH_WORKSPACE": str(root), **(env or {})}, list(map(str, arguments))
+    variables = {name: str(value) for name, value in variables.items()}
+    if _may_fork(variables):
+        done = _server().run(words, stdin or "", variables, Path.cwd())
+    else:
+        options = {"capture_output": True, "encoding": "utf-8", "timeout": 300}
+        done = subprocess.run([MEMSEARCH, *words], input=stdin or "", env=variables, **options)
     assert "Traceback" not in done.stderr, done.stderr
     assert not check or done.returncode == 0, done.stderr
     return done

@@ -40,7 +40,6 @@ def stop_the_clock() -> None:
 
 def warm_up(folder: Path) -> None:
     """Do once what every command would do first. Chroma is imported but not opened: its threads wouldn't fork."""
-    stop_the_clock()
     tqdm.monitor_interval = 0
     tqdm.set_lock(threading.RLock())  # Its own would be shared by all forks, and a killed one may hold it.
     for module in ("chromadb.api.rust", "agent_memsearch.cli.app", "agent_memsearch.api.daemon.remote_engine"):

@@ -101,10 +101,10 @@ def _index(memory: Memory) -> Iterator[Finding]:
         yield Finding.of_message("index", Level.WARNING, reason)
     # A few are what any write leaves, and the next search adds them unnoticed.
     if status.pending > _FEW_PENDING:
-        message = f"{status.pending:,} of {status.chunks:,} chunks have no vector yet"
+        message = f"{status.pending:,} of {status.chunks:,} entries have no vector yet"
         yield Finding("index", Level.WARNING, message, "run `memsearch index`")
     else:
-        yield Finding("index", Level.OK, f"{status.files:,} files and {status.chunks:,} chunks are indexed")
+        yield Finding("index", Level.OK, f"{status.files:,} notes and {status.chunks:,} entries are indexed")
 
 
 def _daemon(memory: Memory) -> Iterator[Finding]:
@@ -132,7 +132,7 @@ def _secrets(memory: Memory) -> Iterator[Finding]:
                 places = ", ".join(f"line {secret.line} ({secret.kind})" for secret in secrets[:_MOST_LINES_NAMED])
                 more = f" and {len(secrets) - _MOST_LINES_NAMED} more" if secrets[_MOST_LINES_NAMED:] else ""
                 remedy = "delete them from the file and replace them at their source; agents that open it see them"
-                yield Finding("secrets", Level.WARNING, f"{path} holds credentials: {places}{more}", remedy)
+                yield Finding("secrets", Level.WARNING, f"{path} holds secrets: {places}{more}", remedy)
     config, url = workspace.root / CONFIG_PATH, workspace.settings.notify_url
     if url and (workspace.root / ".git").exists() and config.is_file() and url in workspace.read(CONFIG_PATH):
         remedy = "keep the file out of git, or set MEMSEARCH_NOTIFY_URL instead and run `memsearch schedule install`"
@@ -171,7 +171,7 @@ _CHECKS: dict[str, tuple[Callable[[Memory], Iterable[Finding]], str]] = {
     "schedule": (job_checks.schedule, ""),
     "jobs": (job_checks.failed_runs, "no background job has run yet"),
     "hosts": (host_findings, ""),
-    "secrets": (_secrets, "no credentials were found in the notes"),
+    "secrets": (_secrets, "no secrets were found in the notes"),
     "instructions": (_instructions, "nothing in AGENTS.md loads MEMORY.md in groups"),
 }
 

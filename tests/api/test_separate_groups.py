@@ -81,7 +81,7 @@ def test_a_group_knows_its_own_lines_and_nobody_elses(root):
 
 def test_the_jobs_carry_nothing_into_a_file_that_another_group_reads(root):
     old = OWN_NOTE.replace(TODAY, "2026-03-01")
-    write(root, dict.fromkeys([OWN_NOTE, old], f"- {PREFERENCE}\n- {NEWS}\n"))
+    write(root, dict.fromkeys([OWN_NOTE, old], f"- {PREFERENCE}\n- {NEWS[:-1]}, because the lease ends.\n"))
     memory(root).consolidate()
     memory(root).compress()
     memory(root).dedup(session="main", remove=True)

@@ -6,12 +6,12 @@ import os
 import random
 import shlex
 import shutil
-import subprocess
 import sys
-from pathlib import Path
+from contextlib import closing
 
 import pytest
 import typer
+from command_server import CommandServer
 from daemon_support import runtime_folder
 from distilling_support import BEHAVIOUR, CHORE, DECISION, LESSON, NOTE, OLD_NOTE, PREFERENCE, bullets, notes_of
 from mcp import Client, StdioServerParameters
@@ -22,7 +22,7 @@ from agent_memsearch.hosts.mcp.tools import TOOLS
 from agent_memsearch.hosts.openclaw import hooks as openclaw_hooks
 from support import ROOT, TODAY, write
 
-SERVER = str(Path(__file__).with_name("command_server.py"))
+SERVER = str(ROOT / "tests/command_server.py")
 TODAYS_NOTE = f"memory/{TODAY}.md"
 MARK = " <!-- private -->"
 SEATS = "The user prefers aisle seats on flights."
@@ -137,7 +137,7 @@ def run_the_jobs(run, secret, amount):
 
 
 def over_mcp(root):
-    arguments = [SERVER, "mcp", "--session", "group", "--workspace", str(root)]
+    arguments = [SERVER, "--still", "mcp", "--session", "group", "--workspace", str(root)]
 
     async def talk():
         async with Client(StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))) as mcp:
@@ -169,17 +169,14 @@ def run(root, tmp_path, monkeypatch):
     """Runs a command line, by default as a group. A refusal that failed could reach no crontab, host or daemon."""
     with runtime_folder() as runtime:
         monkeypatch.setenv("MEMSEARCH_RUNTIME_DIR", str(runtime))
-        monkeypatch.setenv("PYTHONPATH", str(ROOT / "benchmarks"), prepend=os.pathsep)
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         env = os.environ | {"PATH": str(tmp_path / "no programs")}
-        with subprocess.Popen([sys.executable, SERVER], cwd=tmp_path, env=env, **pipes) as server:
+        with closing(CommandServer(env, "--still")) as server:
 
             def ask(line, stdin="", session="group"):
-                request = [str(root), shlex.split(line), stdin, {"MEMSEARCH_SESSION": session}]
-                print(json.dumps(request), file=server.stdin, flush=True)
-                ended = json.loads(server.stdout.readline())
-                assert "Traceback" not in ended[2], ended[2]
-                return ended
+                own = {"MEMSEARCH_SESSION": session, "MEMSEARCH_WORKSPACE": str(root)}
+                done = server.run(shlex.split(line), stdin, env | own, tmp_path)
+                assert "Traceback" not in done.stderr, done.stderr
+                return done.returncode, done.stdout, done.stderr
 
             yield ask
 

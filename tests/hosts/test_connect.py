@@ -61,7 +61,7 @@ def test_openclaw_is_wired_with_the_users_settings_kept(root, home, monkeypatch)
     before = files(home)
     planned = run(root, "connect", "openclaw", "--dry-run").stdout
     assert files(home) == before and not (root / "memory/embeddings").exists()
-    assert "allowConversationAccess" in planned and "entries 2, files 1" in planned and "hush" not in planned
+    assert "allowConversationAccess" in planned and "entries 2, notes 1" in planned and "hush" not in planned
 
     connect(Memory(root), Host.OPENCLAW)
     wired = json5.loads(config.read_text())

@@ -48,7 +48,7 @@ def test_each_fault_is_found_and_has_a_remedy(root):
         "index": "memory/old.md is not UTF-8",
         "size": "501 of 500 lines",
         "jobs": "the transcripts are locked",
-        "secrets": "memory/keys.md holds credentials: line 2",
+        "secrets": "memory/keys.md holds secrets: line 2",
         "instructions": "AGENTS.md:2",
     }
     assert found.keys() == expected.keys()

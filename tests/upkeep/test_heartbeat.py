@@ -254,7 +254,7 @@ def test_health_on_sundays_and_on_request(root):
     beat = Memory(root, today=SUNDAY).heartbeat()
     assert [alert.kind for alert in beat.alerts] == ["oversize"]
     assert run(root, "heartbeat", "--health", "--today", MONDAY).stdout.splitlines()[1:] == [
-        "Daily files: 2, of which 1 over 30 days old",
+        "Daily notes: 2, of which 1 over 30 days old",
         "MEMORY.md: 501 of 500 lines, 2,004 of 20,000 characters (3,006 bytes)",
         "Last consolidation: never",
     ]
