@@ -9,6 +9,7 @@ from pathlib import Path
 from ..workspace.errors import ServiceError, SettingsError
 from ..workspace.secrets import redact
 from ..workspace.text import printable
+from ..workspace.tilde import expanded
 from .model_programs import run_program
 
 _QUOTE_BYTES = 12
@@ -57,6 +58,6 @@ class ChatCommand:
             program, *arguments = shlex.split(self.command)
             if "\0" in self.command:
                 raise ValueError("it holds a null byte")
-            return [str(Path(program).expanduser()) if program.startswith("~") else program, *arguments]
+            return [str(expanded(program)) if program.startswith("~") else program, *arguments]
         except (ValueError, RuntimeError) as error:
             raise SettingsError(f"llm_command is not a command line ({error}); correct it") from None

@@ -10,6 +10,7 @@ import json5
 from ..workspace.errors import ServiceError
 from ..workspace.locate import openclaw_state_dir
 from ..workspace.text import read_text
+from ..workspace.tilde import expanded
 
 INCLUDE = "$include"
 DEEPEST_INCLUDE = 10
@@ -17,7 +18,7 @@ DEEPEST_INCLUDE = 10
 
 def expand(path: str, env: Mapping[str, str]) -> Path:
     home = env.get("OPENCLAW_HOME") or env.get("HOME") or str(Path.home())
-    return Path(home + path[1:] if path == "~" or path.startswith("~/") else path).expanduser().absolute()
+    return expanded(home + path[1:] if path == "~" or path.startswith("~/") else path).absolute()
 
 
 def config_path(env: Mapping[str, str]) -> Path:

@@ -7,7 +7,6 @@ import functools
 import os
 from collections.abc import Callable, Mapping
 from datetime import date, datetime
-from pathlib import Path
 from typing import TYPE_CHECKING, ParamSpec, Self, TypeVar
 
 from ..workspace.dates import parse_date
@@ -16,6 +15,7 @@ from ..workspace.groups import asker
 from ..workspace.locate import find_workspace
 from ..workspace.sessions import Session, ceiling, require_main
 from ..workspace.settings import load_settings
+from ..workspace.tilde import expanded
 from .opening import open_workspace
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ class MemoryBase:
         the `daemon` setting allows.
         """
         self.env: Mapping[str, str] = dict(os.environ) if env is None else env
-        self.config = Path(config).expanduser().absolute() if config else None
+        self.config = expanded(config).absolute() if config else None
         root = find_workspace(None if workspace is None else os.fspath(workspace), self.env)
         self.workspace = open_workspace(root, load_settings(root, self.env, self.config), self.env)
         self.progress = progress

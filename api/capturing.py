@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..upkeep.capturing.results import Captured, Flushed
 from ..upkeep.judging.comparisons import Comparison
 from ..workspace.errors import InputError
 from ..workspace.sessions import Session
+from ..workspace.tilde import expanded
 from .base import MemoryBase, public
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ class Capturing(MemoryBase):
         from ..adapters.transcripts import read_messages, read_session, read_transcript
 
         if source is not None and messages is None:
-            return read_transcript(Path(source).expanduser(), self.now(), session_id)
+            return read_transcript(expanded(source), self.now(), session_id)
         if messages is not None and source is None:
             return read_messages(enumerate(messages), "the input", self.now())
         if session_id is not None and source is None:

@@ -71,7 +71,7 @@ def capture(
 ) -> None:
     """Add decisions, tasks, progress, issues, conclusions and preferences from chats to the day's note.
 
-    Reads this workspace's OpenClaw, Claude Code, Codex and Gemini CLI chats since the last capture, and prints counts only.
+    Reads this workspace's chats in every host since the last capture, and prints counts only.
     With --from it reads that whole transcript instead, and prints what it added.
     """
     report = memory.capture(**_transcript(source), chat=chat, dry_run=dry_run)

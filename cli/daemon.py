@@ -11,9 +11,7 @@ from ..workspace.errors import ServiceError
 from ..workspace.sessions import ceiling, require_main
 from .common import Output, app, command
 
-daemon_app = typer.Typer(
-    help="Control the daemon, the background process that keeps searches quick.", no_args_is_help=True
-)
+daemon_app = typer.Typer(help="Control the daemon, which keeps searches quick.", no_args_is_help=True)
 app.add_typer(daemon_app, name="daemon")
 
 

@@ -1,7 +1,6 @@
 """`consolidate`, `compress` and `review`."""
 
 import re
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
@@ -11,6 +10,7 @@ from ..workspace.errors import InputError
 from ..workspace.jsonfiles import parse_json
 from ..workspace.report_text import report_text
 from ..workspace.text import read_text
+from ..workspace.tilde import expanded
 from .common import DryRun, Output, command, notify, stdin_text
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ _FENCED = re.compile(r"\A\s*```\w*\n(.*)```\s*\Z", re.DOTALL)
 def _read_plan(name: str | None) -> Any:
     if name is None:
         return None
-    text = stdin_text() if name == "-" else read_text(Path(name).expanduser())
+    text = stdin_text() if name == "-" else read_text(expanded(name))
     plan = parse_json(_FENCED.sub(r"\1", text), "the plan", InputError)
     if plan is None:
         raise InputError('the plan is null; write {"changes": [...]}')

@@ -17,9 +17,7 @@ from .painter import in_colour
 from .results_text import NO_RESULTS, pending_notice, results_text
 
 Words = Annotated[list[str] | None, typer.Argument(metavar="TEXT", help="What to look for; - reads it from stdin.")]
-Deep = Annotated[
-    bool, typer.Option("--deep", help="Have the reranker read the best results: slower, and a little better.")
-]
+Deep = Annotated[bool, typer.Option("--deep", help="Rerank the best results: slower, and a little better.")]
 Day = Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", help="Keep to dated entries; the day is included.")]
 
 _SHORT_FLAG = re.compile(r"-k\d*|-w(?:[/.~].*)?")

@@ -17,6 +17,7 @@ from ..workspace.plans import Event, Op, Report
 from ..workspace.report_text import change_line, conflict_text, report_text
 from ..workspace.sessions import ceiling, require_main
 from ..workspace.text import printable
+from ..workspace.tilde import expanded
 from .common import (
     ChatKey,
     DryRun,
@@ -51,7 +52,7 @@ def _text(words: list[str]) -> str:
 def _folder_to_set_up(named: Path | None) -> Path:
     """Unlike other commands, `init` looks upward only from inside a memory folder."""
     if chosen := named or os.environ.get("MEMSEARCH_WORKSPACE"):
-        return Path(chosen).expanduser()
+        return expanded(chosen)
     here = Path.cwd()
     above = (folder.parent for folder in (here, *here.parents) if folder.name == "memory")
     return next((folder for folder in above if (folder / "MEMORY.md").exists()), here)
@@ -138,9 +139,7 @@ def remember(
 def log(
     memory: Memory,
     out: Output,
-    text: Annotated[
-        list[str] | None, typer.Argument(metavar="TEXT", help="Short for --details; - reads stdin.")
-    ] = None,
+    text: Annotated[list[str] | None, typer.Argument(metavar="TEXT", help="The details; - reads stdin.")] = None,
     kind: Annotated[str, typer.Option("--type", help="The kind of session, for the heading.")] = "note",
     request: Annotated[str, typer.Option(help="What was asked.", show_default=False)] = "",
     action: Annotated[str, typer.Option(help="What was done.", show_default=False)] = "",

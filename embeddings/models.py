@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 
 from ..workspace.errors import ModelError
+from ..workspace.tilde import expanded
 
 MAX_TOKENS = 256
 
@@ -29,7 +30,7 @@ _OTHER_RUNTIMES = ["onnx/*", "openvino/*", "coreml/*", "*.onnx", "*.h5", "*.ot",
 
 def full_name(model: str) -> str:
     """A folder's absolute path, or a name on the Hugging Face hub with its owner."""
-    folder = Path(model).expanduser()
+    folder = expanded(model)
     if folder.is_dir():
         return str(folder.resolve())
     if model.startswith(("/", ".", "~")):

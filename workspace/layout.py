@@ -21,6 +21,7 @@ from .scans import Scan
 from .sessions import Audience, Session
 from .settings import CONFIG_PATH, Settings
 from .text import read_text
+from .tilde import expanded
 from .worktrees import is_within
 from .zones import StatedZone, stated_zone, zone_named
 
@@ -52,7 +53,7 @@ class Workspace:
         self._host_zone = host_zone
         self.root = root.resolve()
         self.settings = settings
-        self.memory_dir = (self.root / Path(settings.memory_dir.replace("\\", "/")).expanduser()).resolve()
+        self.memory_dir = (self.root / expanded(settings.memory_dir.replace("\\", "/"))).resolve()
         if not self.memory_dir.is_relative_to(self.root):
             raise SettingsError(
                 f"memory_dir {settings.memory_dir!r} leads out of the workspace {self.root}; "
@@ -216,7 +217,7 @@ class Workspace:
 
     def covers(self, project: Path) -> bool:
         """Whether this folder is in the workspace, or in a project that is mapped to it, or in a worktree of one."""
-        return is_within(project, (self.root / Path(name).expanduser() for name in (".", *self.settings.project_dirs)))
+        return is_within(project, (self.root / expanded(name) for name in (".", *self.settings.project_dirs)))
 
     def _existing(self, folder: Path, name: str) -> str | None:
         """The file of that name in the folder, in whatever letter case it was saved."""

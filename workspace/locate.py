@@ -1,7 +1,6 @@
 """Finding the workspace when the caller doesn't name one."""
 
 import logging
-import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 from .errors import WorkspaceError
 from .layers import Layer, Rules, classify
 from .settings import CONFIG_PATH
+from .tilde import expanded
 
 log = logging.getLogger("agent_memsearch")
 
@@ -19,8 +19,8 @@ class NoWorkspaceError(WorkspaceError):
 
 def openclaw_state_dir(env: Mapping[str, str]) -> Path:
     if named := env.get("OPENCLAW_STATE_DIR"):
-        return Path(named).expanduser()
-    home = Path(env.get("OPENCLAW_HOME") or env.get("HOME") or Path.home()).expanduser()
+        return expanded(named)
+    home = expanded(env.get("OPENCLAW_HOME") or env.get("HOME") or Path.home())
     profile = env.get("OPENCLAW_PROFILE") or "default"
     return home / (".openclaw" if profile == "default" else f".openclaw-{profile}")
 
@@ -41,7 +41,7 @@ def _is_workspace(folder: Path) -> bool:
 def find_workspace(named: str | Path | None, env: Mapping[str, str], cwd: Path | None = None) -> Path:
     """The named folder, else `MEMSEARCH_WORKSPACE`, else the nearest workspace upward of `cwd`, else OpenClaw's."""
     if named := named or env.get("MEMSEARCH_WORKSPACE"):
-        root = Path(cwd or "", os.path.expanduser(named)).absolute()  # noqa: PTH111 (pathlib raises on ~nobody)
+        root = Path(cwd or "", expanded(named)).absolute()
         if not root.is_dir():
             raise WorkspaceError(f"the workspace {root} is not a folder; check the path, or run `memsearch init` there")
         return root

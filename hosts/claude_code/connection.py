@@ -7,6 +7,7 @@ from ...adapters.agent_homes import claude_home, user_home
 from ...adapters.openclaw_config import config_value
 from ...workspace.errors import InputError
 from ...workspace.layout import Workspace
+from ...workspace.tilde import expanded
 from ...workspace.worktrees import main_checkout
 from ..connect.hook_settings import HookSettings
 from ..connect.host_files import SERVER_NAME, FileEdit, JsonFile, mcp_server, pinned_workspace, settings_edit
@@ -67,7 +68,7 @@ def plan_removal(workspace: Workspace, env: Mapping[str, str], project: Path | N
     """Unmap the project or, with none, every project. The hooks go with the last one."""
     settings, state = _files(env)
     root = workspace.root
-    folders = {name: (root / Path(name).expanduser()).resolve() for name in workspace.settings.project_dirs}
+    folders = {name: (root / expanded(name)).resolve() for name in workspace.settings.project_dirs}
     served = _served_projects(state, root)
     # An earlier release filed a worktree's server under the worktree itself.
     kept = [

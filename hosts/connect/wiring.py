@@ -17,6 +17,7 @@ from ...adapters.openclaw_config import read_config
 from ...api.memory import Memory
 from ...workspace.errors import InputError
 from ...workspace.settings import CONFIG_PATH, Settings
+from ...workspace.tilde import expanded
 from ..claude_code import connection as claude_code
 from ..codex import connection as codex
 from ..doctor.host_checks import openclaw_warnings
@@ -94,7 +95,7 @@ def _checked_owners(given: Sequence[str]) -> list[str]:
 
 
 def _checked_project(memory: Memory, project: Path | None) -> Path:
-    folder = (project or Path.cwd()).expanduser().resolve()
+    folder = expanded(project or Path.cwd()).resolve()
     if not folder.is_dir():
         raise InputError(f"the project {folder} is not a folder; check --project")
     if project is None and user_home(memory.env).resolve().is_relative_to(folder):
@@ -121,7 +122,7 @@ def _plan(memory: Memory, host: Host, project: Path | None, owners: Sequence[str
 
 def _plan_removal(memory: Memory, host: Host, project: Path | None) -> list[FileEdit]:
     workspace, env = memory.workspace, memory.env
-    project = project and project.expanduser().resolve()
+    project = project and expanded(project).resolve()
     if host is Host.OPENCLAW:
         return openclaw.plan_removal(workspace.root, env)
     if host is Host.CLAUDE_CODE:

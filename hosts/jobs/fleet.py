@@ -13,6 +13,7 @@ from ...api.memory import Memory
 from ...workspace.errors import InputError, MemsearchError, ServiceError
 from ...workspace.runs import error_message
 from ...workspace.sessions import Session, ceiling, require_main
+from ...workspace.tilde import expanded
 from .notifications import announce
 from .runner import RECORDED_JOBS, Member, Outcome, run_job
 
@@ -34,7 +35,7 @@ def find_members(
 ) -> list[Member]:
     """The named workspaces and agents or, where none is named, all of OpenClaw's. Each workspace comes once."""
     require_main(ceiling(env), "manage the fleet")
-    folders = [folder.expanduser() for folder in workspaces]
+    folders = [expanded(folder) for folder in workspaces]
     known = []
     if agent_ids or not workspaces:
         try:
@@ -46,7 +47,7 @@ def find_members(
         # Here the agents only lend their names, so a broken OpenClaw is no reason to stop.
         with suppress(MemsearchError):
             known = configured_agents(env)
-    config = config and config.expanduser().resolve()
+    config = config and expanded(config).resolve()
     return [
         Member(folder, tuple(agent.id for agent in known if agent.workspace.resolve() == folder), config)
         for folder in dict.fromkeys(folder.resolve() for folder in folders)

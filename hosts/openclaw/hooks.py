@@ -7,6 +7,7 @@ import json
 import os
 
 from ...workspace.errors import InputError, MemsearchError
+from ...workspace.tilde import expanded
 from ..hooks.call import HookCall
 
 _IN_DOUBT = "unknown"
@@ -54,7 +55,7 @@ def _readable(call: HookCall) -> dict[str, object]:
     # These are the spellings that `read` takes. In a sandbox, the workspace is /workspace.
     named = call.text("path").strip().removeprefix("@")
     named = unquote(named.removeprefix("file://")) if named.startswith("file://") else named
-    path = workspace.root / Path(named).expanduser()
+    path = workspace.root / expanded(named)
     if not path.exists() and path.is_relative_to("/workspace"):
         path = workspace.root / path.relative_to("/workspace")
     path = Path(os.path.realpath(os.path.normpath(path)))
