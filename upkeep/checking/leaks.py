@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from functools import cache
+from itertools import islice
 from pathlib import PurePosixPath
 
 from ...indexer.chunks import Chunk
@@ -22,6 +23,7 @@ _LEAST_BYTES = 20
 # The judge calls a free rewording distinct, to be safe from dropping a fact. Here that would hide a leak.
 _SAME_MEANING = 0.95
 _CLOSE_IN_THEIR_SETTINGS = 0.93
+_WORTH_EMBEDDING_ALONE = 0.88
 
 
 class _Comparer:
@@ -51,7 +53,7 @@ class _Comparer:
             return True
         return self._judge.on_its_scale(near.cosine, other + text) >= _CLOSE_IN_THEIR_SETTINGS
 
-    def _are_alike(self, private_text: str, shared_text: str) -> bool:
+    def _are_alike(self, private_text: str, shared_text: str, close: bool) -> bool:
         # Out of their settings: a private fact gives itself away under any heading, on any day.
         private, shared, judge = Record(private_text), Record(shared_text), self._judge
         # Both ways, since a shared line that holds a private fact and more gives as much away as a copy.
@@ -59,14 +61,16 @@ class _Comparer:
             return True
         if change_between(private, shared) >= Change.MAY_DISAGREE:
             return True
-        return judge.similarity(private_text, shared_text) >= _SAME_MEANING
+        return close and judge.similarity(private_text, shared_text) >= _SAME_MEANING
 
     def repeated(self, shared: Chunk, nearest: list[Neighbour]) -> Chunk | None:
         text = shared.record.text
-        likely = [
-            near.chunk for near in nearest if self._may_be_alike(near, text) and not self._is_copy(near.chunk, shared)
-        ]
-        return next((chunk for chunk in likely[:_JUDGED] if self._alike(chunk.record.text, text)), None)
+        likely = (near for near in nearest if self._may_be_alike(near, text) and not self._is_copy(near.chunk, shared))
+        for near in islice(likely, _JUDGED):
+            other = near.chunk.record.text
+            if self._alike(other, text, self._judge.on_its_scale(near.cosine, other + text) >= _WORTH_EMBEDDING_ALONE):
+                return near.chunk
+        return None
 
 
 def repeats(workspace: Workspace, indexes: Indexes, paths: Collection[str]) -> Iterator[tuple[Chunk, Chunk]]:
