@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 
 from rapidfuzz.distance import Postfix, Prefix
@@ -21,14 +21,18 @@ def contrasts(first: Term, second: Term) -> dict[str, bool]:
     return {group: sides[group] != others[group] for group in sides.keys() & others.keys()}
 
 
-def _opposite_forms(first: Term, second: Term) -> bool:
-    def turned(word: str, part: str, other: str) -> str | None:
+@lru_cache(maxsize=20_000)
+def _turned(word: str) -> frozenset[str | None]:
+    def turned(part: str, other: str) -> str | None:
         if word.isascii():
             return other + word.removeprefix(part) if word.startswith(part) and len(word) > len(part) + 2 else None
         return word.replace(part, other) if part else None
 
-    pairs = ((first.key, second.key), (second.key, first.key))
-    return any(turned(word, *parts) == wanted for parts in word_pairs("opposite_parts") for word, wanted in pairs)
+    return frozenset(turned(*parts) for parts in word_pairs("opposite_parts"))
+
+
+def _opposite_forms(first: Term, second: Term) -> bool:
+    return second.key in _turned(first.key) or first.key in _turned(second.key)
 
 
 def _is_state(term: Term) -> bool:

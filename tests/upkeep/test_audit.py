@@ -43,6 +43,19 @@ def test_a_fact_inside_a_longer_line_is_a_repeat_and_a_shared_topic_is_not(root)
     assert [flag.line for flag in audit.flags] == [1]
 
 
+def test_a_short_fact_with_another_value_is_flagged(root):
+    notes = {"MEMORY.md": "- The studio rent is 900 euros.\n", NOTE: "- The studio rent is 950 euros.\n"}
+    assert [flag.line for flag in Memory(write(root, notes)).audit().flags] == [1]
+
+
+@pytest.mark.parametrize("command", ["audit", "dedup"])
+def test_a_long_list_of_findings_is_behind_a_flag(root, command):
+    lines = "".join(f"- The ferry number {number} leaves from pier {number * 7}.\n" for number in range(1, 15))
+    write(root, {"MEMORY.md": lines, NOTE: lines})
+    few, every = run(root, command).stdout, run(root, command, "--all").stdout
+    assert (few.count("The ferry"), every.count("The ferry")) == (10, 14) and "and 4 more; --all" in few
+
+
 def test_the_command(root):
     printed = run(write(root, NOTES), "audit", "--session", "group", "--entries", "--today", TODAY).stdout
     assert f"{NOTE}:2 repeats MEMORY.md:1" in printed and "Likes short answers" in printed

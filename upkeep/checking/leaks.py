@@ -9,7 +9,7 @@ from ...indexer.chunks import Chunk
 from ...indexer.indexes import Indexes, Neighbour
 from ...indexer.pairing import embedded, nearest_of
 from ...language.changes import Change, change_between
-from ...language.keywords import share_found
+from ...language.keywords import content_terms, share_found
 from ...language.records import Record
 from ...workspace.entries import Entry
 from ...workspace.layout import Workspace
@@ -23,7 +23,10 @@ _LEAST_BYTES = 20
 # The judge calls a free rewording distinct, to be safe from dropping a fact. Here that would hide a leak.
 _SAME_MEANING = 0.95
 _CLOSE_IN_THEIR_SETTINGS = 0.93
-_WORTH_EMBEDDING_ALONE = 0.88
+_CLOSE = 0.88
+# Long lines that share only half of their terms are about one topic, and seldom about one fact.
+_MOST, _NEARLY_ALL = 0.65, 0.8
+_FEW_TERMS = 4
 
 
 class _Comparer:
@@ -49,9 +52,11 @@ class _Comparer:
     def _may_be_alike(self, near: Neighbour, text: str) -> bool:
         """A quick test, which spares the judge nearly all pairs."""
         other = near.chunk.record.text
-        if max(share_found(text, other), share_found(other, text)) >= FEWEST_SHARED or other == text:
+        share, shorter = max((share_found(a, b), a) for a, b in ((text, other), (other, text)))
+        if share >= _NEARLY_ALL or (share >= FEWEST_SHARED and len(content_terms(shorter)) <= _FEW_TERMS):
             return True
-        return self._judge.on_its_scale(near.cosine, other + text) >= _CLOSE_IN_THEIR_SETTINGS
+        least = _CLOSE if share >= _MOST else _CLOSE_IN_THEIR_SETTINGS
+        return self._judge.on_its_scale(near.cosine, other + text) >= least
 
     def _are_alike(self, private_text: str, shared_text: str, close: bool) -> bool:
         # Out of their settings: a private fact gives itself away under any heading, on any day.
@@ -68,7 +73,7 @@ class _Comparer:
         likely = (near for near in nearest if self._may_be_alike(near, text) and not self._is_copy(near.chunk, shared))
         for near in islice(likely, _JUDGED):
             other = near.chunk.record.text
-            if self._alike(other, text, self._judge.on_its_scale(near.cosine, other + text) >= _WORTH_EMBEDDING_ALONE):
+            if self._alike(other, text, self._judge.on_its_scale(near.cosine, other + text) >= _CLOSE):
                 return near.chunk
         return None
 
