@@ -1,4 +1,4 @@
-"""The journal: one file for each plan, written before any note is touched. docs/writing.md gives the format.
+"""The journal: one file for each plan, written before any note is touched. docs/formats.md gives the format.
 
 A record's name says how far its plan has got, so that progress takes a rename and no space on the disk:
 `ID.staging` (nothing touched yet), `ID.N.pending` (N steps done), `ID.json` (done).

@@ -1,4 +1,4 @@
-"""The real Claude Code, Codex and Gemini CLI, with a model that records their prompts. Opt-in: see docs/hosts.md."""
+"""The real Claude Code, Codex and Gemini CLI, with a model that records their prompts. Opt-in: see CONTRIBUTING.md."""
 
 import html
 import json

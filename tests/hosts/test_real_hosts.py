@@ -1,4 +1,4 @@
-"""The real OpenClaw, with a model that records its prompts. Opt-in: see docs/hosts.md."""
+"""The real OpenClaw, with a model that records its prompts. Opt-in: see CONTRIBUTING.md."""
 
 import json
 import os
@@ -30,7 +30,7 @@ NOTES = {
 def only_loopback():
     """These are other people's programs, and a setting is no proof that one won't reach out."""
     routes = Path("/proc/net/route").read_text().splitlines()[1:]
-    assert not routes, "run this in a network namespace that has only loopback, as docs/hosts.md shows"
+    assert not routes, "run this in a network namespace that has only loopback, as CONTRIBUTING.md shows"
 
 
 def needs(program):

@@ -1,4 +1,4 @@
-"""Distilling through the real OpenClaw, Claude Code and Codex, each connected. Opt-in: see docs/models.md."""
+"""Distilling through the real OpenClaw, Claude Code and Codex, each connected. Opt-in: see CONTRIBUTING.md."""
 
 import base64
 import json

@@ -1,4 +1,4 @@
-"""What the jobs remember between runs. docs/consolidation.md gives the formats."""
+"""What the jobs remember between runs. docs/formats.md gives the formats."""
 
 import json
 from collections.abc import Iterable
