@@ -29,10 +29,15 @@ _MOST, _NEARLY_ALL = 0.65, 0.8
 _FEW_TERMS = 4
 
 
+def _either_repeats(judge: Judge, first: Record, second: Record) -> bool:
+    """Both ways, since a shared line that holds a private fact and more gives as much away as a copy."""
+    return judge.repeats(first, second) or judge.repeats(second, first)
+
+
 class _Comparer:
     def __init__(self, workspace: Workspace, judge: Judge) -> None:
         self._workspace = workspace
-        self._judge = judge
+        self._judge, self._by_rule = judge, Judge(None)
         self._entries_of = cache(self._entries)
         self._alike = cache(self._are_alike)
 
@@ -61,12 +66,12 @@ class _Comparer:
     def _are_alike(self, private_text: str, shared_text: str, close: bool) -> bool:
         # Out of their settings: a private fact gives itself away under any heading, on any day.
         private, shared, judge = Record(private_text), Record(shared_text), self._judge
-        # Both ways, since a shared line that holds a private fact and more gives as much away as a copy.
-        if judge.repeats(private, shared) or judge.repeats(shared, private):
+        # The rules go first, as they need no vectors.
+        if _either_repeats(self._by_rule, private, shared) or change_between(private, shared) >= Change.MAY_DISAGREE:
             return True
-        if change_between(private, shared) >= Change.MAY_DISAGREE:
-            return True
-        return close and judge.similarity(private_text, shared_text) >= _SAME_MEANING
+        if not (close or max(len(content_terms(private_text)), len(content_terms(shared_text))) <= _FEW_TERMS):
+            return False
+        return judge.similarity(private_text, shared_text) >= _SAME_MEANING or _either_repeats(judge, private, shared)
 
     def repeated(self, shared: Chunk, nearest: list[Neighbour]) -> Chunk | None:
         text = shared.record.text

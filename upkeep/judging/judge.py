@@ -8,7 +8,7 @@ never a model's guess: language/changes.py decides it.
 import json
 import math
 from collections.abc import Iterable, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -49,6 +49,7 @@ def _chance_of_rewording(found: dict[str, float], weights: dict[str, float]) -> 
     return 1 / (1 + math.exp(-score))
 
 
+@lru_cache(maxsize=16)
 def aligned(old: str, new: str) -> Alignment | None:
     """The texts side by side, unless their wording or their language rules out that the new one is a repeat."""
     if max(len(old), len(new)) > LONGEST:
