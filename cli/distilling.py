@@ -12,6 +12,7 @@ from ..workspace.report_text import report_text
 from ..workspace.text import read_text
 from ..workspace.tilde import expanded
 from .common import DryRun, Output, command, notify, stdin_text
+from .long_lists import on_one_line
 
 if TYPE_CHECKING:
     from ..upkeep.distilling.proposals import Proposal
@@ -59,6 +60,10 @@ def _print_brief(memory: Memory, out: Output, job: Literal["consolidate", "compr
 
 def _summary(result: "Distillation", counts_only: bool) -> str:
     lines = [] if counts_only else [report_text(result)]
+    if result.dry_run and result.proposals and not counts_only:
+        lines += ["These would wait for you in `memsearch review`:"]
+        for each in result.proposals:
+            lines.append(f"  {each.op} in {each.path}: {on_one_line(each.text or each.was, whole=False)}")
     lines.append(", ".join(f"{name} {count}" for name, count in result.counts.items()))
     if result.proposals and not result.dry_run:
         lines.append("Proposals wait for you: memsearch review")
@@ -96,6 +101,8 @@ def consolidate(
         result = memory.consolidate(
             dry_run=dry_run, distiller=distiller, plan=_read_plan(plan), partial=partial, since=since, again=again
         )
+        if dry_run and not result.counts["notes"]:
+            notify("no daily note is that recent; to read older ones, add --since YYYY-MM-DD")
         _print_result(out, result, counts)
 
 

@@ -9,9 +9,11 @@ from typing import Any
 import typer
 
 from agent_memsearch.cli.app import app
+from agent_memsearch.cli.overview import LISTED
 
 PAGE = Path(__file__).with_name("commands.md")
 COMMON = ("--workspace", "--agent", "--config", "--today", "--json")
+FREQUENT = ("--session", "--chat", "--dry-run")
 INTRODUCTION = """\
 # Commands
 
@@ -19,11 +21,11 @@ Flags follow the command. Data goes to stdout; progress and notices go to stderr
 exit 1 with one line that names the cause and the remedy, and a usage error is exit 2.
 
 The workspace is `--workspace` or `--agent`, else `MEMSEARCH_WORKSPACE`, else the nearest folder upward that holds
-MEMORY.md or dated notes in `memory/`, else OpenClaw's default, which is then named on stderr.
+MEMORY.md, dated notes in `memory/` or `.memsearch/config.json`, else OpenClaw's default, which is then named on stderr.
 
 `memsearch --version` prints the version, and `memsearch --install-completion` sets up completion for your shell.
 
-These flags are common. Each command lists those that it lacks.
+Each command has the first five of these flags, unless it says otherwise, and names those of the last three that it has.
 """
 
 
@@ -50,14 +52,20 @@ def table(parameters: list[Any]) -> list[str]:
 
 
 def page() -> str:
-    found = dict(commands(typer.main.get_command(app), "memsearch"))
-    lines = [INTRODUCTION, *table([item for item in found["memsearch query"].params if item.opts[0] in COMMON])]
+    listed = commands(typer.main.get_command(app), "memsearch")
+    found = dict(sorted(listed, key=lambda each: list(LISTED).index(each[0].split()[1])))
+    usual = {item.opts[0]: item for item in found["memsearch remember"].params}
+    lines = [INTRODUCTION, *table([usual[flag] for flag in (*COMMON, *FREQUENT)])]
     for name, command in found.items():
         flags = {flag for parameter in command.params for flag in parameter.opts}
         lacking = ", ".join(f"`{flag}`" for flag in COMMON if flag not in flags)
         lines += [f"## {name}", "", re.sub("\b\n", "", inspect.cleandoc(command.help)), ""]
-        lines += [f"Lacks {lacking}.", ""] if lacking else []
-        lines += table([item for item in command.params if item.opts[0] not in COMMON and not item.hidden])
+        own = [item for item in command.params if item.opts[0] not in COMMON and not item.hidden]
+        frequent = [item for item in own if item.opts[0] in FREQUENT and item.help == usual[item.opts[0]].help]
+        named = ", ".join(f"`{item.opts[0]}`" + " (required)" * item.required for item in frequent)
+        if said := " ".join([f"Takes {named}."] * bool(named) + [f"Lacks {lacking}."] * bool(lacking)):
+            lines += [said, ""]
+        lines += table([item for item in own if item not in frequent])
     return "\n".join(lines)
 
 

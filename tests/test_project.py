@@ -1,24 +1,20 @@
 """The tree and its manual agree with themselves."""
 
 import ast
-import os
 import re
 import runpy
-import shutil
-import subprocess
 import sys
 import tomllib
 from importlib.metadata import packages_distributions
 from importlib.util import resolve_name
-from pathlib import Path
 
 import pytest
 
 from agent_memsearch.workspace.settings import Settings
-from support import MEMSEARCH, ROOT, run
+from support import ROOT, run
 
 ROOMS = ["workspace", "language", "embeddings", "indexer", "retrieval", "upkeep", "adapters", "api", "hosts", "cli"]
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", ROOT / "benchmarks/README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def package_of(file):
@@ -79,34 +75,6 @@ def test_links_lead_somewhere(page):
         if anchor:
             titles = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
-
-
-@pytest.fixture
-def checkout(tmp_path):
-    shutil.copytree(ROOT / "examples", tmp_path / "examples", ignore=shutil.ignore_patterns("embeddings"))
-    return tmp_path
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
-
-
-def test_the_readmes_examples_run(checkout):
-    steps = [step.strip() for block in blocks("README.md", "sh") for step in re.split(r"&&|\n", block)]
-    # Installing is CI's part. The two that change the machine's set-up have tests of their own.
-    steps = [step for step in steps if re.match("cd |memsearch (?!connect|schedule)", step)]
-    assert len(steps) > 5
-    env = os.environ | {"PATH": f"{Path(MEMSEARCH).parent}{os.pathsep}{os.environ['PATH']}"}
-    done = subprocess.run(["bash", "-ec", "\n".join(steps)], cwd=checkout, env=env, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    assert "blue-green" in done.stdout
-
-
-def test_the_api_pages_examples_run(checkout):
-    script = "\n".join(blocks("docs/api.md", "python"))
-    done = subprocess.run([sys.executable, "-c", script], cwd=checkout, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    assert "<recalled-notes" in done.stdout
 
 
 def test_the_version_and_shell_completion(root):

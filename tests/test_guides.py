@@ -1,0 +1,77 @@
+"""The commands of the README and of the guides are run as they stand, in a home of their own."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from datetime import date
+from pathlib import Path
+
+import pytest
+
+from machine import Machine
+from support import MEMSEARCH, ROOT, write
+
+DECISION = "Decided to keep the server logs for 30 days, because of the audit."
+
+
+@pytest.fixture
+def checkout(tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples", ignore=shutil.ignore_patterns("embeddings"))
+    return tmp_path
+
+
+@pytest.fixture
+def notes(checkout):
+    folder = shutil.copytree(checkout / "examples/workspace", Path.home() / ".openclaw/workspace")
+    write(folder.parent, {"openclaw.json": "{}"})
+    return write(folder, {f"memory/{date.today()}.md": f"- {DECISION}\n"})
+
+
+@pytest.fixture
+def machine(tmp_path):
+    machine = Machine(tmp_path / "bin").with_crontab()
+    (machine.folder / "memsearch").symlink_to(MEMSEARCH)
+    return machine
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
+
+
+def follow(page, checkout, machine):
+    """All that the page's commands print. Installing is CI's part."""
+    steps = [step for block in blocks(page, "sh") for step in block.splitlines() if "pip install" not in step]
+    command = [shutil.which("bash"), "-ec", "\n".join(steps)]
+    done = subprocess.run(command, cwd=checkout, env=os.environ | machine.env, input="", capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/start-with-notes.md"])
+def test_the_safe_order_ends_connected_and_scheduled_with_no_note_changed(page, checkout, notes, machine):
+    before = {note: note.read_bytes() for note in notes.rglob("*.md")}
+    assert f"+- {DECISION}" in follow(page, checkout, machine)
+    assert {note: note.read_bytes() for note in notes.rglob("*.md")} == before
+    assert "hook claude-code" in (Path.home() / ".claude/settings.json").read_text()
+    assert "memsearch_nightly" in machine.table.read_text()
+
+
+def test_in_the_guide_for_groups_only_the_owner_is_told(checkout, notes, machine):
+    printed = follow("docs/start-with-groups.md", checkout, machine)
+    assert printed.count("> - The surprise party") == 1 and "penicillin" not in printed
+    assert "agent-memsearch" in (notes.parent / "openclaw.json").read_text()
+
+
+def test_starting_from_nothing_ends_with_the_newer_fact(checkout, machine):
+    follow("docs/start-from-nothing.md", checkout, machine)
+    assert re.findall(r"\d+ euros", (Path.home() / "notes/MEMORY.md").read_text()) == ["950 euros"]
+    assert "memsearch_capture" in machine.table.read_text()
+
+
+def test_the_api_pages_examples_run(checkout):
+    script = "\n".join(blocks("docs/api.md", "python"))
+    done = subprocess.run([sys.executable, "-c", script], cwd=checkout, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    assert "<recalled-notes" in done.stdout
