@@ -38,8 +38,9 @@ def page_picture() -> None:
         try:
             with sync_playwright() as playwright:
                 browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-                page = browser.new_page(viewport={"width": 1100, "height": 620})
+                page = browser.new_page(viewport={"width": 1100, "height": 590})
                 page.goto(server.stdout.readline().strip())
+                page.locator(".building").wait_for(state="detached")
                 page.get_by_label("Question or message").fill("when do deploys go out?")
                 page.locator(".hit").first.wait_for()
                 page.screenshot(path=DOCS / "web.png")

@@ -25,7 +25,7 @@ _TERSE = 120  # bytes
 
 def gist(result: Result) -> str:
     """The passage on one line and cut short, led by its title if it is too terse to be read alone."""
-    lines = (cells(line) if line.lstrip().startswith("|") else plain(line.strip()) for line in result.text.split("\n"))
+    lines = (plain(cells(line) if line.lstrip().startswith("|") else line.strip()) for line in result.text.split("\n"))
     text = re.sub(r"(?<=[:：.。;；]); ", " ", "; ".join(filter(None, lines)))
     above = "" if result.lead.startswith("|") or result.lead.endswith((".", "。")) else plain(result.lead).rstrip(":：")
     title = within_bytes(above or caption(result.heading), _CAPTION_BYTES)

@@ -11,6 +11,7 @@ settings.load_profile("seeded")
 # Left out of a plain `pytest`: they load larger models, start many processes or drive a browser. CI runs them too.
 SLOW = (
     "api/test_daemon_",
+    "api/test_non_interference",
     "benchmarks/",
     "cli/test_whole_surface",
     "embeddings/",

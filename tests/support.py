@@ -29,7 +29,7 @@ _SETTINGS = {
 }
 _CALLERS_OWN = ("MEMSEARCH_", "OPENCLAW_", "XDG_", "CLAUDE", "CODEX_", "GEMINI_")
 _USUAL = {name: value for name, value in os.environ.items() if not name.startswith(_CALLERS_OWN)} | _SETTINGS
-_READ_AT_EACH_CALL = re.compile(r"(?:MEMSEARCH_|OPENCLAW_|CLAUDE|CODEX_|GEMINI_|PYTEST_).*|HOME|PATH|PWD|TZ")
+_READ_AT_START = re.compile(r"(?:PYTHON|LANG|LC_|XDG_|TMP|HF_(?!HUB_DISABLE_TELEMETRY)).*")
 
 
 def isolate(monkeypatch, home):
@@ -60,7 +60,7 @@ def _server():
 def _may_fork(env):
     """Whether it differs from the usual set-up only in what a command reads after it has started."""
     changed = {name for name in {*env, *_USUAL} if env.get(name) != _USUAL.get(name)}
-    return changed.isdisjoint(_SETTINGS) and all(map(_READ_AT_EACH_CALL.fullmatch, changed))
+    return changed.isdisjoint(_SETTINGS) and not any(map(_READ_AT_START.fullmatch, changed))
 
 
 def run(root, *arguments, stdin=None, env=None, check=True):

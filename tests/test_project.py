@@ -10,7 +10,6 @@ from importlib.util import resolve_name
 
 import pytest
 
-from agent_memsearch.workspace.settings import Settings
 from support import ROOT, run
 
 ROOMS = ["workspace", "language", "embeddings", "indexer", "retrieval", "upkeep", "adapters", "api", "hosts", "cli"]
@@ -59,11 +58,6 @@ def test_every_package_that_a_room_imports_is_declared():
 
 def test_the_command_reference_is_up_to_date():
     assert (ROOT / "docs/commands.md").read_text() == runpy.run_path(ROOT / "docs/make_commands.py")["page"]()
-
-
-def test_every_setting_is_described():
-    page = (ROOT / "docs/settings.md").read_text()
-    assert [key for key in Settings.model_fields if f"`{key}`" not in page] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -7,6 +7,7 @@ A record's name says how far its plan has got, so that progress takes a rename a
 import os
 import re
 import time
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -87,17 +88,28 @@ def diff(steps: list[Step]) -> str:
     return "".join(line + "\n" for line in out)
 
 
+def _merged(earlier: list[Hunk], hunk: Hunk) -> Hunk:
+    """One hunk that does what the earlier ones did, and then this one, which touches them all."""
+    now = {number: line for each in earlier for number, line in enumerate(each.added, each.at)}
+    now |= enumerate(hunk.removed, hunk.at)
+    start = min(each.at for each in (*earlier, hunk))
+    added = [now[number] for number in sorted(now)]
+    removed = added.copy()
+    for each in reversed(earlier):
+        removed[each.at - start : each.at - start + len(each.added)] = each.removed
+    added[hunk.at - start : hunk.at - start + len(hunk.removed)] = hunk.added
+    return Hunk(start, tuple(removed), tuple(added))
+
+
 def _joined(hunks: tuple[Hunk, ...]) -> list[Hunk]:
-    """Hunks that touch, as one."""
+    """The hunks in the order of the file, not that in which they were made, and those that touch as one."""
     joined: list[Hunk] = []
     for hunk in hunks:
-        last = joined[-1] if joined else None
-        if last and hunk.at == last.at + len(last.added):
-            joined[-1] = Hunk(last.at, last.removed + hunk.removed, last.added + hunk.added)
-        elif last and hunk.at + len(hunk.removed) == last.at:
-            joined[-1] = Hunk(hunk.at, hunk.removed + last.removed, hunk.added + last.added)
-        else:
-            joined.append(hunk)
+        first = bisect_left(joined, hunk.at, key=lambda each: each.at + len(each.added))
+        last = bisect_right(joined, hunk.at + len(hunk.removed), key=lambda each: each.at)
+        shift = len(hunk.added) - len(hunk.removed)
+        below = [Hunk(each.at + shift, each.removed, each.added) for each in joined[last:]]
+        joined[first:] = [_merged(joined[first:last], hunk), *below]
     return joined
 
 

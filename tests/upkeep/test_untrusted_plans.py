@@ -63,6 +63,12 @@ def test_the_agent_reads_a_brief_and_its_plan_is_applied_once(root, tmp_path):
     assert DECISION not in memory(root).brief("consolidate")
 
 
+@pytest.mark.parametrize("lead", ["**Not allowed:**\n", "- Not allowed:\n  "])
+def test_the_brief_gives_an_entry_under_the_line_that_leads_it(root, lead):
+    write(root, {"USER.md": f"## Access\n{lead}- Restart the billing database\n"})
+    assert "# Access > Not allowed\n- Restart the billing database" in memory(root).brief("consolidate")
+
+
 def test_a_supported_removal_is_made_and_logged(root):
     memory(root).consolidate(plan=[change(None, 3, op="remove", old=KNOWN[0])])
     assert KNOWN[0] not in text_of(root) and KNOWN[0] in text_of(root, "memory/consolidation-log.md")

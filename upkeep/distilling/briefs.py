@@ -102,6 +102,11 @@ def _notes(statements: Sequence[Statement], days: dict[Statement, int]) -> Itera
             yield f"{statement.lines[0]}{' [' + ', '.join(tags) + ']' if tags else ''} {_one_line(statement.text)}"
 
 
+def _title(line: Line) -> str:
+    """With the lines that lead it, which the brief may leave out: an item under "Not allowed" is no permission."""
+    return " > ".join(filter(None, dict.fromkeys((line.heading, *line.record.subject[-2:]))))
+
+
 def _nearest(lines: list[Line], statements: Sequence[Statement], budget: float) -> set[Line]:
     """The entries that share the most of their rarer words with some one statement, as far as the budget goes."""
     holding: dict[str, list[int]] = {}
@@ -118,11 +123,11 @@ def _nearest(lines: list[Line], statements: Sequence[Statement], budget: float) 
     kept: set[Line] = set()
     headings: set[tuple[str, str]] = set()
     for line in sorted(lines, key=nearness, reverse=True):
-        size = len(line.text) + 3 + (0 if (line.path, line.heading) in headings else len(line.heading) + 3)
+        size = len(line.text) + 3 + (0 if (line.path, _title(line)) in headings else len(_title(line)) + 3)
         if size <= budget:
             budget -= size
             kept.add(line)
-            headings.add((line.path, line.heading))
+            headings.add((line.path, _title(line)))
     return kept
 
 
@@ -130,8 +135,8 @@ def _files(lines: list[Line], statements: Sequence[Statement], budget: float) ->
     shown = _nearest(lines, statements, budget)
     for path, in_file in groupby((line for line in lines if line in shown), key=lambda line: line.path):
         yield f"FILE {path}"
-        for heading, under in groupby(in_file, key=lambda line: line.heading):
-            yield from [f"# {_one_line(heading)}"] if heading else []
+        for heading, under in groupby(in_file, key=_title):
+            yield f"# {_one_line(heading)}".rstrip()
             yield from (f"{'-' if line.editable else '='} {_one_line(line.text)}" for line in under)
 
 
