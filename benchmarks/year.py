@@ -58,7 +58,7 @@ def measure(scratch: Path) -> tuple[dict[str, int], dict[str, float]]:
     status = Memory(root).status(session="main")
     size = {"files": status.files, "entries": status.chunks}
     size["bytes"] = sum(note.stat().st_size for note in root.rglob("*.md"))
-    step(f"those took {[round(each) for each in seconds.values()]} s; how dedup grows")
+    step("how dedup grows")
     sweep(write_lived_in(scratch / "warm-up", 3))
     seconds |= {"sweep_tenth": sweep(tenth), "sweep_year": sweep(root)}
     seconds |= {f"sweep_{days}": sweep(write_repeats(scratch / str(days), days)) for days in (300, 3000)}
