@@ -1,5 +1,6 @@
 """How far a workspace is set up, and the safe step to take next. It loads no model and writes nothing."""
 
+import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -44,9 +45,12 @@ def _steps(memory: Memory, notes: int, connected: bool, scheduled: bool) -> list
             ("memsearch connect HOST", "connect openclaw, claude-code, codex or gemini"),
         ]
     if not scheduled:
+        # Named, or `install` would take every OpenClaw agent.
+        root = memory.workspace.root
+        named = "." if root == Path.cwd() else shlex.quote(str(root))
         return [
             ("memsearch consolidate --dry-run", "preview what a night would write to MEMORY.md"),
-            ("memsearch schedule install", "if you like it, run it every night"),
+            (f"memsearch schedule install -w {named}", "if you like it, run it every night"),
         ]
     return [("memsearch ui", "see what the jobs wrote, and what waits for you")]
 

@@ -43,6 +43,7 @@ def test_with_no_command_it_names_the_next_safe_step(root, tmp_path, monkeypatch
     ):
         run(root, *done.split(), env=machine.env)
         assert next_step() == following
+        assert ("schedule install -w . " in run(root, env=machine.env).stdout) == done.startswith("connect")
 
 
 def test_a_group_is_told_nothing_of_the_workspace(root):
