@@ -59,5 +59,5 @@ class ChatCommand:
             if "\0" in self.command:
                 raise ValueError("it holds a null byte")
             return [str(expanded(program)) if program.startswith("~") else program, *arguments]
-        except (ValueError, RuntimeError) as error:
+        except ValueError as error:
             raise SettingsError(f"llm_command is not a command line ({error}); correct it") from None

@@ -8,11 +8,10 @@ import typer
 from ..api.memory import Memory
 from ..workspace.errors import InputError
 from ..workspace.jsonfiles import parse_json
-from ..workspace.report_text import report_text
+from ..workspace.report_text import on_one_line, report_text
 from ..workspace.text import read_text
 from ..workspace.tilde import expanded
 from .common import DryRun, Output, command, notify, stdin_text
-from .long_lists import on_one_line
 
 if TYPE_CHECKING:
     from ..upkeep.distilling.proposals import Proposal
@@ -63,7 +62,7 @@ def _summary(result: "Distillation", counts_only: bool) -> str:
     if result.dry_run and result.proposals and not counts_only:
         lines += ["These would wait for you in `memsearch review`:"]
         for each in result.proposals:
-            lines.append(f"  {each.op} in {each.path}: {on_one_line(each.text or each.was, whole=False)}")
+            lines.append(f"  {each.op} in {each.path}: {on_one_line(each.text or each.was)}")
     lines.append(", ".join(f"{name} {count}" for name, count in result.counts.items()))
     if result.proposals and not result.dry_run:
         lines.append("Proposals wait for you: memsearch review")

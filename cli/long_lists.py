@@ -5,20 +5,12 @@ from typing import Annotated
 
 import typer
 
-from ..workspace.text import shortened
-
 Everything = Annotated[bool, typer.Option("--all", help="List every finding in full, not only the first ten.")]
 
 _FEW = 10
-_GIST = 200  # characters
 
 
 def leading(items: Sequence[str], everything: bool, indent: str = "") -> list[str]:
     if everything or len(items) <= _FEW:
         return list(items)
     return [*items[:_FEW], f"{indent}and {len(items) - _FEW:,} more; --all lists them"]
-
-
-def on_one_line(text: str, whole: bool) -> str:
-    line = " ".join(text.split())
-    return line if whole else shortened(line, _GIST)

@@ -14,7 +14,7 @@ from ..api.memory import Memory
 from ..upkeep.editing.dedup_report import DedupReport, Duplicate
 from ..workspace.errors import InputError
 from ..workspace.plans import Event, Op, Report
-from ..workspace.report_text import change_line, conflict_text, report_text
+from ..workspace.report_text import change_line, conflict_text, on_one_line, report_text
 from ..workspace.sessions import ceiling, require_main
 from ..workspace.text import printable
 from ..workspace.tilde import expanded
@@ -30,7 +30,7 @@ from .common import (
     stdin_lines,
     stdin_text,
 )
-from .long_lists import Everything, leading, on_one_line
+from .long_lists import Everything, leading
 
 _NEXT_STEPS = """\
 Next steps, in that folder:

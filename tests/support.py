@@ -65,8 +65,8 @@ def _may_fork(env):
 
 def run(root, *arguments, stdin=None, env=None, check=True):
     """Run the real command in a workspace, in a process of its own. It never ends in a traceback."""
-    variables, words = {**os.environ, "MEMSEARCH_WORKSPACE": str(root), **(env or {})}, list(map(str, arguments))
-    variables = {name: str(value) for name, value in variables.items()}
+    given = {**os.environ, "MEMSEARCH_WORKSPACE": root, **(env or {})}
+    variables, words = {name: str(value) for name, value in given.items()}, list(map(str, arguments))
     if _may_fork(variables):
         done = _server().run(words, stdin or "", variables, Path.cwd())
     else:

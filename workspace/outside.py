@@ -10,6 +10,7 @@ from typing import NamedTuple
 from .dates import find_dates
 from .layers import NOTE_SUFFIXES, Layer, Note, Rules, classify, matches
 from .scans import Scan
+from .tilde import expanded
 
 
 def _is_passed_over(name: str) -> bool:
@@ -17,7 +18,7 @@ def _is_passed_over(name: str) -> bool:
 
 
 def _full(path: str, root: Path) -> str:
-    return os.path.normpath(root / os.path.expanduser(path.strip().replace("\\", "/")))  # noqa: PTH111 (never raises)
+    return os.path.normpath(root / expanded(path.strip().replace("\\", "/")))
 
 
 class Folder(NamedTuple):

@@ -7,25 +7,26 @@ _VERBS = {Op.ADD: "Added to", Op.UPDATE: "Updated", Op.REMOVE: "Removed from"}
 _WIDTH = 200
 
 
-def _short(text: str) -> str:
-    return shortened(" ".join(text.split()), _WIDTH)
+def on_one_line(text: str, whole: bool = False) -> str:
+    line = " ".join(text.split())
+    return line if whole else shortened(line, _WIDTH)
 
 
 def change_line(change: Written) -> str:
     if change.op is Op.MOVE:
         return f"Moved {change.path} to {change.to}"
     heading = f" ({change.heading})" if change.heading else ""
-    was = f" (was: {_short(change.old)})" if change.old else ""
-    return f"{_VERBS[change.op]} {change.path}{heading}: {_short(change.text) or '(no text)'}{was}"
+    was = f" (was: {on_one_line(change.old)})" if change.old else ""
+    return f"{_VERBS[change.op]} {change.path}{heading}: {on_one_line(change.text) or '(no text)'}{was}"
 
 
 def _skipped_line(skipped: Skipped) -> str:
     where = ", ".join(f"{source.path}:{source.line}" for source in skipped.sources)
-    return f"Skipped ({skipped.reason}{', ' if where else ''}{where}): {_short(skipped.text)}"
+    return f"Skipped ({skipped.reason}{', ' if where else ''}{where}): {on_one_line(skipped.text)}"
 
 
 def conflict_text(conflict: Conflict) -> str:
-    quoted = [f"  {line.path}:{line.line}  {_short(line.text)}" for line in (conflict.older, conflict.newer)]
+    quoted = [f"  {line.path}:{line.line}  {on_one_line(line.text)}" for line in (conflict.older, conflict.newer)]
     return "\n".join(
         [
             "These may disagree, and both stay:",

@@ -123,11 +123,12 @@ def _nearest(lines: list[Line], statements: Sequence[Statement], budget: float) 
     kept: set[Line] = set()
     headings: set[tuple[str, str]] = set()
     for line in sorted(lines, key=nearness, reverse=True):
-        size = len(line.text) + 3 + (0 if (line.path, _title(line)) in headings else len(_title(line)) + 3)
+        title = _title(line)
+        size = len(line.text) + 3 + (0 if (line.path, title) in headings else len(title) + 3)
         if size <= budget:
             budget -= size
             kept.add(line)
-            headings.add((line.path, _title(line)))
+            headings.add((line.path, title))
     return kept
 
 
