@@ -26,7 +26,7 @@ from .store import Store, as_matrix, sound_vectors
 
 log = logging.getLogger("agent_memsearch")
 
-FORMAT = 8
+FORMAT = 9
 """Raise this with any change to the schema, the chunks, the terms or the redaction. Indexes then rebuild."""
 LOCK_SECONDS = 300.0
 

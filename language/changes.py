@@ -1,14 +1,14 @@
 """Whether a new line changes what an old one says. Writers and search go by this one rule, which needs no model.
 
-A line is replaced only on evidence: the new one announces the change, or gives another value for something that has
-only one, and nothing else that the old one says is lost. Anything less leaves both standing.
+A line is replaced only on evidence: the new one announces the change, and nothing else that the old one says is
+lost. Anything less leaves both standing.
 """
 
 import re
 from collections import Counter
 from enum import IntEnum
 from functools import lru_cache
-from itertools import dropwhile, product, takewhile
+from itertools import product, takewhile
 
 from rapidfuzz.distance import Indel
 
@@ -98,14 +98,18 @@ class _Difference:
 
     def replaces(self) -> bool:
         pair = self.pair
-        if not self.shared or pair.translated or any(map(pair.gains, ("additive", "hedge", "qualifier"))):
+        if (
+            not (self.announced and self.shared)
+            or pair.translated
+            or any(map(pair.gains, ("additive", "hedge", "qualifier")))
+        ):
             return False
         if self.old.words & words("personal") != self.new.words & words("personal") and all(
             side.words & words("personal") for side in (self.old, self.new)
         ):
             return False
         if pair.negated:
-            return self.announced and not self.added and not self.dropped and len(self.old.clauses) == 1
+            return not self.added and not self.dropped and len(self.old.clauses) == 1
         if len(self.gained) != 1:
             return False
         if not self.dropped:
@@ -114,12 +118,12 @@ class _Difference:
             return False
         if all(map(self._shape, (*self.added, *self.dropped))) and self._gives_another_value():
             return True
-        return self._moves_on() or self._gives_another_name()
+        return self._turns_round() or self._gives_another_name()
 
     def _shape(self, term: Term) -> str:
-        """The kind of value that the term is, if it is one. An announced "afternoon" or "hours" counts."""
+        """The kind of value that the term is, if it is one. "Afternoon" and "hours" count."""
         group = self.pair.opposites.get(term, "")
-        return term.shape if term.role is Role.VALUE else group * (self.announced and group in ("daytime", "period"))
+        return term.shape if term.role is Role.VALUE else group * (group in ("daytime", "period"))
 
     def _names_what_it_replaces(self) -> bool:
         """As "switched from A to B" and "B instead of A" do."""
@@ -131,27 +135,12 @@ class _Difference:
         (slot,) = self.lost
         shapes = Counter(map(self._shape, self.dropped))
         before = _before(self.old, slot)
-        if not shapes <= Counter(map(self._shape, self.added)) or pattern("several.values").search(before):
-            return False
-        if self.announced:
-            return True
-        # Of two amounts after the verb, the second may only say which case the first is for: "90 for room 12".
-        predicate = dropwhile(lambda term: not term.ends_subject, self.old.terms[: slot.start])
-        rivals = [term for term in predicate if term.role is Role.VALUE and term.shape in shapes]
-        if rivals or len(self.added) != len(self.dropped):
-            return False
-        nearby = self.old.terms[max(slot.start - 1, 0) : slot.stop + 1]
-        if any(term.role is Role.VALUE and term.shape in ("month", "weekday", "time") for term in nearby):
-            return pattern("single.time").search(before) is not None
-        amount = set(shapes) == {"number"} and pattern("single.amount").search(before)
-        return bool(amount or pattern("single.number").search(before))
+        return shapes <= Counter(map(self._shape, self.added)) and not pattern("several.values").search(before)
 
-    def _moves_on(self) -> bool:
-        """A matter that was open has another status, or a change to the opposite is announced."""
-        if len(self.added) != 1 or len(self.dropped) != 1 or self.added[0] not in self.pair.opposites:
-            return False
-        was_open = self.dropped[0].sides.get("status") in words("unsettled") and "status" in self.added[0].sides
-        return was_open or (self.announced and not self.pair.other_thing)
+    def _turns_round(self) -> bool:
+        """Whether one word has given way to its opposite."""
+        swapped = len(self.added) == len(self.dropped) == 1
+        return swapped and self.added[0] in self.pair.opposites and not self.pair.other_thing
 
     def _swaps_names(self) -> bool:
         return all(term.role is Role.NAME or term.text[0].isupper() for term in (*self.added, *self.dropped))
@@ -162,9 +151,7 @@ class _Difference:
         one_word = len(self.added) == len(self.dropped) == 1 and self.added[0].role is self.dropped[0].role
         if not (names or one_word) or any(term.role in (Role.FILLER, Role.PAUSE, Role.RELATION) for term in lost):
             return False
-        if pattern("several.values").search(_before(self.old, self.lost[0])) and not self.announced:
-            return False
-        kinds = ["single.name"] * names + ["single.usually"] * self.announced
+        kinds = ["single.name"] * names + ["single.usually"]
         before = _before(self.old, self.lost[0]), _before(self.new, self.gained[0])
         # The attribute stands right before the name, so that "The editor is slow" isn't taken to name one.
         return any(all(_closes(pattern(kind), text) for text in before) for kind in kinds) and (

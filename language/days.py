@@ -34,6 +34,12 @@ def days_in(text: str, written: date | None) -> tuple[date, ...]:
     return tuple(sorted(days))
 
 
+def names_only_weekdays(text: str) -> bool:
+    """Whether its days are all like "on Tuesday", which may mean every week."""
+    periods = mentions(fold(text[:_READ]), _A_LEAP_YEAR_ENDS)[0]
+    return not find_dates(text) and all(reading in ("weekday", "weekend") for *_, reading in periods)
+
+
 def _terms(days: Iterable[date], form: str) -> list[str]:
     return [f"on_{day.isoformat().replace('-', '')}" if form == "date" else f"on_{day:{form}}" for day in days]
 

@@ -5,14 +5,14 @@ import re
 from dataclasses import dataclass, replace
 from datetime import date
 from enum import StrEnum
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from ..workspace.plans import Origin
 from ..workspace.stamps import read_stamp
 from ..workspace.text import without_comments
 from .chats import OUTPUT
 from .days import days_in
-from .lexicon import pattern, source
+from .lexicon import pattern
 from .markup import bare, split_time, without_bullet
 from .sentences import is_question
 
@@ -51,8 +51,6 @@ class Act(StrEnum):
 class State(StrEnum):
     LIVE = "live"
     STRUCK_OUT = "struck out"
-    RETIRED = "retired"
-    SUPERSEDED = "superseded"
     COMMENTED_OUT = "commented out"
 
 
@@ -134,19 +132,10 @@ class Record:
         return cls(text, tuple(subject), *kinds, *time, step)
 
 
-@cache
-def _tag() -> re.Pattern[str]:
-    dead = f"(?:(?P<RETIRED>{source('retired')})|(?P<SUPERSEDED>{source('superseded')}))"
-    # Alone as a title or a label, after a dash at the end, or opening a bracket. "Retired in May" is a fact.
-    return re.compile(rf"(?:^\W{{0,6}}|[—–-] |([(（\[【]))\**{dead}(?(1)|(?:\**[:：]|\W*$))", re.IGNORECASE)
-
-
 def state_of(text: str) -> State:
-    """What a line or a title says of itself: by being struck out, or by a tag such as `(deprecated)`."""
-    if "~~" in text and 2 * sum(map(len, _STRUCK.findall(text))) >= len(text):
-        return State.STRUCK_OUT
-    tag = _tag().search(text[:_READ_FOR_ACT])
-    return State[str(tag.lastgroup)] if tag else State.LIVE
+    """A line or a title is dead if most of it is struck out. No word makes it so: "retired" may be said of a person."""
+    struck = "~~" in text and 2 * sum(map(len, _STRUCK.findall(text))) >= len(text)
+    return State.STRUCK_OUT if struck else State.LIVE
 
 
 # The first that matches wins.

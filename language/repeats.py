@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from .alignment import Alignment
 from .changes import announces, may_overrule
+from .days import names_only_weekdays
 from .lexicon import words
 from .records import Act, Record, Standing, State
 from .subjects import Subjects, is_among, stands_alone
@@ -12,7 +13,8 @@ from .terms import Role
 
 def _is_another_occasion(old: Record, new: Record) -> bool:
     """Repeats on other days, at other times or as steps of a list are records. What lasts is said once."""
-    if old.days and not set(new.days) <= set(old.days):
+    other_days = old.days and not set(new.days) <= set(old.days)
+    if other_days and (new.act in (Act.PLAN, Act.EVENT) or not names_only_weekdays(new.text)):
         return True
     if old.step != new.step and old.step and new.step:
         return True

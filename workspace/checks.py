@@ -95,15 +95,15 @@ class Checker:
             raise AccessError(f"private text may not go into {change.path}, which groups read, without approval")
 
     def _is_hearsay(self, change: Add | Update | Write) -> bool:
-        origins = [read_stamp(entry.text).origin for entry in map(self._entry, change.sources) if entry]
+        origins = [read_stamp(entry.text).origin for entry in map(self.entry_at, change.sources) if entry]
         return Origin.OTHER in (*origins, None if isinstance(change, Write) else change.origin)
 
     def is_shared(self, source: Source) -> bool:
         """Whether the line is known to be one that groups may read."""
-        entry, note = self._entry(source), self.workspace.note(source.path)
+        entry, note = self.entry_at(source), self.workspace.note(source.path)
         return bool(entry and note and not entry.private and self.workspace.sees(Session.GROUP, note, self.today))
 
-    def _entry(self, source: Source) -> Entry | None:
+    def entry_at(self, source: Source) -> Entry | None:
         if source.path not in self._entries:
             note = self.workspace.note(source.path)
             try:

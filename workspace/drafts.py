@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from pathlib import Path
 
+from .archive import archive_path, outdated
 from .blocks import BULLET
 from .checks import Checker
 from .conventions import title_for, usual_line_end, writes_chinese
@@ -14,7 +15,7 @@ from .layout import Workspace
 from .mark_spellings import MARK, has_mark
 from .patches import Hunk, Lines, digest, line_end
 from .placing import Placer, hidden_lines, shifted
-from .plans import Add, Change, Move, Op, Remove, Update, Write, Written
+from .plans import Add, Change, Move, Op, Remove, Source, Update, Write, Written
 from .secrets import redact
 from .stamps import Stamp, as_text, bullet_lines, clean_lines, read_stamp
 from .text import MAX_FILE_BYTES, read_text
@@ -139,13 +140,24 @@ class Draft:
                 self._add(change)
             case Update():
                 self._update(change)
+                self._archive(change, Source(change.path, change.line))
             case Remove():
                 self._remove(change)
+                if change.retired:
+                    self._archive(change, change.successor)
             case Write():
                 self._write(change)
             case Move():
                 self.move(change.path, change.to)
                 self.written.append(Written(Op.MOVE, change.path, change.to, change.sources, to=change.to))
+
+    def _archive(self, change: Update | Remove, successor: Source | None) -> None:
+        """Keep the old entry. The report leaves that out, since it is part of the same change."""
+        if change.path != archive_path(self.workspace):
+            entry = self.checker.entry_at(Source(change.path, change.line))
+            headings = entry.headings if entry else ()
+            self.include(outdated(self.workspace, change.old, change.path, headings, successor))
+            self.written.pop()
 
     def _note_down(self, op: Op, change: Change, text: str, heading: str = "") -> None:
         self.written.append(Written(op, change.path, text, change.sources, heading))

@@ -3,11 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
-from functools import cached_property, lru_cache
-from itertools import pairwise
-from typing import NamedTuple
-
-import Stemmer
+from functools import cached_property
+from itertools import chain
 
 from .blocks import BULLET
 from .jsonfiles import read_state, write_state
@@ -19,10 +16,8 @@ from .text import regular, without_comments
 
 _NAME = "forgotten.json"
 _TIME = re.compile(r"\A(?:[01]\d|2[0-3]):[0-5]\d +(?=\S)")
-_WORD = re.compile(r"([\u3040-\u9fff]+)|([^\W_\u3040-\u9fff]+)")
-_SENTENCE_END = re.compile(r"[.!?] |[。！？\n]")
-_SKETCH = re.compile(r"([0-9a-f]+):([0-9a-f]*):(\d{1,4}):([0-9a-f]*):([0-9a-f]*)")
-_CODE = 4  # hexadecimal digits, which many words share
+# An entry's fingerprint, the groups that could read it, and the hash of one of its claims.
+_TRACE = re.compile(r"([0-9a-f]+):([0-9a-f]*):(.*)")
 
 
 def wording(entry: str, *, masked: bool = True) -> str:
@@ -41,51 +36,21 @@ def fingerprint(entry: str) -> str:
     return digest(wording(entry).encode(errors="replace"))
 
 
-@lru_cache(maxsize=20_000)
-def _code(word: str) -> str:
-    stem = Stemmer.Stemmer("english").stemWord(word)[:6] if word.isalpha() else word
-    return digest(stem.encode(errors="replace"))[:_CODE]
-
-
-def _codes(text: str, *, every: bool) -> set[str]:
-    """Those of the text's words. Chinese has one for its first two characters, or for `every` one and every pair."""
-    said = []
-    for run, word in _WORD.findall(unicodedata.normalize("NFKC", text).casefold()):
-        said += [word] if word else [*run, *map("".join, pairwise(run))] if every else [run[:2]]
-    return set(map(_code, said))
-
-
-class Sketch(NamedTuple):
-    """A statement's words. A sentence says the same if it has all that are `needed`, and `least` of the `others`."""
-
-    needed: frozenset[str]
-    others: frozenset[str]
-    least: int
-
-    def coded(self) -> "Sketch":
-        needed, others = (_codes(" ".join(words), every=False) for words in (self.needed, self.others))
-        return Sketch(frozenset(needed), frozenset(others - needed), min(self.least, len(others - needed)))
-
-    def is_in(self, codes: set[str]) -> bool:
-        return bool(self.needed or self.least) and self.needed <= codes and len(self.others & codes) >= self.least
-
-
 def _readers(group: str | None) -> str:
     return digest(f"group {group or ''}".encode(errors="replace"))[:8]
 
 
-def traces(entry: str, sketches: Iterable[Sketch], *, shared: bool, group: str | None) -> set[str]:
-    """What goes on the list beside an entry's fingerprint: its sketches, and which groups could read it.
+def traces(entry: str, claims: Iterable[str], *, shared: bool, group: str | None) -> set[str]:
+    """What goes on the list beside an entry's fingerprint: hashes of its claims, and which groups could read it.
 
     They count only while that fingerprint is listed.
     """
     start = f"{fingerprint(entry)}:{_readers(group) if shared else ''}"
-    coded = [sketch.coded() for sketch in sketches] or [Sketch(frozenset(), frozenset(), 0)] * shared
-    return {f"{start}:{each.least}:{''.join(sorted(each.needed))}:{''.join(sorted(each.others))}" for each in coded}
+    return {f"{start}:{claim}" for claim in set(claims) or [""] * shared}
 
 
 class Forgotten:
-    """`text in Forgotten(workspace)` says whether an entry or a bare statement was forgotten, in these words or others.
+    """The list of what was forgotten.
 
     A guest must not learn what the owner has had forgotten. So `for_guests` it holds only what the workspace's group
     could read before.
@@ -101,30 +66,27 @@ class Forgotten:
         return set(map(str, stored)) if isinstance(stored, list) else set()
 
     @cached_property
-    def _sketches(self) -> list[tuple[str, Sketch]]:
+    def _hashes(self) -> set[str]:
+        """Those of the entries and claims that count."""
         audiences = {_readers(None), _readers(self.workspace.group)}
-        found = []
-        for trace in filter(None, map(_SKETCH.fullmatch, self.fingerprints)):
-            entry, readers, least, *coded = trace.groups()
+        found = set() if self.for_guests else set(self.fingerprints)
+        for trace in filter(None, map(_TRACE.fullmatch, self.fingerprints)):
+            entry, readers, claim = trace.groups()
             if entry in self.fingerprints and (readers in audiences or not self.for_guests):
-                needed, others = (frozenset(re.findall("." * _CODE, codes)) for codes in coded)
-                found.append((entry, Sketch(needed, others, int(least))))
+                found |= {entry, claim}
         return found
 
-    def __contains__(self, text: str) -> bool:
-        listed = {entry for entry, _ in self._sketches} if self.for_guests else self.fingerprints
-        if not listed:
+    def holds(self, text: str, claims: Iterable[str] = ()) -> bool:
+        """Whether an entry or a bare statement was forgotten: in these words, or by the hash of one of its claims."""
+        if not self._hashes:
             return False
         # When it was forgotten, a secret in it may not have been known for one.
-        forms = [wording(text, masked=masked) for masked in (True, False)]
-        if any(digest(form.encode(errors="replace")) in listed for form in forms):
-            return True
-        sentences = [_codes(sentence, every=True) for sentence in _SENTENCE_END.split(forms[0])]
-        return any(sketch.is_in(codes) for _, sketch in self._sketches for codes in sentences)
+        forms = (digest(wording(text, masked=masked).encode(errors="replace")) for masked in (True, False))
+        return not self._hashes.isdisjoint(chain(forms, claims))
 
     def change(self, add: Collection[str], drop: Collection[str]) -> None:
         """Put fingerprints on the list and take others off. The caller holds the writers' lock."""
         if add or drop:
             self.fingerprints = (self.fingerprints | set(add)) - set(drop)
-            vars(self).pop("_sketches", None)
+            vars(self).pop("_hashes", None)
             write_state(self.workspace.state_file(_NAME), {"fingerprints": sorted(self.fingerprints)})

@@ -26,11 +26,7 @@ _BY_TIME = re.compile(rf"(?=.*\d)(?:[\d\s._年月日周-]|[qw](?=\d)|week|{_MONT
 _PRIVATE_FOLDER = re.compile(r"(?<![a-z])(?:priv(?:ate|at|é|ado)|confidential)(?![a-z])|私密|私人|保密|非公開|비공개")
 # These hold copies of private memory under the names of daily notes, even inside an archive.
 COPY_FOLDERS = {"dreaming", "imports", "backup", "backups"}
-_COPY_NAME = re.compile(
-    r"[-_. ](?:backup|bak|compressed|condensed|copy|old|副本)\b[^/]*$"
-    r"|/(?:backups?|imports|dreaming)/|/(?-i:MEMORY)[^/]*$",
-    re.IGNORECASE,
-)
+_COPY_PATH = re.compile(r"/(?i:imports|dreaming)/|/MEMORY[^/]*$")
 
 
 class Layer(StrEnum):
@@ -76,9 +72,10 @@ def parse_layer(name: str) -> Layer:
 
 @lru_cache(maxsize=4096)
 def looks_like_a_copy(path: str) -> bool:
+    """Whether the note is named after MEMORY.md, or lies in one of the folders where OpenClaw keeps copies."""
     if path.startswith("../"):  # What lies above a folder of `extra_paths` says nothing of its notes.
         path = f"memory/{path.rpartition('/')[2]}"
-    return path.casefold() != "memory/memory.md" and _COPY_NAME.search(path) is not None
+    return path.casefold() != "memory/memory.md" and _COPY_PATH.search(path) is not None
 
 
 def fold_path(path: str) -> str:

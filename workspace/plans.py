@@ -65,7 +65,10 @@ class Add(Provenance):
 
 @dataclass(frozen=True)
 class Update(Provenance):
-    """Swap the entry `old` (its `Entry.text`), which starts at `line`, for a bullet. Not for daily notes."""
+    """Swap the entry `old` (its `Entry.text`), which starts at `line`, for a bullet. Not for daily notes.
+
+    The old entry goes to the archive.
+    """
 
     path: str
     line: int
@@ -77,11 +80,16 @@ class Update(Provenance):
 
 @dataclass(frozen=True)
 class Remove(Provenance):
-    """Take out the lines `old` (an `Entry.text`, or some of its lines), which start at `line`."""
+    """Take out the lines `old` (an `Entry.text`, or some of its lines), which start at `line`.
+
+    Lines that are `retired` go to the archive, with the place of their `successor` if they have one.
+    """
 
     path: str
     line: int
     old: str
+    retired: bool = False
+    successor: Source | None = None
 
 
 @dataclass(frozen=True)
@@ -157,7 +165,8 @@ class Conflict:
 class Report:
     """What a command wrote, or with `dry_run` would write. `id` is what `undo` takes.
 
-    Only the main session gets `id`, `diff` and `conflicts`, which depend on private memory.
+    `nearest` are the lines most like a remembered fact, which stay beside it. Only the main session gets those, `id`,
+    `diff` and `conflicts`, which depend on private memory.
     """
 
     changes: tuple[Written, ...] = ()
@@ -166,6 +175,7 @@ class Report:
     id: int | None = None
     diff: str = ""
     conflicts: tuple[Conflict, ...] = field(default=(), kw_only=True)
+    nearest: tuple[Quoted, ...] = field(default=(), kw_only=True)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """A writer's report in words."""
 
-from .plans import Conflict, Op, Report, Skipped, Written
+from .plans import Conflict, Op, Quoted, Report, Skipped, Written
 from .text import shortened
 
 _VERBS = {Op.ADD: "Added to", Op.UPDATE: "Updated", Op.REMOVE: "Removed from"}
@@ -25,8 +25,12 @@ def _skipped_line(skipped: Skipped) -> str:
     return f"Skipped ({skipped.reason}{', ' if where else ''}{where}): {on_one_line(skipped.text)}"
 
 
+def _quoted_line(line: Quoted) -> str:
+    return f"  {line.path}:{line.line}  {on_one_line(line.text)}"
+
+
 def conflict_text(conflict: Conflict) -> str:
-    quoted = [f"  {line.path}:{line.line}  {on_one_line(line.text)}" for line in (conflict.older, conflict.newer)]
+    quoted = map(_quoted_line, (conflict.older, conflict.newer))
     return "\n".join(
         [
             "These may disagree, and both stay:",
@@ -45,6 +49,9 @@ def report_text(report: Report, counts_only: bool = False) -> str:
         shown = report.diff.splitlines() if report.dry_run and report.diff else map(change_line, report.changes)
         lines = [*shown, *map(_skipped_line, report.skipped)] or ["Nothing to change."]
         lines += map(conflict_text, report.conflicts)
+        if report.nearest:
+            lines.append("Similar lines stay. If one is outdated, remember the fact again with --replaces PATH:LINE.")
+            lines += map(_quoted_line, report.nearest)
     if report.dry_run and report.changes:
         lines.append("Dry run: nothing was changed.")
     elif report.id is not None:

@@ -68,6 +68,11 @@ def as_text(text: str) -> str:
     return _inert(" ".join(clean_lines(text)))
 
 
+def struck_out(text: str) -> str:
+    """A tilde within the text would end the strike, so it is escaped."""
+    return f"~~{text.replace('~~', '').replace('~', '&#126;')}~~"
+
+
 def bullet_lines(stamp: Stamp) -> list[str]:
     """The lines of a bullet that says this, without their ends. None for an empty text."""
     lines = clean_lines(stamp.text)

@@ -54,7 +54,7 @@ def _passages(results: Sequence[Result], pending: int) -> str:
 
 def _written(report: Report, *notices: str) -> Answer:
     data = {"changes": as_json(report.changes), "skipped": as_json(report.skipped)}
-    data |= {"conflicts": as_json(report.conflicts)}
+    data |= {"conflicts": as_json(report.conflicts), "nearest": as_json(report.nearest)}
     return Answer("\n".join([report_text(report)[:_MOST_CHARS], *notices]), data)
 
 
@@ -163,7 +163,8 @@ class Load(Tool):
 
 class Remember(Tool):
     """Save one lasting fact, preference or decision, when the user asks you to or plainly states one. A fact that is
-    known already is skipped, and one that has changed is updated. In a group it goes to today's shared note."""
+    known already is skipped, and one that announces a change replaces the old line. Otherwise similar lines stay and
+    are listed: if one is outdated, call again with `replaces`. In a group it goes to that group's note for today."""
 
     writes = True
     text: str = Field(description="One sentence that stands alone: names for pronouns, dates for 'tomorrow'.")

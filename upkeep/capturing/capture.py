@@ -17,6 +17,7 @@ from ...workspace.plans import Add, Skipped
 from ...workspace.secrets import redact
 from ...workspace.sessions import Audience, Session
 from ...workspace.writer import Writer
+from ..judging.forgetting import is_forgotten
 from ..judging.known import Finding, Outcome
 from ..judging.lines import Line
 from ..judging.readers import Readers
@@ -57,7 +58,10 @@ def _lines(workspace: Workspace, remarks: Sequence[Remark], now: datetime) -> It
 
 
 def _repeats(lines: Sequence[_Line], readers: Readers) -> Iterator[tuple[_Line, Finding]]:
-    """The lines that their readers know already. All are bound for notes of one audience."""
+    """The lines that their readers know already. All are bound for notes of one audience.
+
+    A person's line counts only if it is the same text, since the judge can be wrong about a rewording.
+    """
     known = readers.of([line.change.path for line in lines], [line.record for line in lines])
     last_said = {wording(line.record.text): place for place, line in enumerate(lines)}
     for place, line in enumerate(lines):
@@ -67,7 +71,8 @@ def _repeats(lines: Sequence[_Line], readers: Readers) -> Iterator[tuple[_Line, 
             return said_again or noted.record.is_later_than(record)
 
         finding = known.check(line.record, later)
-        if finding.outcome is Outcome.KNOWN or (finding.outcome is Outcome.OUTDATED and line.remark.turn.from_agent):
+        is_echo = line.remark.turn.from_agent and finding.outcome in (Outcome.SEEMS_KNOWN, Outcome.OUTDATED)
+        if finding.outcome is Outcome.KNOWN or is_echo:
             yield line, finding
         else:
             known.expect(line.change.path, line.record)
@@ -76,7 +81,7 @@ def _repeats(lines: Sequence[_Line], readers: Readers) -> Iterator[tuple[_Line, 
 def forgotten_in(workspace: Workspace, *, guests_only: bool = False) -> IsForgotten:
     """What is said in a group is checked only against what that group could read, lest it learn of the rest."""
     lists = cache(lambda guests, group: Forgotten(workspace.seen_by(group or workspace.group), for_guests=guests))
-    return lambda turn, text: text in lists(guests_only or turn.chat is Chat.GROUP, turn.group)
+    return lambda turn, text: is_forgotten(text, lists(guests_only or turn.chat is Chat.GROUP, turn.group))
 
 
 def _write(writer: Writer, readers: Readers, turns: Sequence[Turn], is_new: Callable[[Turn], bool]) -> Captured:

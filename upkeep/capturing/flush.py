@@ -41,7 +41,7 @@ _OPEN = (Category.TASK, Category.ISSUE)
 # MEMORY.md goes into every prompt, so it takes more to get there than into a day's note.
 _LASTING_CONFIDENCE = {False: 0.7, True: 0.9}
 _FACT_CONFIDENCE = 0.7
-_SKIPPED = {Outcome.KNOWN: "already known", Outcome.OUTDATED: "changed since"}
+_SKIPPED = {Outcome.KNOWN: "already known", Outcome.SEEMS_KNOWN: "already known", Outcome.OUTDATED: "changed since"}
 _MOST_MESSAGES = 600
 _MOST_OPEN = 12
 _MOST_SUMMARISED = 5
@@ -65,11 +65,11 @@ def is_filling(used: int | None, limit: int | None) -> bool:
 
 
 def _current(remarks: Sequence[Remark], writer: Writer, judge: Judge) -> list[Remark]:
-    """The remarks that no later one repeats or replaces."""
+    """The remarks that no later one replaces, or repeats word for word."""
     known, current = Known(judge), []
     for remark in reversed(remarks):
         record = remark.record(writer.now, writer.workspace.zone)
-        if known.check(record, later=lambda line: True).outcome is Outcome.NEW:
+        if known.check(record, later=lambda line: True).outcome in (Outcome.NEW, Outcome.SEEMS_KNOWN):
             current.append(remark)
         known.expect("", record)
     return current[::-1]
@@ -103,6 +103,8 @@ class _Flush:
         self.audience = (not in_doubt and workspace.audience_of(writer.session)) or Audience.PRIVATE
         self.note = private_note(workspace, self.today) if in_doubt else day_note(workspace, self.today, self.audience)
         self.skipped: list[Skipped] = []
+        self.seemingly_known: list[Remark] = []
+        """What a person said that MEMORY.md seems to say already. It goes to the day's note instead."""
 
     def messages(self, turns: Sequence[Turn]) -> list[Message]:
         unlabelled = (
@@ -144,9 +146,13 @@ class _Flush:
         known = self.readers.of([adds[0][1].path], records) if adds and not self.in_doubt else Known(self.readers.judge)
         for remark, add, record in adds:
             finding = known.check(record)
-            if finding.outcome in _SKIPPED:
+            may_be_new = finding.outcome is Outcome.SEEMS_KNOWN and not remark.turn.from_agent
+            if may_be_new and add.path != self.note:
+                self.seemingly_known.append(remark)
+            elif finding.outcome in _SKIPPED and not may_be_new:
                 self.skipped.append(Skipped(remark.text, _SKIPPED[finding.outcome], finding.sources))
             else:
+                known.expect(add.path, record)
                 yield add, finding
 
     def _is_promoted(self, remark: Remark) -> bool:
@@ -174,7 +180,7 @@ class _Flush:
     def to_items(self, lasting: Sequence[_Lasting]) -> Iterator[Change]:
         """What may not go into MEMORY.md stays in the day's note."""
         now, adds = self.writer.now, []
-        for remark in (item.remark for item in lasting if not self._is_promoted(item.remark)):
+        for remark in [*(item.remark for item in lasting if not self._is_promoted(item.remark)), *self.seemingly_known]:
             time = said if (said := remark.turn.time) and said.date() == self.today else now
             add = item_line(remark, self.note, time, self.audience)
             adds.append((remark, add, remark.record(now, self.workspace.zone)))

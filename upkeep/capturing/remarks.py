@@ -103,6 +103,7 @@ def without_echoes(remarks: Sequence[Remark], judge: Judge, now: datetime, zone:
 
     def is_echo(remark: Remark) -> bool:
         known = said.get(remark.turn.conversation) if remark.turn.from_agent and remark.category else None
-        return known is not None and known.check(remark.record(now, zone)).outcome in (Outcome.KNOWN, Outcome.OUTDATED)
+        finding = known.check(remark.record(now, zone)) if known else None
+        return finding is not None and (finding.repeats or finding.outcome is Outcome.OUTDATED)
 
     return [remark for remark in remarks if not is_echo(remark)]

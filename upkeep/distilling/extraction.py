@@ -11,7 +11,6 @@ from ...language.lexicon import pattern
 from ...language.records import Act
 from ...language.sentences import leans_back
 from ...language.words import has_cjk, word_count
-from ...workspace.dates import find_dates
 from ..classifying.kinds import Kind
 from ..classifying.linear import chance
 from ..classifying.sections import OF_KIND, section_titles
@@ -132,14 +131,6 @@ class _Picker:
                 yield replace(candidate, text=label + candidate.text, statements=tuple(group[::-1]), private=True)
 
 
-def _expired(material: Material) -> Iterator[Candidate]:
-    """Our own entries that held only until a day that has passed."""
-    for line in material.lines(material.memory):
-        ends = [found.day for found in find_dates(line.text) if pattern("holds_until").search(line.text[: found.start])]
-        if ends and line.day and line.day <= max(ends) < material.today and material.is_ours(line):
-            yield Candidate(material.memory, "", (), private=True, replaces=line)
-
-
 def extract(material: Material, encoder: Encoder) -> list[Candidate]:
     picker = _Picker(material)
     domain = domain_of(material) if material.job is Job.COMPRESS else ""
@@ -154,5 +145,5 @@ def extract(material: Material, encoder: Encoder) -> list[Candidate]:
             candidates += picked
             passed_over += [appraisal.statement] * all(each.only_update or each.doubt for each in picked)
     if material.job is Job.CONSOLIDATE:
-        candidates += [*picker.recurring(sorted(passed_over, key=lambda found: found.date)), *_expired(material)]
+        candidates += picker.recurring(sorted(passed_over, key=lambda found: found.date))
     return candidates

@@ -9,6 +9,7 @@ from ...embeddings.encoder import Encoder
 from ...language.records import Voice
 from ...workspace.forgotten import fingerprint
 from ...workspace.plans import Skipped
+from ..judging.forgetting import is_forgotten
 from ..judging.judge import Judge
 from .material import Candidate, Material
 from .placement import Placed, Placement
@@ -129,7 +130,7 @@ class _Filer:
 
 def file_candidates(material: Material, candidates: list[Candidate], encoder: Encoder) -> Filed:
     """Decide what becomes of each candidate, and note it in the material's ledger, which the caller saves."""
-    wanted = [candidate for candidate in candidates if not (candidate.text and candidate.text in material.forgotten)]
+    wanted = [each for each in candidates if not (each.text and is_forgotten(each.text, material.forgotten))]
     doubtful = [candidate for candidate in wanted if candidate.doubt]
     wanted = [candidate for candidate in wanted if not candidate.doubt]
     filed = _Filer(material, encoder).file(sorted(wanted, key=_order, reverse=True), doubtful)

@@ -7,11 +7,12 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ...language.lexicon import pattern
+from ...language.records import State
+from ...workspace.archive import archive_path
 from ...workspace.blocks import Kind
 from ...workspace.dates import find_dates
 from ...workspace.drafts import Draft
 from ...workspace.forgotten import fingerprint
-from ...workspace.layout import Workspace
 from ...workspace.placing import hidden_lines
 from ...workspace.plans import Add, Change, Remove, Update, Write
 from ...workspace.stamps import Stamp, bullet_lines
@@ -20,10 +21,6 @@ from .material import Material
 
 Build = Callable[[list[Change]], Draft]
 """Drafts a list of changes."""
-
-
-def archive_path(workspace: Workspace) -> str:
-    return workspace.relative(workspace.memory_dir / "private" / "memory-archive.md")
 
 
 class Size(NamedTuple):
@@ -142,7 +139,8 @@ def _archiving(material: Material, moved: list[Line | Add]) -> list[Change]:
     """What appends the entries to the archive, old ones as they were written, unless a killed run has already."""
     workspace = material.workspace
     path = archive_path(workspace)
-    there = {fingerprint(line.text) for line in material.lines(path)} if moved else set()
+    archived = material.lines(path) if moved else []
+    there = {fingerprint(line.text) for line in archived if line.record.state is State.LIVE}
     moved = [entry for entry in moved if fingerprint(entry.text) not in there]
     if not moved:
         return []

@@ -14,6 +14,7 @@ from ...workspace.layout import Workspace
 from ...workspace.plans import Source
 from ...workspace.sessions import Session
 from ..classifying.sections import other_subjects
+from ..judging.forgetting import is_forgotten
 from ..judging.lines import Line, entries_of, lines_of
 from .checkpoints import Ledger
 from .hearsay import Voices
@@ -106,7 +107,7 @@ class Material:
         found = [each for each in statements_of(note, entries, self.today) if each.date >= since] if has_news else []
         if found or since == date.min:
             self.notes.append(note)
-            self.statements += [statement for statement in found if statement.text not in self.forgotten]
+            self.statements += [each for each in found if not is_forgotten(each.text, self.forgotten)]
 
     @property
     def targets(self) -> list[str]:

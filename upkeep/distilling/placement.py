@@ -78,7 +78,7 @@ class Placement:
         if finding.outcome is Outcome.OUTDATED:
             return Placed.OUTDATED
         if finding.line:
-            act = self._repeat if finding.outcome is Outcome.KNOWN else self._put
+            act = self._repeat if finding.repeats else self._put
             return act(candidate, finding.line)
         if candidate.only_update:
             return self._put(candidate) if candidate.news and finding.doubted else Placed.NO_NEWS

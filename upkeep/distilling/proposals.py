@@ -10,6 +10,7 @@ from ...workspace.forgotten import Forgotten, wording
 from ...workspace.layout import Workspace
 from ...workspace.plans import Op, Source
 from ...workspace.stamps import read_stamp
+from ..judging.forgetting import is_forgotten
 from .checkpoints import load, save, state_path
 
 MOST_DOUBTS = 20
@@ -57,7 +58,9 @@ class Proposals(BaseModel):
     def of(cls, workspace: Workspace) -> "Proposals":
         queue, forgotten = load(cls, state_path(workspace, _FILE)), Forgotten(workspace)
         queue.waiting = [
-            item for item in queue.waiting if not any(text in forgotten for text in (item.text, item.old) if text)
+            item
+            for item in queue.waiting
+            if not any(is_forgotten(text or "", forgotten) for text in (item.text, item.old))
         ]
         return queue
 

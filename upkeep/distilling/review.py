@@ -53,7 +53,8 @@ def _change(proposal: Proposal, old: Line | None, material: Material) -> Change:
         return Add(path, text, (proposal.heading,), day, Origin.OWNER, outside, sources=sources, approved=True)
     if text:
         return Update(path, old.number, old.raw, text, day, Origin.OWNER, sources=sources, approved=True)
-    return Remove(path, old.number, old.raw, sources=sources, approved=True)
+    cause = next(iter(sources), None)
+    return Remove(path, old.number, old.raw, retired=True, successor=cause, sources=sources, approved=True)
 
 
 def _still_to_do(proposals: list[Proposal], material: Material) -> list[tuple[Proposal, Line | None]]:

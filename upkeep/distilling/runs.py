@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from math import inf
 
 from ...embeddings.encoder import Encoder
+from ...workspace.archive import archive_path
 from ...workspace.drafts import Draft
 from ...workspace.forgotten import fingerprint
 from ...workspace.layers import Note
@@ -23,7 +24,7 @@ from .dated_notes import as_dated, is_current, is_filed
 from .distillers import Asking, Distiller
 from .domains import domain_of
 from .filing import file_candidates
-from .limits import archive_path, fit
+from .limits import fit
 from .links import follow_move
 from .material import Candidate, Job, Material
 from .proposals import Proposal, Proposals
@@ -85,7 +86,8 @@ class _Run:
             return Add(path, text, (heading,), candidate.day, outside=outside, sources=sources, approved=approved)
         if text:
             return Update(path, old.number, old.raw, text, candidate.day, sources=sources, approved=approved)
-        return Remove(path, old.number, old.raw, sources=sources, approved=approved)
+        cause = next(iter(sources), None)
+        return Remove(path, old.number, old.raw, retired=True, successor=cause, sources=sources, approved=approved)
 
     def _proposal(self, offer: Candidate, material: Material) -> Proposal:
         old = redact(offer.replaces.raw) if offer.replaces else None

@@ -24,8 +24,8 @@ from ...workspace.text import regular, without_comments
 from ...workspace.writer import Writer
 from ..distilling.checkpoints import state_path
 from ..distilling.proposals import Proposal, Proposals
+from ..judging.forgetting import claim_hashes
 from ..judging.readers import Readers
-from ..judging.sketches import sketches_of
 from .matching import Match, Query, folded, is_page_about, matches_in, name_of
 
 _ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4})+")
@@ -118,7 +118,7 @@ def _chosen(writer: Writer, removals: list[Remove], only: Collection[Source | Wr
 
 
 def _fingerprints(workspace: Workspace, query: Query, removals: list[Remove]) -> Iterator[str]:
-    """Those of each removed entry and of its lines that match, with the traces by which a rewording is known."""
+    """Those of each removed entry and of its lines that match, with the traces by which their claims are known."""
     for path, alike in groupby(removals, key=lambda removal: removal.path):
         note, hidden = workspace.note(path), hidden_lines(regular(workspace.read(path)).split("\n"))
         for removal in alike:
@@ -127,9 +127,9 @@ def _fingerprints(workspace: Workspace, query: Query, removals: list[Remove]) ->
             shared, group = bool(note and note.shared and not marked), note.group if note else None
             matching = [line for line in lines if query.in_line(line)]
             for entry in {removal.old, *matching}:
-                sketched = entry in matching or len(lines) == 1
+                claims = claim_hashes(entry, query.in_line) if entry in matching or len(lines) == 1 else ()
                 yield fingerprint(entry)
-                yield from traces(entry, sketches_of(entry, query) if sketched else (), shared=shared, group=group)
+                yield from traces(entry, claims, shared=shared, group=group)
 
 
 def forget(

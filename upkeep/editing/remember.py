@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from ...language.keywords import content_terms
 from ...language.records import Act, Record, Standing, voice_of
-from ...language.subjects import Subjects, side_by_side
+from ...language.subjects import Subjects, side_by_side, with_subject
 from ...language.surroundings import under_headings
 from ...language.words import wording
 from ...workspace.blocks import Kind
@@ -21,7 +21,7 @@ from ...workspace.sessions import Audience, Session
 from ...workspace.stamps import given_text
 from ...workspace.writer import Writer
 from ..classifying import sections
-from ..judging.conflicts import checked_files, with_conflicts
+from ..judging.conflicts import checked_files, with_conflicts, with_nearest
 from ..judging.known import Finding, Outcome
 from ..judging.lines import Line, entries_of, lines_of
 from ..judging.readers import Readers
@@ -57,6 +57,7 @@ def remember(
 ) -> Report:
     """File a fact, unless its readers know it already. In MEMORY.md and USER.md it replaces the one that it updates.
 
+    What those two only seem to say already goes to the day's note with the same readers, since the judge can be wrong.
     Outside the main session it goes to the day's note, whatever `to` says. A text marked `<!-- private -->` never
     goes to a shared file.
     """
@@ -66,13 +67,7 @@ def remember(
     marked = is_marked(text) or is_marked(f"## {category or ''}")
     if in_doubt or (marked and to is not Destination.MEMORY):
         to = Destination.PRIVATE
-    text = _fact(text)
-    path = {
-        Destination.MEMORY: workspace.long_term_path,
-        Destination.USER: lambda: workspace.root_file("USER.md"),
-        Destination.DAILY: lambda: day_note(workspace, today, Audience.GROUP if workspace.group else Audience.SHARED),
-        Destination.PRIVATE: lambda: private_note(workspace, today),
-    }[to]()
+    text, path = _fact(text), _path(writer, to)
     # A guest must not learn from a verdict what the private note holds.
     unchecked = in_doubt or (to is Destination.PRIVATE and writer.session is not Session.MAIN)
     if not unchecked:
@@ -82,18 +77,54 @@ def remember(
     headings = _ITEMS if daily else _headings(readers, text, to, category)
     with writer:
         if daily:
-            add = Add(path, f"{writer.now:%H:%M} {text}", headings, origin=origin)
-            record = Record(voice=voice_of(origin), standing=Standing.RECORDED, written=today).read(text)
-            # Only of what happened does the minute matter. Anything else that is said twice in a day is said once.
-            record = replace(record, clock=record.clock or f"{writer.now:%H:%M}" * (record.act is Act.EVENT))
+            add, record = _item(writer, path, text, origin)
         else:
             add, record = filed(workspace, Add(path, text, headings, today, origin))
         finding = Finding(Outcome.NEW) if unchecked else readers.of([path], [record]).check(record)
         if finding.outcome is Outcome.KNOWN:
             return writer.apply([], [Skipped(text, "already known", finding.sources)])
-        draft = writer.draft([add if daily else replacement(writer, finding, add) or add])
+        if daily:
+            changes, skipped = [add], []
+        elif finding.outcome is Outcome.SEEMS_KNOWN:
+            changes = _in_the_days_note(writer, add, record)
+            skipped = [Skipped(text, f"seems to be in {path} already", finding.sources)]
+        else:
+            changes, skipped = [replacement(writer, finding, add) or add], []
+        draft = writer.draft(changes)
         recalls = [fingerprint(text)] if writer.session is Session.MAIN and not in_doubt else []
-        return with_conflicts(writer.commit(draft, recalls=recalls), draft)
+        return with_nearest(with_conflicts(writer.commit(draft, skipped, recalls=recalls), draft), draft)
+
+
+def _path(writer: Writer, to: Destination) -> str:
+    workspace, today = writer.workspace, writer.now.date()
+    match to:
+        case Destination.MEMORY:
+            return workspace.long_term_path()
+        case Destination.USER:
+            return workspace.root_file("USER.md")
+        case Destination.DAILY:
+            return day_note(workspace, today, Audience.GROUP if workspace.group else Audience.SHARED)
+        case Destination.PRIVATE:
+            return private_note(workspace, today)
+
+
+def _item(writer: Writer, path: str, text: str, origin: Origin | None) -> tuple[Add, Record]:
+    """An addition to a daily note, and its record as it will stand."""
+    time = f"{writer.now:%H:%M}"
+    record = Record(voice=voice_of(origin), standing=Standing.RECORDED, written=writer.now.date()).read(text)
+    # Only of what happened does the minute matter. Anything else that is said twice in a day is said once.
+    record = replace(record, clock=record.clock or time * (record.act is Act.EVENT))
+    return Add(path, f"{time} {text}", _ITEMS, origin=origin), record
+
+
+def _in_the_days_note(writer: Writer, add: Add, record: Record) -> list[Add]:
+    """The addition, with its subject, for today's note that has the same readers. None if it stands there already."""
+    target = writer.workspace.note(add.path)
+    path = _path(writer, Destination.DAILY if target and target.shared else Destination.PRIVATE)
+    item, said = _item(writer, path, with_subject(record, add.text), add.origin)
+    lines = lines_of(writer.workspace, path)
+    visible = (line for line in lines if not (line.private and target and target.shared))
+    return [] if any(wording(line.record.text) == wording(said.text) for line in visible) else [item]
 
 
 def _headings(readers: Readers, text: str, to: Destination, category: str | None) -> tuple[str, ...]:
@@ -150,7 +181,7 @@ def replace_line(writer: Writer, text: str, place: Source) -> Report:
         change: Update | Remove = Update(old.path, old.number, old.raw, text, writer.now.date(), Origin.OWNER)
         related = not content_terms(old.record.text).isdisjoint(content_terms(text))
         if related and any(side_by_side(old.record, line.record).subjects is not Subjects.DIFFERENT for line in same):
-            change = Remove(old.path, old.number, old.raw, sources=(place,))
+            change = Remove(old.path, old.number, old.raw, sources=(place,), retired=True, successor=same[0].place)
         elif same and not related:
             # Most likely a command from an earlier listing, whose lines have moved.
             raise InputError(

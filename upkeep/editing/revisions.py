@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from textwrap import indent
 
 from ...workspace.blocks import BULLET, FENCE, HEADING, Kind, indent_of
@@ -15,7 +16,7 @@ from ...workspace.mark_spellings import has_mark
 from ...workspace.placing import is_marked
 from ...workspace.plans import Add, Op, Origin, Remove, Report, Source, Update, Write, Written
 from ...workspace.secrets import redact
-from ...workspace.stamps import as_text, given_text
+from ...workspace.stamps import as_text, given_text, struck_out
 from ...workspace.text import printable, regular
 from ...workspace.writer import Writer
 from ..judging.conflicts import conflicts, with_conflicts
@@ -73,15 +74,12 @@ def forget_line(writer: Writer, place: Source) -> Report:
 
 
 def _struck(line: str, kind: Kind) -> str:
-    def strike(text: str) -> str:
-        return f"~~{text.replace('~~', '').replace('~', '&#126;')}~~"
-
     text, opening, comments = line.partition("<!--")
     if kind is Kind.ROW:
-        return _CELL.sub(lambda cell: strike(cell[0]), text) + opening + comments
+        return _CELL.sub(lambda cell: struck_out(cell[0]), text) + opening + comments
     start = bullet.end() if (bullet := BULLET.match(text)) else len(text) - len(text.lstrip())
     said = text[start:].rstrip()
-    return line[:start] + strike(said) + line[start + len(said) :] if said else line
+    return line[:start] + struck_out(said) + line[start + len(said) :] if said else line
 
 
 def _amend(draft: Draft, passages: Passages, passage: Passage, add: Add) -> None:
@@ -147,11 +145,12 @@ def settle(writer: Writer, pair: str, *, keep_newer: bool) -> Report:
         conflict = next((each for each in conflicts(writer.workspace) if each.id == pair), None)
         if conflict is None:
             raise InputError(f"there is no pair {pair!r}; `memsearch conflicts` lists them")
-        loser = conflict.older if keep_newer else conflict.newer
+        loser, winner = (conflict.older, conflict.newer) if keep_newer else (conflict.newer, conflict.older)
         line = next(line for line in lines_of(writer.workspace, loser.path) if line.number == loser.line)
         if not line.editable:
             raise InputError(
                 f"{loser.path}:{loser.line} has children, is in a table, or is kept by another tool; "
                 "correct or forget that line instead"
             )
-        return writer.apply([Remove(line.path, line.number, line.raw, sources=(line.place,), approved=True)])
+        removal = Remove(line.path, line.number, line.raw, sources=(line.place,), approved=True)
+        return writer.apply([replace(removal, retired=True, successor=Source(winner.path, winner.line))])

@@ -6,9 +6,11 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
+from itertools import islice
 from typing import TypeVar
 
 from ...language.changes import Change, change_between
+from ...language.keywords import share_found
 from ...language.words import wording
 from ...workspace.drafts import Draft
 from ...workspace.entries import parse_entries
@@ -16,13 +18,15 @@ from ...workspace.errors import InputError, WorkspaceError
 from ...workspace.jsonfiles import read_state, write_state
 from ...workspace.layout import Workspace
 from ...workspace.patches import digest
-from ...workspace.plans import Conflict, Op, Quoted, Report
+from ...workspace.plans import Conflict, Op, Quoted, Report, Source
 from ...workspace.writer import Writer
 from .line_index import LineIndex
 from .lines import Line, lines_in, lines_of
 
 R = TypeVar("R", bound=Report)
 _FILE = "conflicts.json"
+_MOST_NEAREST = 3
+_LEAST_SHARED = 0.4  # of the shorter line's terms
 
 
 def checked_files(workspace: Workspace) -> tuple[str, str]:
@@ -87,8 +91,8 @@ def _drafted(draft: Draft) -> Iterator[Line]:
                 yield from lines_in(note, parse_entries(text, private=not note.shared))
 
 
-def with_conflicts(report: R, draft: Draft) -> R:
-    """The report, with the pairs that the draft's new lines are part of, numbered as they stand after it."""
+def _lines_and_news(report: Report, draft: Draft) -> tuple[list[Line], list[Line]]:
+    """The lines of both files as they stand after the draft, and those among them that it wrote."""
     files = checked_files(draft.workspace)
     written = {
         (change.path, wording(change.text.partition("\n")[0]))
@@ -96,8 +100,30 @@ def with_conflicts(report: R, draft: Draft) -> R:
         if change.path in files and change.op in (Op.ADD, Op.UPDATE)
     }
     lines = list(_drafted(draft)) if written else []
-    news = [line for line in lines if (line.path, wording(line.text)) in written]
+    return lines, [line for line in lines if (line.path, wording(line.text)) in written]
+
+
+def with_conflicts(report: R, draft: Draft) -> R:
+    """The report, with the pairs that the draft's new lines are part of."""
+    lines, news = _lines_and_news(report, draft)
     return replace(report, conflicts=_among(draft.workspace, lines, news)) if news else report
+
+
+def with_nearest(report: Report, draft: Draft) -> Report:
+    """The report, with the lines most like the new one, so that its writer can name one that is outdated."""
+    lines, news = _lines_and_news(report, draft)
+    if not news:
+        return report
+    new = news[0]
+    shown = {Source(line.path, line.line) for pair in report.conflicts for line in (pair.older, pair.newer)}
+
+    def is_alike(line: Line) -> bool:
+        texts = line.record.text, new.record.text
+        return max(share_found(*texts), share_found(*reversed(texts))) >= _LEAST_SHARED
+
+    others = (line for line in LineIndex(lines).near(new.record) if line.place not in {new.place, *shown})
+    nearest = islice(filter(is_alike, others), _MOST_NEAREST)
+    return replace(report, nearest=tuple(Quoted(line.path, line.number, line.text) for line in nearest))
 
 
 def keep_both(writer: Writer, ids: Collection[str]) -> tuple[Conflict, ...]:

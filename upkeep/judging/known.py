@@ -10,6 +10,7 @@ from ...language.changes import Change, announces
 from ...language.records import Act, Record, Standing, Voice
 from ...language.sentences import split
 from ...language.subjects import stands_alone
+from ...language.words import wording
 from ...workspace.plans import Source
 from .judge import Judge
 from .line_index import LineIndex
@@ -17,8 +18,11 @@ from .lines import NOT_YET_WRITTEN, Line
 
 
 class Outcome(Enum):
+    """`KNOWN` is the same text. `SEEMS_KNOWN` is the judge's guess, so a person's words are still written somewhere."""
+
     NEW = auto()
     KNOWN = auto()
+    SEEMS_KNOWN = auto()
     REPLACES = auto()
     OUTDATED = auto()
 
@@ -35,6 +39,10 @@ class Finding:
     doubted: tuple[Line, ...] = ()
 
     @property
+    def repeats(self) -> bool:
+        return self.outcome in (Outcome.KNOWN, Outcome.SEEMS_KNOWN)
+
+    @property
     def sources(self) -> tuple[Source, ...]:
         return (self.line.place,) if self.line and self.line.is_written else ()
 
@@ -42,6 +50,12 @@ class Finding:
 def _age(line: Line) -> tuple[date, int]:
     """Sorts the newest last. What is kept and undated is taken to be current."""
     return line.day or (date.max if line.record.standing is Standing.KEPT else date.min), line.number
+
+
+def _is_same_text(old: Record, new: Record) -> bool:
+    """A week later "Dentist on Tuesday" may be another visit, though "Deploys go out on Tuesday" is the same fact."""
+    same_days = not old.days or set(new.days) <= set(old.days)
+    return wording(old.text) == wording(new.text) and (same_days or new.lasts)
 
 
 class Known(LineIndex):
@@ -101,7 +115,8 @@ class Known(LineIndex):
         if repeats:
             newest = max(repeats, key=_age)
             if not any(line.record.standing is not Standing.KEPT and _age(line) > _age(newest) for line in doubted):
-                return Finding(Outcome.KNOWN, newest)
+                same = [line for line in repeats if _is_same_text(line.record, record)]
+                return Finding(Outcome.KNOWN, max(same, key=_age)) if same else Finding(Outcome.SEEMS_KNOWN, newest)
         for line in filter(later, others):
             if judge.change(record, line.record) is Change.REPLACES:
                 return Finding(Outcome.OUTDATED, line)
