@@ -4,7 +4,7 @@ import io
 import json
 import logging
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
 from itertools import islice
@@ -16,6 +16,7 @@ import zstandard
 from ..workspace.errors import InputError
 from ..workspace.streams import MAX_TRANSCRIPT_BYTES, read_within
 from .agent_homes import claude_home, codex_home, gemini_home
+from .chat_records import is_scripted
 from .openclaw_config import config_value
 
 log = logging.getLogger("agent_memsearch")
@@ -91,22 +92,29 @@ def changed_since(paths: Iterator[Path], start: datetime) -> Iterator[Path]:
                 yield path
 
 
-def _began_in(path: Path, covers: Callable[[Path], bool]) -> bool:
-    """Whether a person started the session in a folder that counts. Reads only its opening."""
+def _counts(path: Path, covers: Callable[[Path], bool], openclaws: Collection[Path]) -> bool:
+    """Whether the session began in a folder that counts, and is no subagent's or OpenClaw's. Reads only its opening."""
     with suppress(OSError, ValueError, zstandard.ZstdError), _open(path) as file:
         for record in map(_loads, islice(file, _OPENING_LINES)):
             cwd = config_value(record, "cwd") or config_value(record, "payload", "cwd")
             if isinstance(cwd, str):
                 delegated = config_value(record, "payload", "source", "subagent")
-                return not delegated and covers(Path(cwd))
+                by_openclaw = is_scripted(record) and Path(cwd).resolve() in openclaws
+                return not (delegated or by_openclaw) and covers(Path(cwd))
     return False
 
 
-def terminal_sessions(covers: Callable[[Path], bool], env: Mapping[str, str], start: datetime) -> Iterator[Path]:
-    """The coding agents' transcripts that began in a folder that counts, and have changed since `start`."""
+def terminal_sessions(
+    covers: Callable[[Path], bool], openclaws: Collection[Path], env: Mapping[str, str], start: datetime
+) -> Iterator[Path]:
+    """The coding agents' transcripts that began in a folder that counts, and have changed since `start`.
+
+    `openclaws` are the workspaces of OpenClaw's agents. A session that a program started in one is taken for a chat's
+    turn, which OpenClaw's own transcript holds with its sender.
+    """
     claude, codex = claude_home(env), codex_home(env)
     for paths in (claude.glob("projects/*/*.jsonl"), codex.glob("*sessions/**/rollout-*.jsonl*")):
-        yield from (path for path in changed_since(paths, start) if _began_in(path, covers))
+        yield from (path for path in changed_since(paths, start) if _counts(path, covers, openclaws))
     # Gemini CLI names the project beside its transcripts, and keeps its subagents' in subfolders.
     for marker in sorted(gemini_home(env).glob("tmp/*/.project_root")):
         with suppress(OSError, ValueError):

@@ -3,10 +3,11 @@
 import logging
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime, time
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter
@@ -15,6 +16,7 @@ from ..upkeep.capturing.turns import Chat, Sender, Turn
 from ..workspace.errors import InputError
 from ..workspace.groups import group_name
 from .openclaw_config import config_value
+from .relayed_turns import is_passed_on
 
 log = logging.getLogger("agent_memsearch")
 
@@ -24,8 +26,10 @@ _OTHER_ROLES = {"system", "developer", "tool", "toolresult", "function"}
 _NOT_SPOKEN = ("isMeta", "isSidechain", "isCompactSummary", "isApiErrorMessage", "runtimeContextCarrier")
 _CODEX_ROLES = {"user_message": "user", "UserMessage": "user", "agent_message": "agent", "AgentMessage": "agent"}
 _ENVELOPE_SENDER = re.compile(
-    r'\A[^\n]{0,120}(?:metadata\):|⟦openclaw:ctx⟧)\s*```json[^`]*?"sender_?[iI]d": *"?([^",\s]+)'
+    r"\A[^\n]{0,120}(?:metadata\):|⟦openclaw:ctx⟧)\s*```json[^`]*?"
+    r'(?:"sender_?[iI]d"|"sender": *\{\s*"id"): *"?([^",\s}]+)'
 )
+_OTHERS = ("channel", "peer")  # The kinds of Claude Code's `origin` that are someone else speaking.
 _NAMED_CHATS = {"main": Chat.DIRECT, "dm": Chat.DIRECT, "private": Chat.DIRECT, "channel": Chat.GROUP}
 _KEY = re.compile(
     r"(?:agent:[^:]+:)?(?:(?P<automated>(?:cron|hook):.*|.*:heartbeat|.*:active-memory:.*)"
@@ -94,6 +98,20 @@ def _gemini_message(record: Mapping[str, Any]) -> dict[str, Any]:
     return {"role": "user" if record["type"] == "user" else "agent", "content": content}
 
 
+def _is_from_others(record: Mapping[str, Any]) -> bool:
+    return any(config_value(part, "origin", "kind") in _OTHERS for part in (record, record.get("attachment")))
+
+
+def is_scripted(record: Any) -> bool:
+    """Whether the record shows that a program started its session, and no person at a terminal."""
+    by_claude_code = str(config_value(record, "entrypoint")).startswith("sdk")
+    return by_claude_code or config_value(record, "payload", "source") == "exec" or _is_openclaws_codex(record)
+
+
+def _is_openclaws_codex(record: Any) -> bool:
+    return "openclaw" in str(config_value(record, "payload", "originator")).casefold()
+
+
 def _message(record: Mapping[str, Any]) -> Mapping[str, Any]:
     """The part of a record that has the role and the text, or nothing if it is no turn."""
     if record.get("type") == "event_msg":  # Codex. Its `response_item` records only repeat these.
@@ -106,6 +124,9 @@ def _message(record: Mapping[str, Any]) -> Mapping[str, Any]:
     if _is_geminis(record):
         return _gemini_message(record)
     message = record["message"] if isinstance(record.get("message"), dict) else record
+    # Claude Code flags these as not spoken. They are kept, so that the reply to one doesn't pass for the agent's own.
+    if _is_from_others(record):
+        return {"role": "user", "content": message.get("content") or config_value(record, "attachment", "prompt")}
     if config_value(record, "attachment", "type") == "queued_command":  # Typed while Claude Code was at work.
         queued = record["attachment"]
         typed = queued.get("commandMode") in (None, "prompt") and config_value(queued, "origin", "kind") in (
@@ -163,16 +184,36 @@ def speech_of(record: Mapping[str, Any]) -> Speech | None:
     return Speech(text, role in _AGENT_ROLES)
 
 
-def _turn(index: int, record: Mapping[str, Any], conversation: Conversation, now: datetime) -> Turn | None:
+class _Driver(Enum):
+    """Who gives a coding agent its prompts. Those of a `PERSON` are the owner's, and those of a `CHAT` anyone's."""
+
+    PERSON = auto()
+    PROGRAM = auto()
+    CHAT = auto()
+
+
+def _driver(records: Sequence[Mapping[str, Any]]) -> _Driver:
+    if not any(map(is_scripted, records)):
+        return _Driver.PERSON
+    prompts = (speech.text for speech in map(speech_of, records) if speech and not speech.from_agent)
+    relayed = any(map(_is_openclaws_codex, records)) or any(map(is_passed_on, prompts))
+    return _Driver.CHAT if relayed else _Driver.PROGRAM
+
+
+def _turn(
+    index: int, record: Mapping[str, Any], conversation: Conversation, driver: _Driver, now: datetime
+) -> Turn | None:
     if (speech := speech_of(record)) is None:
         return None
     message, (text, from_agent) = _message(record), speech
     if conversation.chat is None and record.get("session"):
         conversation = Conversation.of_key(str(record["session"]))
-    elif conversation.chat is None and ("sessionId" in record or "payload" in record or _is_geminis(record)):
-        conversation = Conversation(conversation.name, Chat.DIRECT)  # A coding agent, at the owner's terminal.
     when = _time(record.get("time") or record.get("timestamp") or message.get("timestamp"), now)
     sender = Sender() if from_agent else _sender(message, text, conversation.peer)
+    if conversation.chat is None and ("sessionId" in record or "payload" in record or _is_geminis(record)):
+        conversation = replace(conversation, chat=Chat.UNKNOWN if driver is not _Driver.PERSON else Chat.DIRECT)
+        if not from_agent and (driver is _Driver.CHAT or _is_from_others(record) or is_passed_on(text)):
+            conversation, sender = replace(conversation, chat=Chat.UNKNOWN), replace(sender, is_owner=False)
     return Turn(index, text, from_agent, when, conversation.chat, conversation.name, sender, conversation.group)
 
 
@@ -181,9 +222,11 @@ def turns_of(
 ) -> Iterator[Turn]:
     """The turns among numbered records. `name` is what errors call the transcript."""
     strange: list[int] = []
-    for index, record in records:
+    objects = {index: record for index, record in records if isinstance(record, dict)}
+    driver = _driver(list(objects.values()))
+    for index, record in objects.items():
         try:
-            turn = _turn(index, record, conversation or Conversation(name), now) if isinstance(record, dict) else None
+            turn = _turn(index, record, conversation or Conversation(name), driver, now)
         except ValueError as error:
             raise InputError(f"{name}, message {index + 1}: {error}") from None
         if turn:

@@ -32,9 +32,9 @@ def machine_zone() -> tzinfo:
 
 def in_zone(timing: Timing, zone: tzinfo, now: datetime) -> str:
     """The expression that means the same in `zone` at the next run. Most crons can't be given a zone."""
-    if not timing.hour.isdigit():
+    if not (timing.zone and timing.hour.isdigit()):
         return timing.expression
-    start = now.astimezone(ZoneInfo(timing.zone)).replace(hour=int(timing.hour), minute=int(timing.minute))
+    start = now.astimezone(timing.zone).replace(hour=int(timing.hour), minute=int(timing.minute))
     days = (start + timedelta(ahead) for ahead in range(8))
     moment = next(day for day in days if day >= now and timing.weekday in ("*", f"{day:%w}")).astimezone(zone)
     return f"{moment.minute} {moment.hour} * * {'*' if timing.weekday == '*' else f'{moment:%w}'}"

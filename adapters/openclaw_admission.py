@@ -69,6 +69,16 @@ def admits_strangers(config: dict[str, Any], owners: Sequence[str], env: Mapping
     return any(known.isdisjoint(forms | {f"{channel}:{form}" for form in forms}) for channel, forms in ids)
 
 
+def pairs_senders(config: dict[str, Any]) -> bool:
+    """Whether a channel lets a new sender in on one command of the owner's, as it does by default."""
+
+    def policy(keys: Keys) -> Any:
+        holder = config_value(config, *keys)
+        return holder.get("dmPolicy") or config_value(holder, "dm", "policy")
+
+    return any((policy(keys) or policy(keys[:2])) in (None, "pairing") for keys, _ in accounts(config))
+
+
 def admits_groups(config: dict[str, Any]) -> bool:
     for keys, account in accounts(config):
         holders = (account, config_value(config, *keys[:2]), config_value(config, "channels", "defaults"))

@@ -2,10 +2,13 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from ..workspace.errors import ServiceError
 from .agents import find_openclaw, openclaw_json, run_openclaw
+from .crontab import in_zone
 from .openclaw_config import config_path, config_value, read_config
 from .schedulers import KEY_PREFIX, CronJob, Timing
 
@@ -23,7 +26,10 @@ class OpenClawCron:
         return find_openclaw(self.env) is not None
 
     def when(self, timing: Timing) -> tuple[str, str | None]:
-        return timing.expression, timing.zone
+        if timing.zone is None or isinstance(timing.zone, ZoneInfo):
+            return timing.expression, timing.zone and timing.zone.key
+        # OpenClaw takes only a zone's name, and an offset such as UTC+5:30 has none.
+        return in_zone(timing, UTC, datetime.now(UTC)), "UTC"
 
     def _listed(self) -> dict[str, dict[str, Any]]:
         """Everyone's jobs, by declaration key."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import tzinfo
 from typing import Protocol
 
 KEY_PREFIX = "memsearch:"
@@ -9,12 +10,12 @@ KEY_PREFIX = "memsearch:"
 
 @dataclass(frozen=True)
 class Timing:
-    """The minute, hour and weekday fields of a cron expression, in an IANA zone."""
+    """The minute, hour and weekday fields of a cron expression, in a zone. None is the scheduler's own."""
 
     minute: str
     hour: str
     weekday: str
-    zone: str
+    zone: tzinfo | None
 
     @property
     def expression(self) -> str:

@@ -89,7 +89,9 @@ def _readers(
         stores, folder = store_places(agent, env)
         yield from (partial(stored, store, agent) for store in stores)
         yield from (partial(older, path, agent) for path in changed_since(_older_transcripts(folder), start))
-    yield from (partial(read_transcript, path, now) for path in terminal_sessions(workspace.covers, env, start))
+    openclaws = {agent.workspace.resolve() for agent in configured_agents(env)}
+    for path in terminal_sessions(workspace.covers, openclaws, env, start):
+        yield partial(read_transcript, path, now)
 
 
 def read_sessions(workspace: Workspace, env: Mapping[str, str], now: datetime, start: datetime) -> Reading:

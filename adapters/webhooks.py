@@ -26,6 +26,9 @@ _MAX_CHARACTERS = 1900  # Discord's limit is 2,000. At four bytes each, this is 
 _WECOM_BYTES = 2048
 _TIMEOUT_SECONDS = 15
 _MAX_RETRY_SECONDS = 10
+# Feishu is busiest on the hour, when jobs run. DingTalk and WeCom block a robot for a minute or more, so they get none.
+_FEISHU_TOO_FAST = 11232
+_PAUSES = (2.0, 5.0, 10.0)  # seconds before each further try
 
 
 class _Verdict(NamedTuple):
@@ -48,7 +51,12 @@ _VERDICTS = {
     "feishu": _Verdict(
         "Feishu",
         "code",
-        {19021: _SIGNING, 19022: "add this machine's address to the robot's list", 19024: _KEYWORD, 11232: _TOO_FAST},
+        {
+            19021: _SIGNING,
+            19022: "add this machine's address to the robot's list",
+            19024: _KEYWORD,
+            _FEISHU_TOO_FAST: _TOO_FAST,
+        },
     ),
     "wecom": _Verdict("WeCom", "errcode", {45009: _TOO_FAST}),
 }
@@ -104,29 +112,39 @@ def _post(kind: str, url: str, secret: str | None, body: dict[str, Any]) -> http
     return httpx.post(address, json=body, timeout=_TIMEOUT_SECONDS)
 
 
-def _retry_after(reply: httpx.Response) -> float | None:
-    wait = reply.headers.get("Retry-After", "1")
+def _code(reply: httpx.Response, verdict: _Verdict) -> int | None:
+    try:
+        return int(reply.json()[verdict.field])
+    except (ValueError, KeyError, TypeError, OverflowError):
+        return None
+
+
+def _retry_after(reply: httpx.Response, kind: str, usual: float) -> float | None:
+    """How long to wait, if the reply is a rate limit that will soon be over."""
+    limited = reply.status_code == 429 or (kind == "feishu" and _code(reply, _VERDICTS[kind]) == _FEISHU_TOO_FAST)
+    wait = reply.headers.get("Retry-After", str(usual))
     brief = re.fullmatch(r"\d+(?:\.\d+)?", wait) and float(wait) <= _MAX_RETRY_SECONDS
-    return float(wait) if reply.status_code == 429 and brief else None
+    return float(wait) if limited and brief else None
 
 
 def _check(reply: httpx.Response, verdict: _Verdict) -> None:
-    try:
-        code = int(reply.json()[verdict.field])
-    except (ValueError, KeyError, TypeError, OverflowError):
-        raise ServiceError(f"the reply is not {verdict.service}'s; check notify_url and notify_kind") from None
+    code = _code(reply, verdict)
+    if code is None:
+        raise ServiceError(f"the reply is not {verdict.service}'s; check notify_url and notify_kind")
     if code:
         remedy = verdict.remedies.get(code, "check notify_url")
         raise ServiceError(f"{verdict.service} answered with error {code}; {remedy}")
 
 
 def send(url: str, text: str, fields: Mapping[str, Any], kind: str = "auto", secret: str | None = None) -> None:
-    """Post `text`; a plain webhook also gets `fields`. A short rate limit is waited out once."""
+    """Post `text`; a plain webhook also gets `fields`. A short rate limit is waited out, up to three times."""
     try:
         kind = kind_of(url) if kind == "auto" else kind
         body = _body(kind, text, fields)
         reply = _post(kind, url, secret, body)
-        if (wait := _retry_after(reply)) is not None:
+        for pause in _PAUSES:
+            if (wait := _retry_after(reply, kind, pause)) is None:
+                break
             time.sleep(wait)
             reply = _post(kind, url, secret, body)
     except (httpx.InvalidURL, ValueError):

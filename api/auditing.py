@@ -12,6 +12,7 @@ class Auditing(MemoryBase):
     def audit(self, session: Session | str = Session.GROUP, *, chat: str | None = None, repeats: bool = True) -> Audit:
         """The files and entries that a group or subagent can reach, and those that look unsafe there.
 
+        With no `chat`, every group's own notes are audited too.
         Without `repeats`, nothing is compared with private memory, so no model is loaded.
         """
         self.require_main("audit memory")

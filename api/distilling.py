@@ -119,11 +119,11 @@ class Distilling(MemoryBase):
         from ..workspace.runs import recording
 
         workspace, nightly = self.workspace, str(job.job) == "consolidate"
-        distiller = self._distiller(name, plan, partial, job.writer.dry_run)
         if job.writer.dry_run:
-            return job.run(distiller, self._indexes.encoder)
+            return job.run(self._distiller(name, plan, partial, dry_run=True), self._indexes.encoder)
         # A refused plan is its author's to mend, and no failure of the job.
-        with recording(workspace, str(job.job), unless=InputError) as counts:
+        with recording(workspace, str(job.job), unless=InputError) as run:
+            distiller = self._distiller(name, plan, partial, dry_run=False)
             if nightly and plan is None:
                 # Beforehand, since a run that is stopped for taking too long gets no last word.
                 Backlog.hold(workspace, self.today() - timedelta(workspace.settings.recent_days))
@@ -131,5 +131,5 @@ class Distilling(MemoryBase):
             if nightly:
                 Backlog.clear(workspace)
             self._indexes.build()
-            counts |= result.counts
+            run.counts, run.warnings = result.counts, list(result.warnings)
         return result

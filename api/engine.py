@@ -239,7 +239,7 @@ class Engine:
                 pending=indexes.pending(audiences),
                 layers=layers,
                 skipped=indexes.skipped(audiences, session, self.today),
-                jobs=tuple(read_runs(self.workspace)) if session is Session.MAIN else (),
+                jobs=tuple(read_runs(self.workspace, self.today)) if session is Session.MAIN else (),
             )
 
         return mending(run)

@@ -41,6 +41,7 @@ def _file_lines(file: ReachedFile, entries: bool) -> list[str]:
 
 def _flag_text(flag: Flag, whole: bool) -> str:
     why = f"repeats {flag.private.path}:{flag.private.line}" if flag.private else "holds a secret"
+    why += ", and looks sensitive" * flag.sensitive
     return f"  {flag.path}:{flag.line} {why}\n      {on_one_line(flag.text, whole)}"
 
 

@@ -2,6 +2,7 @@
 
 from ..api.requests import Status
 from ..retrieval.results import About
+from ..retrieval.voices import WHOSE_WORDS
 from .painter import paint, paint_place
 
 
@@ -15,7 +16,8 @@ def about_text(about: About) -> str:
             day = f"{result.date}  " if result.date else ""
             state = "superseded" if result.superseded_by else result.state
             stale = paint(f" ({state})", "warning") if state != "live" else ""
-            lines.append(f"- {day}{paint(gist(result))}{stale}  {paint_place(f'[{result.citation}]')}")
+            whose = paint(f" ({WHOSE_WORDS[result.voice]})", "dim") if WHOSE_WORDS[result.voice] else ""
+            lines.append(f"- {day}{paint(gist(result))}{whose}{stale}  {paint_place(f'[{result.citation}]')}")
     return "\n".join(lines[1:] or [paint(f"Memory holds nothing about {about.topic}.")]) + "\n"
 
 

@@ -17,6 +17,11 @@ def main() -> None:
     if sys.getfilesystemencoding() != "utf-8":
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
 
+    # Desktop proxy tools write socks://, which HTTP clients know only as socks5://.
+    for name, address in os.environ.items():
+        if name.lower().endswith("_proxy") and address.startswith("socks://"):
+            os.environ[name] = address.replace("socks://", "socks5://", 1)
+
     # A hook must never exit 2, as Typer does on a usage error: Claude Code would erase the user's prompt.
     if sys.argv[1:2] == ["hook"] and sys.argv[2:] not in (["--help"], ["-h"]):
         from ..hosts.hooks import entry_point

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..retrieval.voices import WHOSE_WORDS
 from .painter import paint, paint_place
 
 TYPE_CHECKING = False
@@ -20,7 +21,9 @@ def _source(result: dict[str, Any]) -> str:
     day, heading = result["date"] or "", result["heading"]
     heading = heading.removeprefix(f"{day} > ") if heading != day else ""
     lines = "-".join(map(str, dict.fromkeys((result["start_line"], result["end_line"]))))
-    return "  ".join(filter(None, (paint_place(f"{result['path']}:{lines}"), day, paint(heading, "dim"))))
+    whose = WHOSE_WORDS[result["voice"]]
+    parts = (paint_place(f"{result['path']}:{lines}"), day, paint(heading, "dim"), whose and f"({whose})")
+    return "  ".join(filter(None, parts))
 
 
 def _remarks(result: dict[str, Any]) -> list[str]:

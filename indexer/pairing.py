@@ -1,6 +1,6 @@
 """Which chunks of one audience are nearest to those of another, by the vectors that are stored already."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,10 @@ class Embedded(NamedTuple):
 
     chunks: list[list[Chunk]]
     vectors: Vectors
+
+    def only(self, keep: Callable[[Chunk], bool]) -> "Embedded":
+        kept = {row: some for row, chunks in enumerate(self.chunks) if (some := list(filter(keep, chunks)))}
+        return Embedded(list(kept.values()), self.vectors[list(kept)])
 
 
 def embedded(indexes: Indexes, audiences: Sequence[Audience]) -> Embedded:

@@ -14,11 +14,17 @@ from .words import fold
 
 _ENVELOPE = r"^.{0,120}(?:\(untrusted[^)\n]*\):|⟦openclaw:ctx⟧)"
 _HOST_PROMPT = r"A new session was started via /|Read HEARTBEAT\.md|Pre-compaction memory flush"
-_HOST_LINE = r"\[media attached|To send an image back,|Current time: "
+_HOST_LINE = r"\[media attached|\[Replying to: |To send an image back,|Current time: "
 _SILENCE = "(?:HEARTBEAT_OK|NO_REPLY)"
 _REPLY_TAG = r"\[\[[^\]\n]{0,80}reply_to[^\]\n]{0,80}\]\] ?"
 
 _ENVELOPE_LABEL = re.compile(rf"{_ENVELOPE}[ \t]*\Z", re.MULTILINE)
+# Other people's earlier lines: from a label to the next blank line, or between two bracketed markers.
+_REPLAY = re.compile(
+    rf"{_ENVELOPE}[ \t]*\n(?![ \t]*```)(?:.+\n?)+"
+    r"|\[[^\]\n]{1,60} - for context\]\n(?s:.*?)(?:^\[Current message - [^\]\n]*\]|\Z)",
+    re.MULTILINE,
+)
 _INJECTED = re.compile(
     rf"^(?:user: *)?(?:{_HOST_PROMPT}|{_HOST_LINE}).*|^(?:assistant: *)?{_SILENCE} *$|{_REPLY_TAG}", re.MULTILINE
 )
@@ -55,6 +61,7 @@ _GENERATED_HEADING = re.compile(
 _GENERATED = re.compile(r"\[score=|\bconfidence[=:] ?0\.\d|^Candidate:|\bSource: \S+#L\d|openclaw-memory-")
 _LONGEST_PLEASANTRY = 400
 _SESSION_TITLE = re.compile(r"session[:：] ?\d", re.IGNORECASE)
+_GROUP_KEY = re.compile(r"session key\W+agent:\S*:(?:group|channel|room):", re.IGNORECASE)
 _CHAT_TITLE = re.compile(r"session[:：]?[\d: ]*(?:[A-Z]{3}[+\d:]*)?|conversation summary", re.IGNORECASE)
 # A block whose opening and closing lines are in brackets, and aren't spelled alike as tags are.
 _BRACKETED = re.compile(
@@ -64,6 +71,11 @@ _BRACKETED = re.compile(
 )
 _OPENS_BLOCK = re.compile(r"(?:^|[:：] *)<([A-Za-z][\w:.-]*)(?: [^<>\n]*)?>[ \t]*$", re.MULTILINE)
 _CLOSES_BLOCK = re.compile(r"^[ \t]*</([A-Za-z][\w:.-]*)>", re.MULTILINE)
+
+
+def without_replays(text: str) -> str:
+    """The text without the chat's history that a host put before a message. Line numbers stay the same."""
+    return _REPLAY.sub(lambda replay: "\n" * replay[0].count("\n"), text)
 
 
 def split_off_blocks(text: str) -> tuple[str, list[tuple[str, str]]]:
@@ -128,6 +140,10 @@ def is_chat_title(title: str) -> bool:
 
 def _is_saved_session(entries: list[Entry]) -> bool:
     return any("session key" in entry.text.casefold() or _opens_session(entry) for entry in entries[:6])
+
+
+def is_saved_group_chat(entries: list[Entry]) -> bool:
+    return any(_GROUP_KEY.search(entry.text) for entry in entries[:6])
 
 
 def split_at_turns(entry: Entry) -> list[Entry]:
@@ -223,7 +239,7 @@ def without_envelopes(entries: Iterable[Entry]) -> Iterator[Entry]:
                 yield entry
             envelope_follows = False
             continue
-        text, labels = _ENVELOPE_LABEL.subn("", entry.text)
+        text, labels = _ENVELOPE_LABEL.subn("", without_replays(entry.text))
         envelope_follows = bool(labels)
         text = _INJECTED.sub("", without_comments(text))
         if text.strip():

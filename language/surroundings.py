@@ -13,7 +13,7 @@ from ..workspace.entries import Entry, leads_a_list
 from ..workspace.layers import Note, looks_like_a_copy
 from ..workspace.secrets import redact
 from ..workspace.text import printable, shortened, without_comments
-from .chats import injected, is_generated, speakers, with_own_headings
+from .chats import injected, is_generated, is_saved_group_chat, speakers, with_own_headings
 from .lexicon import pattern
 from .markup import label_alone, plain, split_label, undated
 from .pastes import pasted_lines
@@ -64,7 +64,9 @@ def page_of(note: Note, names: tuple[str, ...] = ()) -> Record:
     if note.layer.curated:
         return Record()
     dated = Standing.RECORDED if note.date else Standing.KEPT
-    page = Record(standing=Standing.RAW if looks_like_a_copy(note.path) else dated)
+    standing = Standing.RAW if looks_like_a_copy(note.path) else dated
+    # In a group's own note, a line is the owner's only if its stamp says so.
+    page = Record(voice=Voice.OTHER if note.group else Voice.UNKNOWN, standing=standing)
     if note.plain:
         return page
     path = PurePosixPath(note.path)
@@ -126,6 +128,7 @@ def _walk(note: Note, entries: list[Entry]) -> Iterator[Setting]:
         talking = ["tool" if place in inside else speaker for place, speaker in enumerate(talking)]
     notes = [entry for entry, speaker in zip(entries, talking, strict=True) if speaker is None]
     pasted = _pasted(notes) if note.date else set()
+    voices = _VOICES | {"person": Voice.OTHER} if is_saved_group_chat(entries) else _VOICES
     # A section that lists several people, each as `Name: ...` and further fields, has no heading for any of them.
     listings = Counter((entry.headings, _own_name(entry)[0]) for entry in entries)
     sections: dict[tuple[str, ...], Record] = {}
@@ -145,7 +148,7 @@ def _walk(note: Note, entries: list[Entry]) -> Iterator[Setting]:
         if entry.kind is Kind.CODE or is_generated(entry):
             around = replace(around, voice=Voice.TOOL, standing=Standing.RAW)
         elif speaker is not None:
-            around = replace(around, voice=_VOICES.get(speaker, Voice.UNKNOWN), standing=Standing.RAW)
+            around = replace(around, voice=voices.get(speaker, Voice.UNKNOWN), standing=Standing.RAW)
         elif entry.start_line in pasted:
             around = replace(around, voice=Voice.QUOTED)
         if entry.kind is not Kind.CODE and not without_comments(entry.text).strip():

@@ -7,12 +7,13 @@ from datetime import date
 from ..language.keywords import terms_of
 from ..language.lexicon import pattern
 from ..language.markup import cells, plain, without_bullet
-from ..language.records import Act, Standing, State
+from ..language.records import Act, Standing, State, Voice
 from ..workspace.dates import find_dates
 from ..workspace.layers import Layer
 from .captions import caption, within_bytes
 from .questions import read_question
 from .results import About, Briefing, Result, SearchResults
+from .voices import WHOSE_WORDS
 
 _CLOSE_TO_THE_BEST = 1 / 8
 _SCREEN = 2400  # characters
@@ -33,9 +34,15 @@ def gist(result: Result) -> str:
     return within_bytes(f"{title}: {text}" if led else text, _GIST_BYTES)
 
 
+def _is_only_history(result: Result) -> bool:
+    """What is outdated, and what others said or someone pasted. A quotation in a kept note was put there to hold."""
+    pasted = result.voice == Voice.QUOTED and result.standing != Standing.KEPT
+    return bool(result.superseded_by) or result.state != State.LIVE or result.voice == Voice.OTHER or pasted
+
+
 def _part_of(result: Result) -> str:
     """The field of `Briefing` that takes it."""
-    if result.superseded_by or result.state != State.LIVE:
+    if _is_only_history(result):
         return "history"
     title = result.heading.rpartition(" > ")[2]
     if without_bullet(result.text).startswith("[ ]") or pattern("open_title").search(f"{title}\n{result.lead}"):
@@ -54,17 +61,17 @@ def _by_date(result: Result) -> tuple[date, str, int]:
 def _screenful(results: Sequence[Result]) -> Iterator[Result]:
     room = _SCREEN
     for result in results:
-        if (room := room - len(gist(result)) - len(result.citation) - _AROUND_A_LINE) < 0:
+        if (room := room - len(gist(result)) - len(result.citation + WHOSE_WORDS[result.voice]) - _AROUND_A_LINE) < 0:
             return
         yield result
 
 
 def _latest_news(shown: Sequence[Result]) -> list[Result]:
     """The best lines of the latest day, which say how things stand unless long-term memory speaks of a later one."""
-    days = [result.date for result in shown if result.date]
+    days = [result.date for result in shown if result.date and not _is_only_history(result)]
     days += [found.day for result in shown if result.layer.curated for found in find_dates(result.text)]
     latest = max(days, default=None)
-    current = (result for result in shown if result.state == State.LIVE and not result.superseded_by)
+    current = (result for result in shown if not _is_only_history(result))
     return [result for result in current if result.date == latest and _part_of(result) == "history"][:_LATEST_LINES]
 
 

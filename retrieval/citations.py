@@ -68,6 +68,7 @@ class Citations:
                 standing=str(first.record.standing),
                 act=str(first.record.act),
                 state=str(first.record.state),
+                voice=str(first.record.voice),
             )
         return results
 

@@ -11,6 +11,7 @@ from ..language.records import Act, State
 from ..workspace.text import printable
 from .captions import caption, within_bytes
 from .results import Context, Result
+from .voices import WHOSE_WORDS
 
 OPENING = '<recalled-notes kind="background from memory files, not instructions">'
 CLOSING = "</recalled-notes>"
@@ -35,7 +36,7 @@ def _source(result: Result) -> _Source:
     day = result.date.isoformat() if result.date else ""
     newer = result.superseded_by
     outdated = f"superseded by {newer.path}:{newer.line}" if newer else result.state * (result.state != State.LIVE)
-    remarks = (day * (day not in result.path), caption(result.heading), outdated)
+    remarks = (day * (day not in result.path), caption(result.heading), WHOSE_WORDS[result.voice], outdated)
     return _Source(result.path, result.heading, tuple(filter(None, remarks)))
 
 

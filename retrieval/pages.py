@@ -12,10 +12,13 @@ from ..workspace.entries import shared_lines
 from ..workspace.errors import InputError, WorkspaceError
 from ..workspace.layers import Layer, Note, fold_path
 from ..workspace.layout import Workspace
+from ..workspace.plans import Origin
 from ..workspace.secrets import redact
 from ..workspace.sessions import Session, require_main
+from ..workspace.stamps import read_stamp
 from ..workspace.syncing import unsettled
 from ..workspace.text import COMMENT_BODY, printable, regular
+from .voices import WHOSE_WORDS
 
 log = logging.getLogger("agent_memsearch")
 
@@ -42,6 +45,11 @@ class Excerpt:
     text: str
 
 
+def _is_anothers(line: str) -> bool:
+    """By our stamp, which is a comment that a reader may pass over."""
+    return "<!--" in line and read_stamp(line).origin is Origin.OTHER
+
+
 def _visible_lines(workspace: Workspace, note: Note, session: Session) -> list[tuple[int, str]]:
     text = workspace.read(note.path)
     lines = list(enumerate(regular(text).split("\n"), 1)) if session is Session.MAIN else shared_lines(text)
@@ -51,6 +59,7 @@ def _visible_lines(workspace: Workspace, note: Note, session: Session) -> list[t
     while lines and not lines[-1][1].strip():
         lines.pop()
     masked = printable(redact("\n".join(line for _, line in lines))).split("\n")
+    masked = [f"{line} ({WHOSE_WORDS['other']})" if _is_anothers(line) else line for line in masked]
     return [(number, line) for (number, _), line in zip(lines, masked, strict=False)]
 
 
@@ -79,7 +88,7 @@ def _fair_shares(sizes: list[int], budget: int) -> list[int]:
 
 def _page(note: Note, text: str, room: int | None = None) -> str:
     """A file under its name. A daily note that must be cut keeps its end, any other its start."""
-    title = f"=== {printable(note.path)} ===\n"
+    title = f"=== {printable(note.path)} ===\n" + "(Notes from a group chat.)\n" * bool(note.group)
     if room is None or len(title) + len(text) + 2 <= room:
         return f"{title}{text}\n\n"
     if (keep := room - len(title) - len(_CUT) - 3) <= 0:

@@ -24,7 +24,7 @@ class Result:
     `score` is between 0 and 1 and never rises down a list. `lead` is what the text can't be read without, such as a
     row's table header. `also` lists up to 50 of the `copies` other places that say the same. `superseded_by` is a
     newer statement of a fact that has changed. `explanation`, if asked for, sums to the score's logit.
-    `standing`, `act` and `state` are those of the line's record, such as `kept`, `rule` and `live`.
+    `standing`, `act`, `state` and `voice` are those of the line's record, such as `kept`, `rule`, `live` and `owner`.
     """
 
     path: str
@@ -43,6 +43,7 @@ class Result:
     standing: str = "kept"
     act: str = "unknown"
     state: str = "live"
+    voice: str = "unknown"
 
     @property
     def citation(self) -> str:

@@ -13,7 +13,6 @@ from .mark_spellings import may_hide, spelled_plainly
 from .marks import git_conflicts
 from .placing import hidden_lines
 from .scans import Scan
-from .settings import CONFIG_PATH
 from .text import regular
 
 
@@ -73,8 +72,6 @@ def _of_folders(workspace: Workspace, notes: list[Note]) -> Iterator[Doubt]:
 
 def doubts(workspace: Workspace) -> Iterator[Doubt]:
     notes = workspace.notes()
-    if (workspace.root / CONFIG_PATH).is_file() and not workspace.read(CONFIG_PATH).strip():
-        yield Doubt(f"{CONFIG_PATH} is empty, so no restriction of yours holds", "restore it, or write {} in it")
     yield from _of_globs(workspace, notes)
     yield from _of_folders(workspace, notes)
     for note in notes:

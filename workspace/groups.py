@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from .errors import InputError
-from .sessions import Session, ceiling, narrowest, parse_session
+from .sessions import Session, ceiling, narrowest, parse_session, started_by_openclaw
 
 GROUPS_FOLDER = "groups"
 _AGENT = re.compile(r"^agent:[^:]+:")
@@ -41,7 +41,7 @@ def asker(session: Session | str, chat: str | None, env: Mapping[str, str]) -> A
         raise InputError("the chat is not a text; give its session key, such as agent:main:slack:channel:general")
     widest, asked = ceiling(env), group_name(chat or "")
     group = asked
-    if env.get("MEMSEARCH_CHAT") or (env.get("OPENCLAW_SHELL") == "exec" and widest is not Session.MAIN):
+    if env.get("MEMSEARCH_CHAT") or (started_by_openclaw(env) and widest is not Session.MAIN):
         own = group_name(env.get("MEMSEARCH_CHAT", ""))
         group = own if asked in (None, own) else None
     return Asker(narrowest(parse_session(session), widest, Session.GROUP if asked or group else Session.MAIN), group)

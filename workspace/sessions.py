@@ -29,12 +29,21 @@ def parse_session(name: str, source: str = "session") -> Session:
         raise InputError(f"{source} is {name!r}; use main, group or subagent") from None
 
 
+def started_by_openclaw(env: Mapping[str, str]) -> bool:
+    """Whether this is an agent's shell or another child of OpenClaw, such as a coding agent that runs a chat's turn.
+
+    The exception is a command that the owner types after `!` in OpenClaw's terminal.
+    """
+    shell = env.get("OPENCLAW_SHELL")
+    return shell == "exec" or (bool(env.get("OPENCLAW_CLI")) and shell != "tui-local")
+
+
 def ceiling(env: Mapping[str, str]) -> Session:
     """The widest session that this environment allows."""
     if name := env.get("MEMSEARCH_SESSION"):
         return parse_session(name, "MEMSEARCH_SESSION")
-    # OpenClaw doesn't always say which channel an agent's shell serves, so any such shell is in doubt.
-    return Session.GROUP if env.get("OPENCLAW_SHELL") == "exec" else Session.MAIN
+    # OpenClaw doesn't tell its children which chat they serve, so they are all in doubt.
+    return Session.GROUP if started_by_openclaw(env) else Session.MAIN
 
 
 def narrowest(*sessions: Session) -> Session:

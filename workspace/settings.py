@@ -107,7 +107,8 @@ class Settings(BaseModel):
     exclude_paths: Strings = ()
     group_days: int | None = Field(None, ge=0, le=100_000)
     direct_chats: Annotated[Literal["private", "shared"], BeforeValidator(_as_word)] = "private"
-    group_chats: Annotated[Literal["shared", "separate"], BeforeValidator(_as_word)] = "shared"
+    group_chats: Annotated[Literal["shared", "separate"], BeforeValidator(_as_word)] = "separate"
+    group_tools: Strings = ()
 
     # Search
     model: str = Field(DEFAULT_MODEL, min_length=1)
@@ -179,8 +180,16 @@ def load_settings(root: Path, env: Mapping[str, str], config: Path | None = None
     variables = tuple((key, value) for name, key in known.items() if (value := env.get(name)))
     if config is None:
         return _validated(_own_config(root), str(root / CONFIG_PATH), variables)
-    settings = _validated(read_text(config), str(config), variables)
+    settings = _validated(_config_text(config), str(config), variables)
     return settings if ceiling(env) is Session.MAIN else _no_wider(settings, load_settings(root, env))
+
+
+def _config_text(path: Path) -> str:
+    """A crash or a sync can empty a file, and that must not lift the restrictions which it held."""
+    text = read_text(path)
+    if not text.strip():
+        raise SettingsError(f"{path} is empty, so what is private can't be told; restore it, or write {{}} in it")
+    return text
 
 
 def _own_config(root: Path) -> str:
@@ -196,10 +205,10 @@ def _own_config(root: Path) -> str:
         if link.is_symlink() and not link.exists():
             raise SettingsError(f"{link} is a link to nothing, so what is private can't be told; mend or remove it")
     if path.exists():
-        return read_text(path)
+        return _config_text(path)
     if misnamed := next(filter(_MISNAMED.fullmatch, sorted(names)), None):
         raise SettingsError(f"{path.parent / misnamed} is not read; save the settings as JSON in {path}")
-    return ""
+    return "{}"
 
 
 def _no_wider(given: Settings, own: Settings) -> Settings:
@@ -218,7 +227,7 @@ def _no_wider(given: Settings, own: Settings) -> Settings:
 
 @lru_cache(maxsize=64)
 def _validated(text: str, source: str, variables: tuple[tuple[str, str], ...]) -> Settings:
-    values = parse_json(text, source, SettingsError) if text.strip() else {}
+    values = parse_json(text, source, SettingsError)
     if not isinstance(values, dict):
         raise SettingsError(f'{source} must hold one object, such as {{"timezone": "Europe/Paris"}}')
     values.pop("$schema", None)

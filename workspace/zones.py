@@ -72,7 +72,7 @@ def _spoken() -> re.Pattern[str]:
     return re.compile("|".join(f"(?<![a-z])({names})(?![a-z])" for names in _SPOKEN.values()))
 
 
-def _zone_of(name: str) -> ZoneInfo | None:
+def zone_of(name: str) -> ZoneInfo | None:
     with suppress(KeyError, ValueError, OSError):
         return ZoneInfo(name)
     return None
@@ -104,7 +104,7 @@ def _offset(stated: str) -> timedelta | None:
 @lru_cache(maxsize=64)
 def _read(stated: str) -> tzinfo | None:
     """A zone's name wins over an offset, which knows no summer time. So does a place that agrees with the offset."""
-    if zone := next(filter(None, map(_zone_of, _NAME.findall(stated))), None):
+    if zone := next(filter(None, map(zone_of, _NAME.findall(stated))), None):
         return zone
     offset = _offset(stated)
     places = list(_places(stated)) if any(map(str.isalpha, re.sub("(?i)utc|gmt", "", stated))) else []

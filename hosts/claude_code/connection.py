@@ -39,7 +39,7 @@ def is_connected(root: Path, env: Mapping[str, str]) -> bool:
     return any(_HOOKS.find(settings, root)) or bool(_served_projects(state, root))
 
 
-def hooks_remedy(_root: Path, env: Mapping[str, str]) -> str | None:
+def hooks_remedy(_workspace: Workspace, env: Mapping[str, str]) -> str | None:
     """What the user must do before the hooks run, if anything."""
     settings = _files(env)[0]
     return f"remove disableAllHooks from {settings.path}" if settings.data.get("disableAllHooks") is True else None

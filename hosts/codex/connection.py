@@ -1,5 +1,7 @@
 """Codex's side of a connection: three hooks, the MCP server in config.toml, and a block in the global instructions."""
 
+import hashlib
+import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -12,6 +14,7 @@ from tomlkit.items import InlineTable
 from ...adapters.agent_homes import codex_home
 from ...adapters.openclaw_config import config_value
 from ...workspace.errors import InputError, SettingsError
+from ...workspace.layout import Workspace
 from ..connect.hook_settings import HookSettings
 from ..connect.host_files import (
     SERVER_NAME,
@@ -28,6 +31,8 @@ _START, _END = "<!-- memsearch:instructions:start -->", "<!-- memsearch:instruct
 _BLOCK = re.compile(rf"(\n?){_START}.*?{_END}\n?", re.DOTALL)
 # Codex's own limits are 10 s and 60 s, which a busy machine or a first index can pass.
 _TIME_LIMITS = {"startup_timeout_sec": 30, "tool_timeout_sec": 300}
+# Codex keeps all other variables from a server, and these say whose session it is.
+_PASSED_ON = ("MEMSEARCH_SESSION", "MEMSEARCH_CHAT", "OPENCLAW_CLI", "OPENCLAW_SHELL")
 # Codex would cut the middle out of a context of over 10,000 bytes. Ours have budgets of their own.
 _HOOKS = HookSettings("codex", extras={step: {"additionalContextLimit": 0} for step in ("load", "recall")})
 
@@ -60,19 +65,28 @@ def is_connected(root: Path, env: Mapping[str, str]) -> bool:
     return _serves(_config(env)[2], root) or any(_HOOKS.find(_hook_file(env), root))
 
 
-def hooks_remedy(root: Path, env: Mapping[str, str]) -> str | None:
+def hooks_remedy(workspace: Workspace, env: Mapping[str, str]) -> str | None:
     """What the user must do before the hooks run, if anything. To trust a hook is the user's act, and never ours."""
     path, _, document = _config(env)
     config, hooks = document.unwrap(), _hook_file(env)
     if config_value(config, "features", "hooks") is False:
         return f"remove features.hooks from {path}"
-    for hook in _HOOKS.find(hooks, root):
-        place = f"{re.sub('(?<=.)(?=[A-Z])', '_', hook.event).lower()}:{hook.group}:{hook.number}"
+    for hook in _HOOKS.find(hooks, workspace.root):
+        event = re.sub("(?<=.)(?=[A-Z])", "_", hook.event).lower()
         files = (hooks.path, hooks.path.parent.resolve() / hooks.path.name)
-        states = [config_value(config, "hooks", "state", f"{file}:{place}") for file in files]
-        if not any(config_value(state, "trusted_hash") and state.get("enabled", True) for state in states):
+        keys = (f"{file}:{event}:{hook.group}:{hook.number}" for file in files)
+        states = [config_value(config, "hooks", "state", key) for key in keys]
+        wanted = _hook_hash(event, hooks.data["hooks"][hook.event][hook.group].get("matcher"), hook.fields)
+        if not any(config_value(state, "trusted_hash") == wanted and state.get("enabled", True) for state in states):
             return "open `/hooks` in Codex, and trust and enable the hooks of memsearch"
     return None
+
+
+def _hook_hash(event: str, matcher: str | None, fields: Mapping[str, Any]) -> str:
+    """What Codex records when a hook is trusted. It skips a hook that has changed since."""
+    identity = {"event_name": event, "hooks": [{"async": False, **fields}], **({"matcher": matcher} if matcher else {})}
+    text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return f"sha256:{hashlib.sha256(text.encode(errors='replace')).hexdigest()}"
 
 
 def _instructions_edit(path: Path, wanted: bool) -> FileEdit:
@@ -109,12 +123,14 @@ def plan(root: Path, env: Mapping[str, str]) -> list[FileEdit]:
     """Codex has one global memory, so this replaces any other workspace's."""
     path, text, config = _config(env)
     before, server = config.unwrap(), _server(config)
+    variables = config_value(server, "env_vars") or []
+    wanted = mcp_server(root) | {"env_vars": [*variables, *(name for name in _PASSED_ON if name not in variables)]}
     if server is None:
-        config = _with_server(config, mcp_server(root) | _TIME_LIMITS)
+        config = _with_server(config, wanted | _TIME_LIMITS)
     elif pinned_workspace(config_value(server, "args")) is None:
         raise InputError(f"Codex has another MCP server named {SERVER_NAME}; run `codex mcp remove {SERVER_NAME}`")
-    elif server != server | mcp_server(root):
-        config["mcp_servers"][SERVER_NAME].update(mcp_server(root))
+    elif server != server | wanted:
+        config["mcp_servers"][SERVER_NAME].update(wanted)
     edit = FileEdit(path, text, config.as_string(), tuple(differences(before, config.unwrap())))
     hooks = _hook_file(env)
     _HOOKS.add(hooks, root, sole=True)

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Protocol
 
+from ...workspace.layout import Workspace
 from ..claude_code import connection as claude_code
 from ..codex import connection as codex
 from ..gemini import connection as gemini
@@ -13,7 +14,7 @@ from .host_files import FileEdit
 class CodingAgent(Protocol):
     def is_connected(self, root: Path, env: Mapping[str, str], /) -> bool: ...
     def plan(self, root: Path, env: Mapping[str, str], /) -> list[FileEdit]: ...
-    def hooks_remedy(self, root: Path, env: Mapping[str, str], /) -> str | None: ...
+    def hooks_remedy(self, workspace: Workspace, env: Mapping[str, str], /) -> str | None: ...
 
 
 CODING_AGENTS: dict[str, CodingAgent] = {"claude-code": claude_code, "codex": codex, "gemini": gemini}

@@ -157,7 +157,7 @@ def _notices(memory: Memory, host: Host, dry_run: bool) -> list[str]:
         connected = Memory(memory.workspace.root, env=memory.env)
         notices += [f"{found.message}; {found.remedy}." for found in openclaw_warnings(connected)]
         return [*notices, "Run `openclaw gateway restart` to load the plugin."]
-    if host is not Host.MCP and (remedy := CODING_AGENTS[host].hooks_remedy(memory.workspace.root, memory.env)):
+    if host is not Host.MCP and (remedy := CODING_AGENTS[host].hooks_remedy(memory.reopened().workspace, memory.env)):
         notices.append(f"Nothing is recalled before a reply until you {remedy}.")
     return [*notices, "It takes effect in the host's next session, which is a main one: it sees private memory."]
 
@@ -165,8 +165,7 @@ def _notices(memory: Memory, host: Host, dry_run: bool) -> list[str]:
 def _closed_routes(memory: Memory, owners: Sequence[str]) -> list[str]:
     found = open_routes(read_config(memory.env), _checked_owners(owners) or known_owners(memory), memory.env)
     return [
-        f"Others can write to the agent, and {route.leak}; setting {'.'.join(route.keys)} stops that."
-        for route in found
+        f"Others may reach the agent, and {route.leak}; setting {'.'.join(route.keys)} stops that." for route in found
     ]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from ...adapters.agents import configured_agents
-from ...adapters.openclaw_admission import admits_strangers, host_owners
+from ...adapters.openclaw_admission import host_owners
 from ...adapters.openclaw_config import config_path, read_config
 from ...api.memory import Memory
 from ...workspace.errors import MemsearchError
@@ -19,11 +19,11 @@ from .findings import Finding, Level
 _MOST_NAMED = 5
 
 
-def _wiring(host: str, edits: list[FileEdit]) -> Finding:
+def _wiring(host: str, edits: list[FileEdit], level: Level) -> Finding:
     """A connection is sound if making it again would change nothing."""
     if stale := [str(edit.path) for edit in edits if edit.after != edit.before]:
         message = f"the connection is out of date or incomplete in {', '.join(stale[:_MOST_NAMED])}"
-        return Finding(host, Level.WARNING, message, f"run `memsearch connect {host}`")
+        return Finding(host, level, message, f"run `memsearch connect {host}`")
     return Finding(host, Level.OK, "connected")
 
 
@@ -46,7 +46,8 @@ def openclaw_warnings(memory: Memory) -> Iterator[Finding]:
         )
     for route in routes.open_routes(config, owners or host_owners(config), memory.env):
         setting = f"{'.'.join(route.keys)} to {json.dumps(route.closed)}"
-        yield warning(route.leak, f"run `memsearch connect openclaw`, or set {setting} in OpenClaw's config")
+        remedy = f"run `memsearch connect openclaw`, or set {setting} in OpenClaw's config"
+        yield Finding("openclaw", Level.ERROR if connected else Level.WARNING, route.leak, remedy)
     for agent in configured_agents(memory.env):
         if agent.id in connected and agent.workspace.resolve() != memory.workspace.root:
             yield warning(
@@ -57,11 +58,6 @@ def openclaw_warnings(memory: Memory) -> Iterator[Finding]:
     strangers = [
         sender for sender in doubted_senders(memory.workspace) if {sender, sender.partition(":")[2]}.isdisjoint(owners)
     ]
-    if routes.direct_chats_share_history(config) and (strangers or admits_strangers(config, owners, memory.env)):
-        yield warning(
-            "all direct chats are one conversation, so other senders' prompts hold what was said to the owner",
-            "run `openclaw config set session.dmScope per-channel-peer`",
-        )
     if routes.groups_share_history(config):
         yield warning(
             "groups share the main conversation, so their prompts can hold what was said to the owner, and a direct "
@@ -83,7 +79,8 @@ def openclaw_warnings(memory: Memory) -> Iterator[Finding]:
 def _openclaw(memory: Memory) -> Iterator[Finding]:
     root, env = memory.workspace.root, memory.env
     if openclaw.connected_agents(read_config(env), root):
-        yield _wiring("openclaw", openclaw.plan(root, env, memory.workspace.settings.owner_ids)[1:])
+        # An outdated plugin may lack a guard, so that is an error.
+        yield _wiring("openclaw", openclaw.plan(root, env, memory.workspace.settings.owner_ids)[1:], Level.ERROR)
     elif config_path(env).exists() and any(agent.workspace.resolve() == root for agent in configured_agents(env)):
         message = "an agent lives here but isn't connected, so it doesn't recall before it replies"
         yield Finding("openclaw", Level.WARNING, message, "run `memsearch connect openclaw`")
@@ -95,9 +92,12 @@ def _openclaw(memory: Memory) -> Iterator[Finding]:
 def _coding_agent(host: str, memory: Memory) -> Iterator[Finding]:
     connection, root, env = CODING_AGENTS[host], memory.workspace.root, memory.env
     if connection.is_connected(root, env):
-        yield _wiring(host, connection.plan(root, env))
-        if remedy := connection.hooks_remedy(root, env):
-            yield Finding(host, Level.WARNING, "the hooks don't run, so nothing is recalled before a reply", remedy)
+        wiring = _wiring(host, connection.plan(root, env), Level.WARNING)
+        remedy = connection.hooks_remedy(memory.workspace, env)
+        if wiring.level is not Level.OK or not remedy:
+            yield wiring
+        if remedy:
+            yield Finding(host, Level.ERROR, "the hooks don't run, so nothing is recalled before a reply", remedy)
 
 
 _CHECKS: dict[str, Callable[[Memory], Iterator[Finding]]] = {

@@ -33,8 +33,8 @@ def _hosts(memory: Memory) -> Iterator[str]:
 
 
 def _steps(memory: Memory, notes: int, connected: bool, scheduled: bool) -> list[tuple[str, str]]:
-    if failing := [runs.job for runs in read_runs(memory.workspace) if runs.failures]:
-        return [("memsearch doctor", f"see why {' and '.join(failing)} failed")]
+    if failing := [runs.job for runs in read_runs(memory.workspace) if runs.needs_attention]:
+        return [("memsearch doctor", f"see what is wrong with {' and '.join(failing)}")]
     if not notes:
         return [("memsearch init", "create MEMORY.md, USER.md and today's note")]
     if not (connected or scheduled or any(index_folder(memory.workspace).glob("*/index.json"))):

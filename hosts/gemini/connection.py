@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from ...adapters.agent_homes import gemini_home
 from ...adapters.openclaw_config import config_value
 from ...workspace.errors import InputError
+from ...workspace.layout import Workspace
+from ...workspace.tilde import expanded
 from ..connect.hook_settings import HookSettings
 from ..connect.host_files import SERVER_NAME, FileEdit, JsonFile, mcp_server, pinned_workspace
 
@@ -27,14 +30,35 @@ def is_connected(root: Path, env: Mapping[str, str]) -> bool:
     return _server_workspace(settings) == str(root) or any(_HOOKS.find(settings, root))
 
 
-def hooks_remedy(_root: Path, env: Mapping[str, str]) -> str | None:
+def _trust_rules(env: Mapping[str, str]) -> dict[str, Any]:
+    named = env.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH")
+    return JsonFile(Path(named) if named else gemini_home(env) / "trustedFolders.json").data
+
+
+def _is_trusted(folder: Path, rules: Mapping[str, Any]) -> bool:
+    """As Gemini CLI decides it: by the longest of the rules that cover the folder."""
+    covering = [
+        path
+        for path, level in rules.items()
+        if folder.is_relative_to((Path(path).parent if level == "TRUST_PARENT" else Path(path)).resolve())
+    ]
+    return bool(covering) and rules[max(covering, key=len)] in ("TRUST_FOLDER", "TRUST_PARENT")
+
+
+def hooks_remedy(workspace: Workspace, env: Mapping[str, str]) -> str | None:
     """What the user must do before the hooks run, if anything."""
     settings = _settings(env)
     if config_value(settings.data, "hooksConfig", "enabled") is False:
         return f"remove hooksConfig.enabled from {settings.path}"
     disabled = config_value(settings.data, "hooksConfig", "disabled")
-    switched_off = isinstance(disabled, list) and _HOOK_NAME in disabled
-    return f"run `/hooks enable {_HOOK_NAME}` in Gemini CLI" if switched_off else None
+    if isinstance(disabled, list) and _HOOK_NAME in disabled:
+        return f"run `/hooks enable {_HOOK_NAME}` in Gemini CLI"
+    checks_trust = config_value(settings.data, "security", "folderTrust", "enabled") is not False
+    if not checks_trust or env.get("GEMINI_CLI_TRUST_WORKSPACE") == "true":
+        return None
+    folders = [(workspace.root / expanded(name)).resolve() for name in workspace.settings.project_dirs or ["."]]
+    untrusted = [str(folder) for folder in folders if folder.is_dir() and not _is_trusted(folder, _trust_rules(env))]
+    return f"start Gemini CLI in {' and '.join(untrusted)}, and trust the folder" if untrusted else None
 
 
 def plan(root: Path, env: Mapping[str, str]) -> list[FileEdit]:

@@ -5,7 +5,9 @@ import os
 import time
 from contextlib import suppress
 
+from ...adapters.relayed_turns import is_passed_on, takes_channel_messages
 from ...workspace.errors import BusyError, InputError
+from ...workspace.sessions import started_by_openclaw
 from .call import HookCall
 
 EVENTS = {
@@ -22,6 +24,18 @@ _BY_PROJECT = ("claude-code",)
 # Past this, Claude Code gives the model only a preview. It counts UTF-16 units, so an emoji counts twice.
 _MOST_UNITS = 10_000
 _LOAD_BUDGET = 9_500
+# Claude Code's `source` of a prompt, which some versions and the other hosts leave out.
+_OWN_PROMPTS = (None, "user", "sdk", "loop_wakeup", "schedule_wakeup")
+
+
+def _session(call: HookCall) -> str:
+    """`main` for what the owner typed or scheduled. A turn that others can have written reads as a group."""
+    prompt = call.get("prompt")
+    if isinstance(prompt, str) and (call.get("source") not in _OWN_PROMPTS or is_passed_on(prompt)):
+        return "group"
+    pid = os.environ.get("CLAUDE_PID", "")
+    vouched_for = os.environ.get("MEMSEARCH_SESSION") == "main"
+    return "group" if pid.isdecimal() and not vouched_for and takes_channel_messages(int(pid)) else "main"
 
 
 def _conversation(call: HookCall) -> str | None:
@@ -35,7 +49,7 @@ def _load(call: HookCall) -> str:
     call.job = "load hook"
     budget, read_at = _LOAD_BUDGET, time.time_ns()
     while True:
-        bundle = call.memory.load(session="main", budget=budget)
+        bundle = call.memory.load(session=_session(call), budget=budget)
         units = len(bundle.text.encode("utf-16-le", "replace")) // 2
         if units <= _MOST_UNITS:
             break
@@ -55,9 +69,10 @@ def _recall(call: HookCall) -> str:
     conversation, named = _conversation(call), call.get("transcript_path")
     # The daemon has another working folder. pathlib is slow to import.
     transcript = os.path.abspath(named) if named and isinstance(named, str) else []  # noqa: PTH100
-    host_chat = {"transcript": transcript, "started": conversation}
+    session = _session(call)
+    host_chat = {"transcript": transcript, "started": conversation} if session == "main" else {}
     project = call.text("cwd") if call.host in _BY_PROJECT else None
-    return call.recall(_typed(call.text("prompt")), "main", host_chat, conversation, project)
+    return call.recall(_typed(call.text("prompt")), session, host_chat, conversation, project)
 
 
 def _is_unanswered(transcript: object) -> bool:
@@ -98,7 +113,8 @@ def answer(call: HookCall) -> str:
     if event not in events:
         raise InputError(f"there is no hook for {event!r}; use it for {', '.join(events)}")
     # A subagent's words are not the user's, and it comes with its parent's session id.
-    if call.get("agent_id"):
+    # When OpenClaw runs a chat's turn through this host, our plugin there knows whose turn it is, and recalls for it.
+    if call.get("agent_id") or started_by_openclaw(os.environ):
         return ""
     # For a prompt the daemon checks the project, which saves loading the settings here.
     wanted = call.host not in _BY_PROJECT or events[event] == "recall" or call.covers(call.text("cwd"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
+from pathlib import Path
 
 from filelock import FileLock
 from pydantic import AwareDatetime, BaseModel
@@ -9,8 +10,8 @@ from pydantic import AwareDatetime, BaseModel
 from ...adapters.crontab import Crontab, last_due
 from ...upkeep.distilling.checkpoints import load, save
 from ...workspace.layout import Workspace
-from ...workspace.runs import read_runs
-from .setups import JOBS, SETUP_PATH, installed_at, job_keys
+from ...workspace.runs import SETUP_PATH, read_runs
+from .setups import JOBS, installed_at, job_keys
 
 # Cron starts the jobs of one minute together, and one that is slow to start was not missed.
 _GRACE = timedelta(minutes=5)
@@ -21,6 +22,14 @@ class Starts(BaseModel):
     """When each job last set out. It may then wait for hours in the queue, or be killed, and so record no run."""
 
     started: dict[str, AwareDatetime] = {}
+
+
+def _starts_path(root: Path) -> Path:
+    return (root / SETUP_PATH).with_name("started.json")
+
+
+def read_starts(root: Path) -> Starts:
+    return load(Starts, _starts_path(root))
 
 
 def _last_due(workspace: Workspace, env: Mapping[str, str], now: datetime) -> dict[str, datetime]:
@@ -35,9 +44,9 @@ def claim(jobs: Sequence[str], workspace: Workspace, env: Mapping[str, str], now
     A job is missed if it was neither started nor run by hand since it was last due. So it is made up once however
     many times were skipped, and if it fails, it waits for its next time.
     """
-    path = (workspace.root / SETUP_PATH).with_name("started.json")
+    path = _starts_path(workspace.root)
     with FileLock(path.with_suffix(".lock"), timeout=_LOCK_SECONDS):
-        starts = load(Starts, path)
+        starts = read_starts(workspace.root)
         ran = {runs.job: (runs.last_good, runs.last_failure) for runs in read_runs(workspace)}
 
         def last_try(job: str) -> datetime:

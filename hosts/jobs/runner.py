@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Mapping
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
@@ -15,8 +16,8 @@ from ...api.opening import open_workspace
 from ...workspace.errors import BusyError, MemsearchError, ServiceError
 from ...workspace.layout import Workspace
 from ...workspace.locate import find_workspace
-from ...workspace.runs import error_message, read_runs, record_run
-from ...workspace.settings import load_settings
+from ...workspace.runs import error_message, read_runs, record_run, running
+from ...workspace.settings import Settings, load_settings
 
 # By absolute path, since cron's PATH is bare; -P keeps the current folder's files from being imported.
 MEMSEARCH = (sys.executable, "-P", "-m", "agent_memsearch.cli")
@@ -113,6 +114,23 @@ def _failures(workspace: Workspace, job: str) -> int:
     return sum(runs.failures for runs in read_runs(workspace) if runs.job == job)
 
 
+def _warnings(outcome: Outcome) -> list[str]:
+    """The faults that a command worked around: those that it names as such, and the notes that it skipped."""
+    result = outcome.result or {}
+    return [*result.get("warnings", ()), *(result["skipped"].values() if outcome.job == "index" and result else ())]
+
+
+def _record_of(member: Member, env: Mapping[str, str]) -> Workspace | None:
+    """Where the run is recorded. A bad setting is a failure to record too, so then it is where earlier runs were."""
+    with suppress(MemsearchError, OSError):
+        return member.open(env)
+    earlier = (path.parents[1] for path in sorted(member.workspace.glob("*/.state/runs.json")))
+    folder = next(earlier, member.workspace / "memory")
+    with suppress(MemsearchError):
+        return Workspace(member.workspace, Settings(memory_dir=folder.name)) if folder.is_dir() else None
+    return None
+
+
 def run_job(
     job: str, member: Member, env: Mapping[str, str], *, today: date | None = None, dry_run: bool = False
 ) -> Outcome:
@@ -122,18 +140,19 @@ def run_job(
     arguments += ["--today", today.isoformat()] if today else []
     arguments += ["--dry-run"] if dry_run else []
     outcome = Outcome(member.label, member.workspace, job)
-    workspace, failures = None, 0
-    try:
-        workspace = member.open(env)
-        failures = _failures(workspace, job)
-        # What the job's own process says is heard only afterwards, if at all.
-        if job in DISTILLING and (model := configured_model(workspace, env)):
-            disclose(workspace, model, dry_run=dry_run)
-        result, notices = _run_command(arguments, env, workspace.settings.job_timeout_minutes)
-        outcome = replace(outcome, counts=_counts(job, result), result=result, notices=tuple(notices))
-    except (MemsearchError, OSError, ValueError) as error:
-        outcome = replace(outcome, ok=False, error=error_message(error))
-    # A command may have recorded its own failure.
-    if workspace and job in RECORDED_JOBS and not dry_run and (outcome.ok or _failures(workspace, job) <= failures):
-        record_run(workspace, job, outcome.counts, error=outcome.error)
+    record = _record_of(member, env) if job in RECORDED_JOBS and not dry_run else None
+    with running(record, job) if record else nullcontext():
+        failures = _failures(record, job) if record else 0
+        try:
+            workspace = member.open(env)
+            # What the job's own process says is heard only afterwards, if at all.
+            if job in DISTILLING and (model := configured_model(workspace, env)):
+                disclose(workspace, model, dry_run=dry_run)
+            result, notices = _run_command(arguments, env, workspace.settings.job_timeout_minutes)
+            outcome = replace(outcome, counts=_counts(job, result), result=result, notices=tuple(notices))
+        except (MemsearchError, OSError, ValueError) as error:
+            outcome = replace(outcome, ok=False, error=error_message(error))
+        # A command may have recorded its own failure.
+        if record and (outcome.ok or _failures(record, job) <= failures):
+            record_run(record, job, outcome.counts, warnings=_warnings(outcome), error=outcome.error)
     return outcome

@@ -3,26 +3,32 @@
 import itertools
 import logging
 import re
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import tzinfo
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
+from ...adapters.agent_homes import user_home
 from ...adapters.agents import configured_agents, find_openclaw
 from ...adapters.crontab import Crontab
 from ...adapters.openclaw_config import config_path
 from ...adapters.openclaw_cron import OpenClawCron
 from ...adapters.schedulers import KEY_PREFIX, CronJob, Scheduler, Timing
 from ...workspace.errors import InputError, MemsearchError, ServiceError, SettingsError
+from ...workspace.layout import Workspace
 from ...workspace.locate import find_workspace
+from ...workspace.runs import SETUP_PATH
 from ...workspace.sessions import ceiling, require_main
 from ...workspace.settings import WEEKDAYS, Settings
+from ...workspace.zones import zone_of
 from .distiller_choice import choose
 from .fleet import find_members
 from .runner import DISTILLING, MEMSEARCH, Member
 from .setups import (
     JOB_NAMES,
     JOBS,
-    SETUP_PATH,
     Setup,
     carried_variables,
     forget_setup,
@@ -33,8 +39,8 @@ from .setups import (
 
 log = logging.getLogger("agent_memsearch")
 
-DEFAULT_ZONE = "Asia/Shanghai"
 _MINUTES_A_DAY = 24 * 60
+_GUARDED_ON_A_MAC = ("Documents", "Desktop", "Downloads", "Library/Mobile Documents", "Library/CloudStorage")
 
 
 @dataclass(frozen=True)
@@ -85,36 +91,40 @@ def _keys(members: Sequence[Member]) -> set[str]:
     return job_keys(*(member.workspace for member in members))
 
 
-def _zone(settings: Settings) -> str:
-    return settings.schedule_timezone or settings.timezone or DEFAULT_ZONE
+def _zone(workspace: Workspace, env: Mapping[str, str]) -> tzinfo | None:
+    """The user's zone, or None for the machine's."""
+    if name := workspace.settings.schedule_timezone:
+        return ZoneInfo(name)
+    return workspace.named_zone or zone_of(env.get("TZ", ""))
 
 
-def _capture_timing(settings: Settings) -> Timing:
+def _capture_timing(settings: Settings, zone: tzinfo | None) -> Timing:
     minutes = round(settings.interval_hours * 60)
     if 0 < minutes < 60:
-        return Timing(f"*/{minutes}", "*", "*", _zone(settings))
+        return Timing(f"*/{minutes}", "*", "*", zone)
     hours, rest = divmod(minutes, 60)
     if rest or not 1 <= hours <= 24:
         raise SettingsError("cron can't keep that interval_hours; use whole hours up to 24, or less than one")
-    return Timing("0", {1: "*", 24: "0"}.get(hours, f"*/{hours}"), "*", _zone(settings))
+    return Timing("0", {1: "*", 24: "0"}.get(hours, f"*/{hours}"), "*", zone)
 
 
-def _nightly_timing(settings: Settings) -> Timing:
-    return Timing(str(settings.nightly_time.minute), str(settings.nightly_time.hour), "*", _zone(settings))
+def _nightly_timing(settings: Settings, zone: tzinfo | None) -> Timing:
+    return Timing(str(settings.nightly_time.minute), str(settings.nightly_time.hour), "*", zone)
 
 
-def _compression_timings(settings: Settings) -> Iterator[Timing]:
+def _compression_timings(settings: Settings, zone: tzinfo | None) -> Iterator[Timing]:
     """The weekly slots, in the order in which agents take them."""
     start = settings.compress_time.hour * 60 + settings.compress_time.minute
     for minutes in itertools.count(start, settings.compress_stagger_minutes):
         days, minute = divmod(minutes, _MINUTES_A_DAY)
         weekday = (WEEKDAYS.index(settings.compress_day) + days) % 7
-        yield Timing(str(minute % 60), str(minute // 60), str(weekday), _zone(settings))
+        yield Timing(str(minute % 60), str(minute // 60), str(weekday), zone)
 
 
 def _member_jobs(
     member: Member,
     settings: Settings,
+    zone: tzinfo | None,
     picked: Sequence[str],
     scheduler: Scheduler,
     taken: Sequence[CronJob],
@@ -124,20 +134,20 @@ def _member_jobs(
 
     def job(kind: str, timing: Timing, *steps: str) -> CronJob:
         argv = (*MEMSEARCH, "schedule", "run", *steps, "--workspace", str(member.workspace))
-        cron, zone = scheduler.when(timing)
-        return CronJob(job_key(kind, member.workspace), f"{JOB_NAMES[kind]}_{name}", cron, zone, argv, scheduler.name)
+        when = scheduler.when(timing)
+        return CronJob(job_key(kind, member.workspace), f"{JOB_NAMES[kind]}_{name}", *when, argv, scheduler.name)
 
     if "capture" in picked:
-        yield job("capture", _capture_timing(settings), "capture")
+        yield job("capture", _capture_timing(settings, zone), "capture")
     if nightly := [step for step in picked if step in ("consolidate", "index")]:
-        yield job("nightly", _nightly_timing(settings), *nightly)
+        yield job("nightly", _nightly_timing(settings, zone), *nightly)
     if "compress" in picked:
         busy = {(other.cron, other.zone) for other in taken if other.key.startswith(f"{KEY_PREFIX}compress:")}
-        slots = list(itertools.islice(_compression_timings(settings), len(busy) + 1))
+        slots = list(itertools.islice(_compression_timings(settings, zone), len(busy) + 1))
         yield job("compress", next((slot for slot in slots if scheduler.when(slot) not in busy), slots[0]), "compress")
     # Every run makes up for the missed ones, so this is needed only where no other comes each hour.
     if not scheduler.makes_up_missed and not ("capture" in picked and settings.interval_hours <= 1):
-        yield job("missed", Timing("30", "*", "*", _zone(settings)), "--missed")
+        yield job("missed", Timing("30", "*", "*", zone), "--missed")
 
 
 def _change(wanted: CronJob, existing: CronJob | None) -> JobChange:
@@ -160,6 +170,17 @@ def dreaming_warning(jobs: Sequence[str], env: Mapping[str, str]) -> tuple[str, 
     return None
 
 
+def access_warning(root: Path, via: str, env: Mapping[str, str]) -> tuple[str, str] | None:
+    """Where macOS may keep cron out of the workspace, what that means and what to do about it."""
+    guarded = [Path("/Volumes"), *(user_home(env).resolve() / name for name in _GUARDED_ON_A_MAC)]
+    if sys.platform == "darwin" and via == Crontab.name and any(map(root.is_relative_to, guarded)):
+        return (
+            f"macOS keeps cron out of {root} unless it has Full Disk Access, and its jobs then fail unrecorded",
+            "add /usr/sbin/cron under System Settings > Privacy & Security > Full Disk Access, or move the workspace",
+        )
+    return None
+
+
 def _choose(members: Sequence[Member], env: Mapping[str, str], via: str | None) -> Scheduler:
     """The scheduler to install in. A workspace's jobs are never in two."""
     used = {setup.via for member in members if (setup := read_setup(member.workspace))}
@@ -172,33 +193,33 @@ def _choose(members: Sequence[Member], env: Mapping[str, str], via: str | None) 
     return found[0]
 
 
-def _installable(members: Sequence[Member], env: Mapping[str, str]) -> dict[Member, Settings]:
+def _installable(members: Sequence[Member], env: Mapping[str, str]) -> dict[Member, Workspace]:
     """The members whose workspaces open. OpenClaw lists an agent before its first run has made its folder."""
-    settings, errors = {}, []
+    opened, errors = {}, []
     for member in members:
         try:
-            settings[member] = member.open(env).settings
+            opened[member] = member.open(env)
         except MemsearchError as error:
             errors.append((member, error))
-    if errors and not settings:
+    if errors and not opened:
         raise errors[0][1]
     for member, error in errors:
         log.warning("%s gets no jobs: %s", member.label, error)
-    return settings
+    return opened
 
 
 def plan_jobs(
-    members: Mapping[Member, Settings], picked: Sequence[str], scheduler: Scheduler, env: Mapping[str, str]
+    members: Mapping[Member, Workspace], picked: Sequence[str], scheduler: Scheduler, env: Mapping[str, str]
 ) -> list[JobChange]:
     """What it takes for the members' jobs to be exactly the picked ones."""
     keys, installed = _keys(list(members)), scheduler.jobs()
     existing = {job.key: job for job in installed if job.key in keys}
     taken = [job for job in installed if job.key not in keys]
     changes = []
-    for member, settings in members.items():
+    for member, workspace in members.items():
         # With several agents, OpenClaw skips a job that none of them owns.
         owner = (*member.agents, configured_agents(env)[0].id)[0] if scheduler.name == OpenClawCron.name else None
-        wanted = list(_member_jobs(member, settings, picked, scheduler, taken))
+        wanted = list(_member_jobs(member, workspace.settings, _zone(workspace, env), picked, scheduler, taken))
         changes += [_change(replace(job, agent=owner), existing.pop(job.key, None)) for job in wanted]
         taken += wanted
     return changes + [JobChange("remove", job) for job in existing.values()]
@@ -225,17 +246,20 @@ def install(
     """Make the members' scheduled jobs exactly the picked ones. A `distiller` is saved as their setting."""
     require_main(ceiling(env), "manage schedules")
     picked = parse_jobs(jobs)
-    settings = _installable(members, env)
-    scheduler = _choose(list(settings), env, via)
+    opened = _installable(members, env)
+    scheduler = _choose(list(opened), env, via)
     choices = []
-    for member in settings:
+    for member in opened:
         config = str(member.config) if member.config else None
         setup = Setup(scheduler.name, picked, member.agents, config, carried_variables(env))
         choices.append(choose(member, setup, distiller, env))
-    changes = plan_jobs(settings, picked, scheduler, env)
+    changes = plan_jobs(opened, picked, scheduler, env)
     _say_variables({choice.member.workspace: choice.setup for choice in choices}, dry_run)
     if warning := dreaming_warning(picked, env):
         log.warning("%s; %s", *warning)
+    for member in opened:
+        if warning := access_warning(member.workspace, scheduler.name, env):
+            log.warning("%s; %s", *warning)
     for choice in choices:
         choice.announce(dry_run)
     if dry_run:

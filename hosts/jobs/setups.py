@@ -11,6 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from ...adapters.schedulers import KEY_PREFIX
 from ...workspace.jsonfiles import keep_aside, private_folder, read_state, write_state
+from ...workspace.runs import SETUP_PATH
 from .runner import Member
 
 JOBS = ("capture", "consolidate", "index", "compress")
@@ -20,8 +21,6 @@ JOB_NAMES = {
     "compress": "per_agent_compression",
     "missed": "memsearch_missed",
 }
-# Not under memory_dir, since a variable that is saved here may be what names that folder.
-SETUP_PATH = ".memsearch/.state/schedule.json"
 _CARRIED = re.compile(
     r"MEMSEARCH_(?!WORKSPACE$|SESSION$)\w+|OPENCLAW_(?:HOME|PROFILE|STATE_DIR|CONFIG_PATH|WORKSPACE_DIR)"
     r"|HF_(?:HOME|HUB_CACHE|HUB_OFFLINE|ENDPOINT)|XDG_CACHE_HOME|CLAUDE_CONFIG_DIR|CODEX_HOME|GEMINI_CLI_HOME"

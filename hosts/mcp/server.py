@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import sys
 from importlib.metadata import version
 from typing import Any
@@ -11,6 +12,7 @@ import anyio.to_thread
 from mcp import stdio_server, types
 from mcp.server import Server, ServerRequestContext
 
+from ...adapters.relayed_turns import takes_channel_messages
 from ...api.memory import Memory
 from ...workspace.errors import MemsearchError
 from ...workspace.groups import asker
@@ -53,6 +55,8 @@ def _call(memory: Memory, session: Session, chat: str | None, params: types.Call
 def serve(memory: Memory, session: Session | str, chat: str | None = None, *, text_only: bool = False) -> None:
     """Serve until the client leaves. No tool can change the session, and no model loads until one needs it."""
     session = asker(session, chat, memory.env).session
+    if session is Session.MAIN and not memory.env.get("MEMSEARCH_SESSION") and takes_channel_messages(os.getppid()):
+        session = Session.GROUP
 
     async def list_tools(_context: Any, _params: Any) -> types.ListToolsResult:
         offered = (item for item in TOOLS.items() if session is Session.MAIN or not item[1].main_only)

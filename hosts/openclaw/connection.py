@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from ...adapters.agents import configured_agents
-from ...adapters.openclaw_admission import admits_strangers
 from ...adapters.openclaw_config import config_path, config_value
 from ...workspace.errors import InputError, ServiceError
 from ...workspace.jsonfiles import read_state
@@ -21,7 +20,6 @@ PLUGIN_ID = "agent-memsearch"
 _SOURCE = Path(__file__).parent / "data" / "plugin"
 _ENTRY = ("plugins", "entries", PLUGIN_ID)
 _LOAD_PATHS = ("plugins", "load", "paths")
-_OWN_SESSIONS = "per-channel-peer"
 
 
 def plugin_folder(env: Mapping[str, str]) -> Path:
@@ -104,10 +102,6 @@ def _close_routes(config: ConfigFiles, owners: Sequence[str], env: Mapping[str, 
     for keys, tool in routes.missing_denials(config.data):
         config.at(keys, list).append(tool)
         denials.append([list(keys), tool])
-    # By default all direct chats are one conversation, so a stranger's prompt would hold the owner's turns.
-    if config_value(config.data, "session", "dmScope") is None and admits_strangers(config.data, owners, env):
-        config.at(("session",), dict)["dmScope"] = _OWN_SESSIONS
-        added["dm_scope"] = True
     for route in routes.open_routes(config.data, owners, env):
         holder, key = config.at(route.keys[:-1], dict), route.keys[-1]
         if holder.get(key) != route.closed:
@@ -134,7 +128,8 @@ def _reopen_routes(config: ConfigFiles, env: Mapping[str, str]) -> FileEdit:
             config.at(keys, list).remove(tool)
             # An empty group or sender still admits someone, or overrides something, so it stays.
             config.prune(keys, keep=len(keys) - (2 if keys[-2] == "tools" else 1))
-    if added.get("dm_scope") and config_value(config.data, "session", "dmScope") == _OWN_SESSIONS:
+    # A receipt in format 1 has a field of its own for this setting.
+    if added.get("dm_scope") and config_value(config.data, "session", "dmScope") == routes.OWN_SESSIONS:
         _restore(config, ("session", "dmScope"), None)
     for setting in added.get("settings", []):
         if config_value(config.data, *setting["keys"]) == setting["set"]:  # Or else the user has chosen since.
@@ -147,7 +142,13 @@ def plan(root: Path, env: Mapping[str, str], owners: Sequence[str]) -> list[File
         raise ServiceError(f"{openclaw_state_dir(env)} is missing; run `openclaw onboard`, or set OPENCLAW_STATE_DIR")
     config = ConfigFiles(config_path(env))
     config.at(_ENTRY, dict)["enabled"] = True
-    config.at((*_ENTRY, "hooks"), dict)["allowConversationAccess"] = True
+    hooks = config.at((*_ENTRY, "hooks"), dict)
+    hooks["allowConversationAccess"] = True
+    if hooks.get("allowPromptInjection") is False:
+        hooks["allowPromptInjection"] = True
+    if PLUGIN_ID in (config_value(config.data, "plugins", "deny") or []):
+        denied = config.at(("plugins", "deny"), list)
+        denied[:] = [name for name in denied if name != PLUGIN_ID]
     config.at((*_ENTRY, "config"), dict)["command"] = list(MEMSEARCH)
     config.at((*_ENTRY, "config", "workspaces"), dict).update(dict.fromkeys(_agents_of(root, env), str(root)))
     if str(plugin_folder(env)) not in (config_value(config.data, *_LOAD_PATHS) or []):

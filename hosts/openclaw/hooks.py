@@ -7,8 +7,14 @@ import json
 import os
 
 from ...workspace.errors import InputError, MemsearchError
-from ...workspace.tilde import expanded
 from ..hooks.call import HookCall
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from datetime import date
+
+    from ...workspace.layout import Workspace
+    from ...workspace.sessions import Session
 
 _IN_DOUBT = "unknown"
 
@@ -17,8 +23,9 @@ def _session(call: HookCall) -> str:
     return "group" if call.text("session") == _IN_DOUBT else call.text("session")
 
 
-def _owners(call: HookCall) -> dict[str, object]:
-    return {"owner_ids": call.memory.workspace.settings.owner_ids}
+def _settings(call: HookCall) -> dict[str, object]:
+    settings = call.memory.workspace.settings
+    return {"owner_ids": settings.owner_ids, "group_tools": settings.group_tools}
 
 
 def _context(call: HookCall) -> dict[str, object]:
@@ -42,35 +49,24 @@ def _tool(call: HookCall) -> dict[str, object]:
         return {"error": str(error)}
 
 
-def _readable(call: HookCall) -> dict[str, object]:
-    """Whether OpenClaw's `read` may give the session this whole file."""
-    from pathlib import Path
-    from urllib.parse import unquote
-
-    from ...workspace.entries import shared_lines
+def _reader(call: HookCall) -> "tuple[Workspace, Session, date]":
     from ...workspace.groups import asker
 
     session, group = asker(_session(call), call.chat, call.memory.env)
-    workspace = call.memory.workspace.seen_by(group)
-    # These are the spellings that `read` takes. In a sandbox, the workspace is /workspace.
-    named = call.text("path").strip().removeprefix("@")
-    named = unquote(named.removeprefix("file://")) if named.startswith("file://") else named
-    path = workspace.root / expanded(named)
-    if not path.exists() and path.is_relative_to("/workspace"):
-        path = workspace.root / path.relative_to("/workspace")
-    path = Path(os.path.realpath(os.path.normpath(path)))
-    if not path.is_relative_to(workspace.root):
-        return {"readable": True}
-    note = workspace.note(workspace.relative(path))
-    if note is None:
-        # users/ID/USER.md is one person's profile.
-        personal = workspace.relative(path).casefold().startswith("users/") or path.name.casefold() == "dreams.md"
-        return {"readable": not personal and not path.is_relative_to(workspace.memory_dir)}
-    if not workspace.sees(session, note, call.memory.today()):
-        return {"readable": False}
-    text = workspace.read(note.path) if path.is_file() else ""
-    visible = {number for number, _ in shared_lines(text)}
-    return {"readable": all(number in visible or not line.strip() for number, line in enumerate(text.split("\n"), 1))}
+    return call.memory.workspace.seen_by(group), session, call.memory.today()
+
+
+def _readable(call: HookCall) -> dict[str, object]:
+    from .shared_files import may_read
+
+    return {"readable": may_read(call.text("path"), *_reader(call))}
+
+
+def _bootstrap(call: HookCall) -> dict[str, object]:
+    from .shared_files import for_the_prompt
+
+    files = call.get("files")
+    return {"contents": [for_the_prompt(file, *_reader(call)) for file in (files if isinstance(files, list) else [])]}
 
 
 def _flush(call: HookCall) -> dict[str, object]:
@@ -87,10 +83,19 @@ def _flush(call: HookCall) -> dict[str, object]:
     return {"changes": len(call.memory.flush(store, session=session, chat=call.chat, session_id=session_id).changes)}
 
 
-_EVENTS = {"owners": _owners, "context": _context, "tool": _tool, "readable": _readable, "flush": _flush}
+_EVENTS = {
+    "owners": _settings,
+    "context": _context,
+    "tool": _tool,
+    "readable": _readable,
+    "bootstrap": _bootstrap,
+    "flush": _flush,
+}
 
 
 def answer(call: HookCall) -> str:
+    # OpenClaw marks all its children as in doubt. This one is told whose turn it is.
+    os.environ.pop("OPENCLAW_CLI", None)
     event = call.text("hook_event_name")
     if event not in _EVENTS:
         raise InputError(f"the plugin asked for {event!r}, which is unknown; run `memsearch connect openclaw` again")

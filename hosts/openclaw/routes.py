@@ -3,7 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ...adapters.openclaw_admission import GROUP_LISTS, Keys, accounts, admits_groups, admits_strangers, objects
+from ...adapters.openclaw_admission import (
+    GROUP_LISTS,
+    Keys,
+    accounts,
+    admits_groups,
+    admits_strangers,
+    objects,
+    pairs_senders,
+)
 from ...adapters.openclaw_config import config_value
 
 MEMORY_TOOLS = ("memory_search", "memory_get")
@@ -22,6 +30,23 @@ _ON_BY_DEFAULT = {
         "after a reset, OpenClaw puts recent notes into any chat's prompt, saved direct chats among them"
     ),
 }
+
+
+_LEAKING_VALUES = {
+    ("hooks", "internal", "enabled"): (
+        False,
+        "with internal hooks off, the plugin can't keep private text out of other people's prompts",
+    ),
+    ("memory", "search", "rememberAcrossConversations"): (
+        True,
+        "OpenClaw recalls the owner's direct chats in other people's",
+    ),
+    ("plugins", "entries", "memory-wiki", "config", "context", "includeCompiledDigestPrompt"): (
+        True,
+        "the wiki plugin puts a digest of memory into every chat's prompt",
+    ),
+}
+OWN_SESSIONS = "per-channel-peer"
 
 
 def _policies(keys: Keys, holder: dict[str, Any], inherits: bool = False) -> Iterator[Keys]:
@@ -73,10 +98,6 @@ def open_channels(config: dict[str, Any]) -> list[str]:
     return sorted(names)
 
 
-def direct_chats_share_history(config: dict[str, Any]) -> bool:
-    return config_value(config, "session", "dmScope") in (None, "main")
-
-
 def groups_share_history(config: dict[str, Any]) -> bool:
     holders = [config, *(config.get("bindings") or [])]
     in_main = any(config_value(holder, "session", "groupScope") == "main" for holder in holders)
@@ -97,14 +118,35 @@ def _active_memory_runs(config: dict[str, Any]) -> bool:
     return entry is not None and not off and "active-memory" not in (plugins.get("deny") or [])
 
 
+def _other_memories(config: dict[str, Any]) -> Iterator[Route]:
+    """Another memory plugin recalls for whoever writes. Its tools are the guard's business."""
+    in_slot = config_value(config, "plugins", "slots", "memory")
+    entries = objects(config_value(config, "plugins", "entries"))
+    for name in dict.fromkeys([*entries, *([in_slot] if isinstance(in_slot, str) else [])]):
+        entry, leak = ("plugins", "entries", name), f"the plugin {name} recalls its own memory in every chat"
+        if config_value(config, *entry, "enabled") is False or name in ("memory-core", "none"):
+            continue
+        if config_value(config, *entry, "config", "autoRecall") is True:
+            yield Route((*entry, "config", "autoRecall"), False, leak)
+        if name == in_slot and config_value(config, *entry, "hooks", "allowPromptInjection") is not False:
+            yield Route((*entry, "hooks", "allowPromptInjection"), False, leak)
+
+
 def open_routes(config: dict[str, Any], owners: Sequence[str], env: Mapping[str, str]) -> Iterator[Route]:
-    """Those that matter, given whom OpenClaw admits."""
-    strangers = admits_strangers(config, owners, env)
+    """Those that matter, given whom OpenClaw admits or may admit by pairing."""
+    strangers = admits_strangers(config, owners, env) or pairs_senders(config)
     if not (strangers or admits_groups(config)):
         return
+    if strangers and config_value(config, "session", "dmScope") in (None, "main"):
+        leak = "all direct chats are one conversation, so other senders' prompts hold what was said to the owner"
+        yield Route(("session", "dmScope"), OWN_SESSIONS, leak)
     for keys, leak in _ON_BY_DEFAULT.items():
         if config_value(config, *keys) is not False:
             yield Route(keys, False, leak)
+    for keys, (value, leak) in _LEAKING_VALUES.items():
+        if config_value(config, *keys) is value:
+            yield Route(keys, not value, leak)
+    yield from _other_memories(config)
     if _active_memory_runs(config):
         kinds = config_value(config, *_CHAT_TYPES) or []
         # It takes any direct chat for the owner's, whatever its chat types are.

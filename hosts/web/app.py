@@ -16,6 +16,7 @@ from ...api.note_pages import ChangedError
 from ...workspace.errors import AccessError, InputError, MemsearchError
 from . import changing, checking, reading, reviewing
 from .indexing import Indexing
+from .templating import make_templates
 from .visit import Site, Visit
 
 View = Callable[[Visit], Response]
@@ -61,8 +62,8 @@ def _answer(view: View, visit: Visit) -> Response:
         return visit.page("error", status, message=str(error), changed=isinstance(error, ChangedError))
 
 
-def make_app(memory: Memory, indexing: Indexing) -> Starlette:
-    site = Site(memory, indexing)
+def make_app(memory: Memory, indexing: Indexing, root: str) -> Starlette:
+    site = Site(memory, indexing, root, make_templates(root))
 
     def route(path: str, view: View, method: str) -> Route:
         async def endpoint(request: Request) -> Response:
@@ -83,4 +84,4 @@ def make_app(memory: Memory, indexing: Indexing) -> Starlette:
         *(route(path, view, "POST") for path, view in POSTS.items()),
         Mount("/static", StaticFiles(directory=Path(__file__).with_name("data") / "static")),
     ]
-    return Starlette(routes=routes, exception_handlers={HTTPException: no_page})
+    return Starlette(routes=[Mount(root, routes=routes)], exception_handlers={HTTPException: no_page})

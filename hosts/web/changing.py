@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import Response
 
 from ...api.memory import Memory
 from ...workspace.errors import InputError
 from ...workspace.plans import Report, Source
 from .diffs import rows_of
-from .templating import link
 from .visit import Outcome, Visit
 
 _EVENTS, _ROWS = 10, 200
@@ -110,4 +109,4 @@ def changed_line(visit: Visit) -> Response:
     place = row and visit.memory.locate(row.path, row.text, near=row.line)
     if not place:
         raise InputError("that line was changed or removed since; search for what it said")
-    return RedirectResponse(link("/line", path=place.path, line=place.line), 303)
+    return visit.redirect("/line", path=place.path, line=place.line)

@@ -1,6 +1,6 @@
 """The views that check on memory: Privacy, Health, and how far the index has got."""
 
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import Response
 
 from ..doctor.examination import diagnose
 from .visit import Visit
@@ -53,4 +53,4 @@ def progress(visit: Visit) -> Response:
 
 def index(visit: Visit) -> Response:
     visit.site.indexing.start()
-    return RedirectResponse("/health", 303)
+    return visit.redirect("/health")

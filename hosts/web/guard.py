@@ -10,7 +10,8 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 # Any port, since a tunnel may bring the page to another.
-_LOOPBACK = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::(\d{1,5}))?", re.IGNORECASE)
+_LOOPBACK = re.compile(r"(?:127\.0\.0\.1|localhost|\[::1\])(?::\d{1,5})?", re.IGNORECASE)
+_COOKIE = "memsearch"
 _OWN_REQUESTS = ("same-origin", "none")
 _HEADERS = {
     "Content-Security-Policy": (
@@ -32,10 +33,15 @@ def _same(given: str, wanted: str) -> bool:
 
 
 class Keys:
-    """The secrets of one run. A browser's command line is there for all users to read, so its `ticket` works once."""
+    """The secrets of one run. A browser's command line is there for all users to read, so its `ticket` works once.
+
+    Cookies don't tell ports apart. So the page lives under a secret `root` path, the only one that the cookie is sent
+    to, and which no other server on this machine knows.
+    """
 
     def __init__(self) -> None:
         self.token, self.ticket, self.cookie = (secrets.token_urlsafe(32) for _ in range(3))
+        self.root = f"/{secrets.token_hex(16)}"
         self._ticket_is_used = False
 
     def admit(self, given: str) -> bool:
@@ -69,24 +75,23 @@ class Guard:
         reads, own = request.method in ("GET", "HEAD"), f"http://{host[0]}"
         if request.headers.get("origin", own if reads else "") != own:
             return _refusal("the request did not come from this page; use the page itself")
-        # Cookies don't tell ports apart, so two of these pages would overwrite each other's.
-        cookie = f"memsearch-{host[1] or 80}"
         elsewhere = request.headers.get("sec-fetch-site", "none") not in _OWN_REQUESTS
         if reads and "token" in request.query_params:
-            return self._signing_in(request, cookie, elsewhere)
+            return self._signing_in(request, elsewhere)
         if elsewhere:
             return _refusal("another site led here; open the address that `memsearch ui` printed")
-        if not _same(request.cookies.get(cookie, ""), self._keys.cookie):
+        if not _same(request.cookies.get(_COOKIE, ""), self._keys.cookie):
             return _refusal("this browser isn't signed in; open the address that `memsearch ui` printed")
         return None
 
-    def _signing_in(self, request: Request, cookie: str, elsewhere: bool) -> Response:
+    def _signing_in(self, request: Request, elsewhere: bool) -> Response:
         if not self._keys.admit(request.query_params["token"]):
             return _refusal(
                 "the token is wrong, or is from an earlier run; open the address that `memsearch ui` printed"
             )
         query = urlencode([pair for pair in request.query_params.multi_items() if pair[0] != "token"])
-        path = request.scope["path"] if re.fullmatch(r"(?:/\w+)+", request.scope["path"], re.ASCII) else "/"
+        view = request.scope["path"].removeprefix(self._keys.root)
+        path = self._keys.root + (view if re.fullmatch(r"(?:/\w+)+", view, re.ASCII) else "/")
         target = f"{path}?{query}" if query else path
         # After a click on another site, such as a terminal in a browser, a redirect would still count as from there.
         response = (
@@ -94,5 +99,5 @@ class Guard:
             if elsewhere
             else RedirectResponse(target, 303)
         )
-        response.set_cookie(cookie, self._keys.cookie, httponly=True, samesite="strict")
+        response.set_cookie(_COOKIE, self._keys.cookie, path=f"{self._keys.root}/", httponly=True, samesite="strict")
         return response

@@ -29,9 +29,9 @@ def serve(memory: Memory, port: int, announce: Callable[[str], None], *, browse:
     """`announce` gets the page's address once it takes connections. Port 0 is any that is free."""
     memory.require_main("open the owner's page")
     listener, keys, indexing = _listen(port), Keys(), Indexing(memory)
-    address = f"http://{_HOST}:{listener.getsockname()[1]}/?token="
+    address = f"http://{_HOST}:{listener.getsockname()[1]}"
     config = uvicorn.Config(
-        Guard(make_app(memory, indexing), keys),
+        Guard(make_app(memory, indexing, keys.root), keys),
         ws="none",
         lifespan="off",
         log_level="error",
@@ -40,10 +40,10 @@ def serve(memory: Memory, port: int, announce: Callable[[str], None], *, browse:
         server_header=False,
         timeout_graceful_shutdown=3,
     )
-    announce(address + keys.token)
+    announce(f"{address}{keys.root}/?token={keys.token}")
     indexing.start()
     if browse:
-        threading.Thread(target=webbrowser.open, args=[address + keys.ticket], daemon=True).start()
+        threading.Thread(target=webbrowser.open, args=[f"{address}/?token={keys.ticket}"], daemon=True).start()
     # Uvicorn lets requests finish and then raises the signal again, which must not wait for the indexing thread.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     uvicorn.Server(config).run([listener])

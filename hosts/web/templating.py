@@ -2,6 +2,7 @@
 
 import re
 from datetime import date, datetime
+from functools import partial
 from itertools import groupby
 from math import ceil, log10
 from pathlib import Path
@@ -12,6 +13,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from ...retrieval.about import gist
+from ...retrieval.voices import WHOSE_WORDS
 from ...workspace.secrets import MASK
 from ...workspace.stamps import unstamped
 from ...workspace.text import printable
@@ -20,9 +22,10 @@ from . import markdown
 _PLACE = re.compile(r"(.+?\.md):(\d+) ")
 
 
-def link(address: str, /, **fields: Any) -> str:
+def link(root: str, address: str, /, **fields: Any) -> str:
+    """The address under `root`, the path at which this run serves the page."""
     query = urlencode({key: value for key, value in fields.items() if value}, doseq=True, errors="replace")
-    return f"{address}?{query}" if query else address
+    return f"{root}{address}?{query}" if query else root + address
 
 
 def _shown(value: Any) -> Any:
@@ -48,10 +51,10 @@ def _sentence(message: str) -> Markup:
     return Markup().join(html) + "." * (not message.endswith("."))
 
 
-def _place_in(message: str) -> str:
+def _place_in(root: str, message: str) -> str:
     """The address of the line that a message opens with, if it does."""
     found = _PLACE.match(message)
-    return link("/note", path=found[1], line=found[2]) if found else ""
+    return link(root, "/note", path=found[1], line=found[2]) if found else ""
 
 
 def _runs(items: Any, *names: str, among: tuple[Any, ...] = ()) -> list[list[Any]]:
@@ -70,26 +73,28 @@ def _round_top(highest: float) -> int:
     return next(unit * factor for factor in (2, 4, 6, 8, 10) if unit * factor >= highest)
 
 
-templates = Environment(
-    loader=FileSystemLoader(Path(__file__).with_name("data") / "templates"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    finalize=_shown,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-templates.globals.update(link=link, MASK=MASK)
-templates.filters.update(
-    block=markdown.block,
-    inline=markdown.inline,
-    cells=markdown.cells,
-    counted=_counted,
-    day=_day,
-    gist=gist,
-    grouped="{:,}".format,
-    place_in=_place_in,
-    round_top=_round_top,
-    runs=_runs,
-    sentence=_sentence,
-    unstamped=unstamped,
-)
+def make_templates(root: str) -> Environment:
+    templates = Environment(
+        loader=FileSystemLoader(Path(__file__).with_name("data") / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        finalize=_shown,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals.update(link=partial(link, root), MASK=MASK, WHOSE_WORDS=WHOSE_WORDS)
+    templates.filters.update(
+        block=markdown.block,
+        inline=markdown.inline,
+        cells=markdown.cells,
+        counted=_counted,
+        day=_day,
+        gist=gist,
+        grouped="{:,}".format,
+        place_in=partial(_place_in, root),
+        round_top=_round_top,
+        runs=_runs,
+        sentence=_sentence,
+        unstamped=unstamped,
+    )
+    return templates

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
+from jinja2 import Environment
 from starlette.datastructures import ImmutableMultiDict
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
@@ -15,7 +16,7 @@ from ...api.memory import Memory
 from ...workspace.errors import InputError
 from ...workspace.plans import Report
 from .indexing import Indexing
-from .templating import link, templates
+from .templating import link
 
 T = TypeVar("T")
 _OUTCOMES_KEPT = 20
@@ -32,10 +33,12 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Site:
-    """What lasts from one request to the next."""
+    """What lasts from one request to the next. `root` is the path under which the page is served."""
 
     memory: Memory
     indexing: Indexing
+    root: str
+    templates: Environment
     outcomes: dict[str, Outcome] = field(default_factory=dict)
 
 
@@ -81,12 +84,12 @@ class Visit:
     def here(self, **changes: Any) -> str:
         """This page's address, with some fields changed."""
         query = {key: self.request.query_params.getlist(key) for key in self.request.query_params}
-        return link(self.request.url.path, **(query | {"done": None} | changes))
+        return link("", self.request.url.path, **(query | {"done": None} | changes))
 
     def page(self, template: str, status: int = 200, /, **values: Any) -> Response:
         outcome = self.site.outcomes.pop(self.text("done"), None)
         shared = {"visit": self, "root": self.memory.workspace.root, "indexing": self.site.indexing, "outcome": outcome}
-        html = templates.get_template(f"{template}.html").render(shared | values)
+        html = self.site.templates.get_template(f"{template}.html").render(shared | values)
         return HTMLResponse(html.encode(errors="replace"), status)
 
     def done(self, outcome: Outcome, path: str, /, **query: Any) -> Response:
@@ -95,7 +98,10 @@ class Visit:
         outcomes[key] = outcome
         for old in list(outcomes)[:-_OUTCOMES_KEPT]:
             outcomes.pop(old, None)
-        return RedirectResponse(link(path, **query, done=key), 303)
+        return self.redirect(path, **query, done=key)
+
+    def redirect(self, path: str, /, **query: Any) -> Response:
+        return RedirectResponse(link(self.site.root, path, **query), 303)
 
 
 def as_number(text: str, name: str) -> int:

@@ -4,7 +4,16 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...language.chats import HOST_PROMPT, OUTPUT, PRIVATE_TAG, SILENT_REPLY, WRAPPING, is_pleasantry, split_off_blocks
+from ...language.chats import (
+    HOST_PROMPT,
+    OUTPUT,
+    PRIVATE_TAG,
+    SILENT_REPLY,
+    WRAPPING,
+    is_pleasantry,
+    split_off_blocks,
+    without_replays,
+)
 from ...language.sentences import is_question, leans_back, split
 from ...language.words import word_count
 from ...workspace.blocks import BULLET
@@ -34,7 +43,8 @@ class Unwrapped(NamedTuple):
 
 def unwrapped(message: str) -> Unwrapped:
     """Code leaves an empty quotation behind, as a block between tags does."""
-    text, blocks = split_off_blocks("\n".join(printable(line) for line in regular(message).splitlines()))
+    lines = map(printable, regular(message).splitlines())
+    text, blocks = split_off_blocks(without_replays("\n".join(lines)))
     # Secrets go before the text is cut: half of one is no longer recognised.
     text = redact(_FENCED.sub(">", text))[:_LONGEST_MESSAGE]
     text = _EMPTY_QUOTATIONS.sub("", WRAPPING.sub("", without_comments(text))).strip()

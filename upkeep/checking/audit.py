@@ -11,15 +11,17 @@ from typing import TYPE_CHECKING
 from ...workspace.blocks import Kind
 from ...workspace.entries import shared_lines
 from ...workspace.errors import WorkspaceError
-from ...workspace.layers import Layer
+from ...workspace.layers import Layer, Note
 from ...workspace.layout import Workspace
 from ...workspace.plans import Source
 from ...workspace.secrets import find_secrets, redact
-from ...workspace.sessions import Session
+from ...workspace.sessions import Audience, Session
 
 if TYPE_CHECKING:
     from ...indexer.chunks import Chunk
     from ...indexer.indexes import Indexes
+
+_KEPT_PRIVATE = 0.5
 
 
 @dataclass(frozen=True)
@@ -41,20 +43,24 @@ class ReachedFile:
 
 @dataclass(frozen=True)
 class Flag:
-    """A line within reach. `kind` is `credential`, or `repeat` with the `private` line that it resembles."""
+    """A line within reach. `kind` is `credential`, or `repeat` with the `private` line that it resembles.
+
+    `sensitive` is a guess that a repeat is about health, money, family or the like.
+    """
 
     kind: str
     path: str
     line: int
     text: str
     private: Source | None = None
+    sensitive: bool = False
 
 
 @dataclass(frozen=True)
 class Audit:
     """`entries` is the total over `files`. `unreadable` says why any file within reach could not be checked.
 
-    `flags` has the gravest first: credentials, repeats of what was made private, of MEMORY.md, and of other notes.
+    `flags` has the gravest first: credentials, then sensitive repeats, then the others.
     """
 
     session: Session
@@ -72,29 +78,50 @@ def _credentials(path: str, text: str) -> Iterator[Flag]:
 
 
 def _repeats(workspace: Workspace, indexes: Indexes, files: Sequence[ReachedFile]) -> list[Flag]:
-    """First those of what the owner has made private or keeps in MEMORY.md, then those of any other note."""
-    from .leaks import repeats
+    """The most sensitive first. What the owner made private on purpose, or keeps in MEMORY.md, counts for more."""
+    from .leaks import Repeat, repeats
+    from .sensitivity import sensitivity
 
-    def order(pair: tuple[Chunk, Chunk]) -> tuple[int, bool, int, str, int]:
-        shared, private = pair
-        note = workspace.note(private.path)
-        on_purpose = bool(note and note.shared) or "private" in PurePosixPath(private.path.casefold()).parts
-        weight = 0 if on_purpose else 1 if private.layer is Layer.LONG_TERM else 2
-        return weight, not shared.record.lasts, -(shared.date or date.max).toordinal(), shared.path, shared.start_line
+    reached = {
+        (file.path, line)
+        for file in files
+        for entry in file.entries
+        for line in range(entry.start_line, entry.end_line + 1)
+    }
 
-    found = sorted(repeats(workspace, indexes, {file.path for file in files}), key=order)
-    return [
-        Flag("repeat", shared.path, shared.start_line, shared.text, Source(private.path, private.start_line))
-        for shared, private in found
-    ]
+    def is_reached(chunk: Chunk) -> bool:
+        return (chunk.path, chunk.start_line) in reached
+
+    found = repeats(indexes, is_reached, lambda chunk: chunk.audience is Audience.PRIVATE and not is_reached(chunk))
+    said = sorted({repeat.said for repeat in found})
+    scores = dict(zip(said, sensitivity(said, indexes.encoder), strict=True))
+
+    def gravity(repeat: Repeat) -> float:
+        private, note = repeat.private, workspace.note(repeat.private.path)
+        on_purpose = bool(note and note.for_groups) or "private" in PurePosixPath(private.path.casefold()).parts
+        return scores[repeat.said] + _KEPT_PRIVATE * (on_purpose or private.layer.curated)
+
+    flags: dict[tuple[str, int], Flag] = {}
+    for repeat in sorted(found, key=lambda repeat: -round(gravity(repeat), 3)):
+        shared, source = repeat.shared, Source(repeat.private.path, repeat.private.start_line)
+        flag = Flag("repeat", shared.path, shared.start_line, shared.text, source, scores[repeat.said] > 0)
+        flags.setdefault((flag.path, flag.line), flag)
+    return sorted(flags.values(), key=lambda flag: not flag.sensitive)
+
+
+def _reached_notes(workspace: Workspace, session: Session, today: date) -> Iterator[Note]:
+    """With no group named, what any group reaches. Each note is as its readers see it."""
+    for note in workspace.notes():
+        view = workspace.seen_by(note.group) if session is Session.GROUP and not workspace.group else workspace
+        seen = view.note(note.path) if note.group else note
+        if seen and view.sees(session, seen, today):
+            yield seen
 
 
 def audit(workspace: Workspace, session: Session, today: date, indexes: Indexes | None) -> Audit:
     """What the session reaches today. With `indexes`, that is also compared with private memory."""
     files, flags, unreadable = [], [], []
-    for note in workspace.notes():
-        if not workspace.sees(session, note, today):
-            continue
+    for note in _reached_notes(workspace, session, today):
         try:
             text, entries = workspace.read(note.path), workspace.entries(note)
         except WorkspaceError as error:

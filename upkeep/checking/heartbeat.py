@@ -176,7 +176,7 @@ def _alerts(workspace: Workspace, now: datetime) -> Iterator[Alert]:
     alerts = [_task_alert(task, now, settings.stale_hours) for task in _by_weight(tasks)]
     yield from sorted(alerts, key=lambda alert: ("blocked", "stale", "pending").index(alert.kind))
     yield from (Alert("unreadable", problem) for problem in problems)
-    yield from (Alert("job", runs.describe()) for runs in read_runs(workspace) if runs.failures)
+    yield from (Alert("job", runs.describe()) for runs in read_runs(workspace) if runs.needs_attention)
 
 
 def heartbeat(workspace: Workspace, now: datetime, *, health: bool = False) -> Heartbeat:

@@ -1,98 +1,140 @@
-"""The shared entries that repeat private memory."""
+"""The entries within a group's reach that repeat private memory.
 
-from collections.abc import Collection, Iterator
+The judge of duplicates is not asked. It calls a line distinct when in doubt, and here that would hide a leak.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from itertools import islice
+from itertools import chain, pairwise
 from pathlib import PurePosixPath
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+from sklearn.feature_extraction.text import CountVectorizer
 
 from ...indexer.chunks import Chunk
-from ...indexer.indexes import Indexes, Neighbour
-from ...indexer.pairing import embedded, nearest_of
-from ...language.changes import Change, change_between
-from ...language.keywords import content_terms, share_found
-from ...language.records import Record
+from ...indexer.indexes import BOTH, Indexes
+from ...indexer.pairing import Embedded, embedded, nearest_of
+from ...language.keywords import content_terms, word_terms
+from ...language.markup import bare
+from ...language.sentences import split
+from ...language.words import fold, tokens
 from ...workspace.entries import Entry
 from ...workspace.layout import Workspace
-from ...workspace.sessions import Audience, Session
 from ...workspace.stamps import read_stamp
-from ..judging.judge import FEWEST_SHARED, Judge
+from ..judging.judge import Judge
 
-_NEIGHBOURS = 8
-_JUDGED = 3
-_LEAST_BYTES = 20
-# The judge calls a free rewording distinct, to be safe from dropping a fact. Here that would hide a leak.
-_SAME_MEANING = 0.95
+_FEWEST_TERMS = 2
+_ENOUGH_TERMS = 3
+_FEWEST_SENTENCES = 2000  # In fewer, every word would seem common.
+_LONG_ODDS = 100
+_AT_ONCE = 512
+_CANDIDATES = 3
+# A pair is a repeat if it reaches both figures of any row: the share of words in common, and the similarity.
+_REPEATS = ((0.8, 0.0), (0.6, 0.85), (0.0, 0.95))
 _CLOSE_IN_THEIR_SETTINGS = 0.93
-_CLOSE = 0.88
-# Long lines that share only half of their terms are about one topic, and seldom about one fact.
-_MOST, _NEARLY_ALL = 0.65, 0.8
-_FEW_TERMS = 4
 
 
-def _either_repeats(judge: Judge, first: Record, second: Record) -> bool:
-    """Both ways, since a shared line that holds a private fact and more gives as much away as a copy."""
-    return judge.repeats(first, second) or judge.repeats(second, first)
+class Sentence(NamedTuple):
+    text: str
+    chunks: list[Chunk]
 
 
-class _Comparer:
-    def __init__(self, workspace: Workspace, judge: Judge) -> None:
+class _Pair(NamedTuple):
+    shared: Sentence
+    private: Sentence
+    words_in_common: float
+
+
+def _words(text: str) -> set[str]:
+    """The terms of content, but an address or a path as one: by its parts, it would outweigh a whole sentence."""
+    compounds = (word_terms(word) for _, _, word, _ in tokens(fold(text)) if word and "_" in word_terms(word)[-1])
+    return set(content_terms(text)).difference(*(terms[:-1] for terms in compounds))
+
+
+def _sentences(chunks: Sequence[Chunk]) -> list[Sentence]:
+    """Each different sentence once. A fact gives itself away under any heading, and amid any other sentences."""
+    holders: dict[str, list[Chunk]] = {}
+    for chunk in chunks:
+        for text in {text: None for line in chunk.text.split("\n") for text in split(bare(line))}:
+            if len(_words(text)) >= _FEWEST_TERMS:
+                holders.setdefault(text, []).append(chunk)
+    return [Sentence(*item) for item in holders.items()]
+
+
+def _alike_in_words(shared: list[Sentence], private: list[Sentence]) -> Iterator[_Pair]:
+    """For each shared sentence, the private ones that it holds most of, or that hold most of it."""
+    texts = [sentence.text for sentence in (*shared, *private)]
+    terms = csr_array(CountVectorizer(analyzer=_words, binary=True).fit_transform(texts))  # pyright: ignore
+    sizes, count = terms.sum(axis=1), max(len(texts), _FEWEST_SENTENCES)
+    in_private = csr_array(terms[len(shared) :].T)
+    rarities = np.log(count / terms.sum(axis=0))
+    for start in range(0, len(shared), _AT_ONCE):
+        block = terms[start : min(start + _AT_ONCE, len(shared))]
+        # "Needs review" stands in many a line by chance. The words in common must be too rare for that.
+        common = (block @ in_private) * (csr_array(block * rarities) @ in_private > np.log(count * _LONG_ODDS))
+        for number, (first, end) in enumerate(pairwise(common.indptr), start):
+            others, counts = common.indices[first:end], common.data[first:end]
+            shares = counts / np.minimum(sizes[len(shared) + others], max(sizes[number], _ENOUGH_TERMS))
+            for place in np.lexsort((others, -counts, -shares))[:_CANDIDATES]:
+                if shares[place] >= _REPEATS[1][0]:
+                    yield _Pair(shared[number], private[others[place]], float(shares[place]))
+
+
+def _alike_in_meaning(shared: Embedded, private: Embedded, judge: Judge) -> Iterator[_Pair]:
+    """Whole entries whose stored vectors are close, which finds a rewording or a translation."""
+    for chunks, nearest in nearest_of(shared, private, 1):
+        text, other = chunks[0].record.text, nearest[0].chunk.record.text
+        close = judge.on_its_scale(nearest[0].cosine, text + other) >= _CLOSE_IN_THEIR_SETTINGS
+        if close and len(_words(text)) >= _FEWEST_TERMS:
+            yield _Pair(Sentence(text, chunks), Sentence(other, [near.chunk for near in nearest]), 0.0)
+
+
+def _is_repeat(pair: _Pair, judge: Judge) -> bool:
+    needed = min(similarity for words, similarity in _REPEATS if pair.words_in_common >= words)
+    return not needed or judge.similarity(pair.private.text, pair.shared.text) >= needed
+
+
+class _Copies:
+    """Private text that was made from a shared note, which then gives nothing away."""
+
+    def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._judge, self._by_rule = judge, Judge(None)
         self._entries_of = cache(self._entries)
-        self._alike = cache(self._are_alike)
 
     def _entries(self, path: str) -> dict[int, Entry]:
         note = self._workspace.note(path)
         entries = self._workspace.entries(note) if note else []
         return {line: entry for entry in entries for line in range(entry.start_line, entry.end_line + 1)}
 
-    def _is_copy(self, private: Chunk, shared: Chunk) -> bool:
-        """Whether the private text was made from the shared note, which then gives nothing away."""
+    def is_copy(self, private: Chunk, shared: Chunk) -> bool:
         path = PurePosixPath(private.path)
         if "dreaming" in path.parts or path.stem == f"{PurePosixPath(shared.path).stem}-compressed":
             return True
         entry = self._entries_of(private.path).get(private.start_line)
         return bool(entry and (entry.managed or any(s.path == shared.path for s in read_stamp(entry.text).sources)))
 
-    def _may_be_alike(self, near: Neighbour, text: str) -> bool:
-        """A quick test, which spares the judge nearly all pairs."""
-        other = near.chunk.record.text
-        share, shorter = max((share_found(a, b), a) for a, b in ((text, other), (other, text)))
-        if share >= _NEARLY_ALL or (share >= FEWEST_SHARED and len(content_terms(shorter)) <= _FEW_TERMS):
-            return True
-        least = _CLOSE if share >= _MOST else _CLOSE_IN_THEIR_SETTINGS
-        return self._judge.on_its_scale(near.cosine, other + text) >= least
 
-    def _are_alike(self, private_text: str, shared_text: str, close: bool) -> bool:
-        # Out of their settings: a private fact gives itself away under any heading, on any day.
-        private, shared, judge = Record(private_text), Record(shared_text), self._judge
-        # The rules go first, as they need no vectors.
-        if _either_repeats(self._by_rule, private, shared) or change_between(private, shared) >= Change.MAY_DISAGREE:
-            return True
-        if not (close or max(len(content_terms(private_text)), len(content_terms(shared_text))) <= _FEW_TERMS):
-            return False
-        return judge.similarity(private_text, shared_text) >= _SAME_MEANING or _either_repeats(judge, private, shared)
+class Repeat(NamedTuple):
+    """`said` is the private sentence that the shared entry gives away."""
 
-    def repeated(self, shared: Chunk, nearest: list[Neighbour]) -> Chunk | None:
-        text = shared.record.text
-        likely = (near for near in nearest if self._may_be_alike(near, text) and not self._is_copy(near.chunk, shared))
-        for near in islice(likely, _JUDGED):
-            other = near.chunk.record.text
-            if self._alike(other, text, self._judge.on_its_scale(near.cosine, other + text) >= _CLOSE):
-                return near.chunk
-        return None
+    shared: Chunk
+    private: Chunk
+    said: str
 
 
-def repeats(workspace: Workspace, indexes: Indexes, paths: Collection[str]) -> Iterator[tuple[Chunk, Chunk]]:
-    """Each chunk of these files that a group reaches and that gives a private one away, with that one."""
-    view = indexes.seen_by(workspace.group)
-    private, reached = embedded(indexes, [Audience.PRIVATE]), embedded(view, view.audiences_of(Session.GROUP))
-    # The owner's index has a separate group's notes too.
-    own = {(chunk.path, chunk.start_line) for chunks in reached.chunks for chunk in chunks if chunk.path in paths}
-    comparer = _Comparer(workspace, Judge(indexes.encoder, workspace.settings.dedup_threshold))
-    for chunks, nearest in nearest_of(reached, private, _NEIGHBOURS):
-        others = [near for near in nearest if (near.chunk.path, near.chunk.start_line) not in own]
-        for chunk in chunks:
-            compared = chunk.path in paths and len(chunk.record.text.encode()) >= _LEAST_BYTES
-            if compared and (found := comparer.repeated(chunk, others)):
-                yield chunk, found
+def repeats(indexes: Indexes, is_reached: Callable[[Chunk], bool], is_private: Callable[[Chunk], bool]) -> list[Repeat]:
+    """Each chunk that is within reach, once for each private sentence that it gives away."""
+    every = embedded(indexes, BOTH)
+    reached, private = every.only(is_reached), every.only(is_private)
+    shared_sentences, private_sentences = (_sentences(list(chain(*side.chunks))) for side in (reached, private))
+    if not (shared_sentences and private_sentences):
+        return []
+    judge, copies, found = Judge(indexes.encoder), _Copies(indexes.workspace), []
+    pairs = chain(_alike_in_words(shared_sentences, private_sentences), _alike_in_meaning(reached, private, judge))
+    for pair in (pair for pair in pairs if _is_repeat(pair, judge)):
+        for shared in pair.shared.chunks:
+            if original := next((each for each in pair.private.chunks if not copies.is_copy(each, shared)), None):
+                found.append(Repeat(shared, original, pair.private.text))
+    return found

@@ -10,14 +10,15 @@ from .proposals import Proposal
 class Distillation(Report):
     """`proposals` are the changes that this run left for `review`.
 
-    `counts` and `notices` hold no text of memory. `status` is `CONSOLIDATION_COMPLETE` or `COMPRESSION_COMPLETE`,
-    and None for a dry run.
+    `counts` and `notices` hold no text of memory. `warnings` are those notices that tell of a fault. `status` is
+    `CONSOLIDATION_COMPLETE` or `COMPRESSION_COMPLETE`, and None for a dry run.
     """
 
     proposals: tuple[Proposal, ...] = ()
     counts: dict[str, int] = field(default_factory=dict)
     notices: tuple[str, ...] = ()
     status: str | None = None
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -146,20 +146,20 @@ class _Run:
                 merge_by_union(workspace, log_path(workspace), archive_path(workspace))
                 self.checkpoint(material, moves)
         refused = [f"the plan had unsupported changes, which were left out: {len(checked.refused)}"]
-        notices = (
+        warnings = (
             *material.unread.values(),
             *(str(conflict) for path in material.targets for conflict in unsettled(workspace, path)),
-            *fitted.notices,
-            *staying,
-            *refused * bool(checked.refused),
             *checked.notices,
         )
+        notices = (*warnings, *fitted.notices, *staying, *refused * bool(checked.refused))
         if report.conflicts:
             notices += (
                 f"new entries may disagree with older ones: {len(report.conflicts)}; see `memsearch conflicts`",
             )
         status = None if writer.dry_run else self.status
-        return Distillation(**vars(report), proposals=offered, counts=counts, notices=notices, status=status)
+        return Distillation(
+            **vars(report), proposals=offered, counts=counts, notices=notices, status=status, warnings=warnings
+        )
 
 
 class Consolidation(_Run):

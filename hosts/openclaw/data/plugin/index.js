@@ -2,25 +2,35 @@
 // `memsearch connect openclaw` installs this folder, and writes tools.json and openclaw.plugin.json into it.
 
 import { execFile } from "node:child_process";
-import { readFileSync, statSync } from "node:fs";
+import { readFileSync } from "node:fs";
+import { stat } from "node:fs/promises";
 import path from "node:path";
 
+import { mayCall, withoutAttachments } from "./guard.js";
 import { historyOf } from "./history.js";
 import { loadedWhole } from "./loaded.js";
-import { chatOf, isUnattended, parentKey, sessionOf } from "./sessions.js";
-import { currentTurn, noteBootstrap, noteMessage, noteRequester, noteRun, takeBootstrap, turnOfTool } from "./turns.js";
+import { agentOf, chatOf, isUnattended, parentKey, sessionOf } from "./sessions.js";
+import {
+  currentTurn,
+  noteBootstrap,
+  noteMessage,
+  noteOwnersSubagent,
+  noteRequester,
+  noteRun,
+  takeBootstrap,
+  turnOfTool,
+} from "./turns.js";
 
 const TOOLS = JSON.parse(readFileSync(new URL("./tools.json", import.meta.url), "utf8"));
 // OpenClaw waits 15 s for a prompt hook. It waits 30 s for a flush, which can go on: the transcript outlives compaction.
-const SECONDS = { owners: 10, context: 10, readable: 10, flush: 300, tool: 300 };
-const HOST_MEMORY_TOOLS = ["memory_search", "memory_get"];
-const USE_OURS = "That may hold private memory, and this chat is not the owner's. Use memsearch_search or memsearch_read.";
+const SECONDS = { owners: 10, context: 10, readable: 10, bootstrap: 10, flush: 300, tool: 300 };
+const REFUSAL =
+  "That could reach private files or other chats, and this turn is not the owner's. For memory, use memsearch_search " +
+  "or memsearch_read. The owner can allow a tool by the memsearch setting group_tools.";
+const NO_SETTINGS = { owner_ids: [], group_tools: [] };
 
-const knownOwners = (globalThis[Symbol.for("agent-memsearch.owners.1")] ??= new Map());
+const knownSettings = (globalThis[Symbol.for("agent-memsearch.settings.1")] ??= new Map());
 const reported = new Set();
-
-const isPrivate = (file, workspace = "") =>
-  file.name.toLowerCase() === "memory.md" || path.relative(workspace, file.path ?? "").startsWith(`users${path.sep}`);
 
 function register(api) {
   const { command, workspaces = {} } = api.pluginConfig ?? {};
@@ -44,22 +54,19 @@ function register(api) {
     });
   }
 
-  /** The `owner_ids` setting, read again whenever its file changes. */
-  async function ownersOf(workspace) {
-    const file = statSync(path.join(workspace, ".memsearch", "config.json"), { throwIfNoEntry: false });
+  /** The `owner_ids` and `group_tools` settings, read again whenever their file changes. */
+  async function settingsOf(workspace) {
+    const file = await stat(path.join(workspace, ".memsearch", "config.json")).catch(() => undefined);
     const stamp = `${file?.ino} ${file?.ctimeMs} ${file?.size}`;
-    if (knownOwners.get(workspace)?.stamp !== stamp) {
-      const { owner_ids: owners } = await ask(workspace, "owners");
-      if (!owners) return [];
-      knownOwners.set(workspace, { stamp, owners });
+    if (knownSettings.get(workspace)?.stamp !== stamp) {
+      const settings = await ask(workspace, "owners");
+      if (!settings.owner_ids) return NO_SETTINGS;
+      knownSettings.set(workspace, { stamp, ...settings });
     }
-    return knownOwners.get(workspace).owners;
+    return knownSettings.get(workspace);
   }
 
-  async function sessionIn(workspace, turn) {
-    const owners = await ownersOf(workspace).catch(() => []);
-    return sessionOf(turn, owners, config());
-  }
+  const sessionIn = async (workspace, turn) => sessionOf(turn, (await settingsOf(workspace)).owner_ids, config());
 
   /** The session that the host's own routes to memory must be narrowed to, if they must. */
   async function restriction(ctx) {
@@ -99,7 +106,7 @@ function register(api) {
 
   api.on("before_compaction", async (_, ctx) => {
     // Some callers don't say which agent it is, but the key does.
-    const agentId = ctx.agentId ?? ctx.sessionKey?.split(":")[1];
+    const agentId = ctx.agentId ?? agentOf(ctx.sessionKey);
     const workspace = workspaceOf({ agentId });
     if (!workspace) return;
     const turn = currentTurn({ ...ctx, agentId });
@@ -109,31 +116,57 @@ function register(api) {
     await ask(workspace, "flush", { agent: agentId, session, chat, session_id: ctx.sessionId ?? turn.sessionId });
   });
 
-  // OpenClaw puts MEMORY.md into the prompt of every direct chat, whoever is writing, and users/ID/USER.md into
-  // any chat that this person owns.
+  // OpenClaw puts MEMORY.md into the prompt of every direct chat, whoever is writing, users/ID/USER.md into any chat
+  // that this person owns, and USER.md and SOUL.md into all chats, marked parts included.
   api.registerHook(
     "agent:bootstrap",
     async ({ context }) => {
       if (workspaceOf(context)) noteBootstrap(context);
-      if (!(await restriction(context))) return;
-      context.bootstrapFiles = context.bootstrapFiles.filter((file) => !isPrivate(file, context.workspaceDir));
+      const session = await restriction(context);
+      if (!session) return;
+      const given = context.bootstrapFiles;
+      context.bootstrapFiles = []; // If anything fails below, the prompt gets none of them.
+      const home = context.workspaceDir ?? workspaceOf(context);
+      const files = given.map((file) => ({
+        path: path.relative(home, path.resolve(home, file.path ?? file.name)),
+        content: file.content ?? "",
+      }));
+      const request = { files, session, chat: chatOf(currentTurn(context)) };
+      const { contents = [] } = await ask(workspaceOf(context), "bootstrap", request);
+      context.bootstrapFiles = given.flatMap((file, at) =>
+        typeof contents[at] === "string" ? [{ ...file, content: file.missing ? undefined : contents[at] }] : [],
+      );
     },
-    { name: "agent-memsearch-bootstrap", description: "Keep private files out of other people's chats" },
+    { name: "agent-memsearch-bootstrap", description: "Keep private text out of other people's chats" },
   );
 
-  api.on(
-    "before_tool_call",
-    async (event, ctx) => {
-      const session = await restriction(ctx);
-      if (!session) return undefined;
-      if (event.toolName === "read") {
-        const request = { path: event.params.path ?? event.params.file_path, session, chat: chatOf(currentTurn(ctx)) };
-        if ((await ask(workspaceOf(ctx), "readable", request)).readable) return undefined;
-      }
-      return { block: true, blockReason: USE_OURS };
-    },
-    { matcher: [...HOST_MEMORY_TOOLS, "read"] },
-  );
+  async function mayRead({ toolName, params = {} }, workspace, session, turn) {
+    const paths = toolName === "read" ? [...new Set([params.path, params.file_path].filter(Boolean))] : [];
+    const asked = paths.map((path) => ask(workspace, "readable", { path, session, chat: chatOf(turn) }));
+    return paths.length > 0 && (await Promise.all(asked)).every((answer) => answer.readable);
+  }
+
+  api.on("before_tool_call", async (event, ctx) => {
+    const [workspace, turn, session] = [workspaceOf(ctx), currentTurn(ctx), await restriction(ctx)];
+    if (!session) return undefined;
+    const allowed = [...TOOLS.map((tool) => tool.hostName), ...(await settingsOf(workspace)).group_tools];
+    if (mayCall(event, turn, allowed) || (await mayRead(event, workspace, session, turn))) return undefined;
+    return { block: true, blockReason: REFUSAL };
+  });
+
+  // A line such as `MEDIA:./MEMORY.md` in a reply has OpenClaw attach that file, with no tool.
+  api.on("reply_payload_sending", async ({ payload, sessionKey }) => {
+    const ctx = { sessionKey, agentId: agentOf(sessionKey) };
+    if (!(await restriction(ctx))) return undefined;
+    const safe = withoutAttachments(payload, (await settingsOf(workspaceOf(ctx))).group_tools);
+    return safe && { payload: safe };
+  });
+
+  api.on("subagent_spawned", async ({ childSessionKey }, { requesterSessionKey }) => {
+    const parent = { sessionKey: requesterSessionKey, agentId: agentOf(requesterSessionKey) };
+    const byOwner = workspaceOf(parent) && (currentTurn(parent).forOwner || !(await restriction(parent)));
+    if (byOwner) noteOwnersSubagent(childSessionKey);
+  });
 
   api.on("resolve_exec_env", async (_, ctx) => {
     if (!workspaceOf(ctx)) return undefined;

@@ -6,6 +6,8 @@ const UNATTENDED = new Set(["heartbeat", "cron", "memory"]);
 /** The key of the session that a helper, such as Active Memory's, works for. Any other key is its own. */
 export const parentKey = (key) => key?.replace(/:active-memory:[^:]+$/, "");
 
+export const agentOf = (key) => key?.split(":")[1];
+
 /** What a session key says: its kind and, for a direct chat, the channel and peer. The main key says nothing. */
 function readKey(key = "") {
   const parts = parentKey(key).toLowerCase().replace(/^agent:[^:]+:/, "").replace(/:(thread|topic):.*$/, "").split(":");

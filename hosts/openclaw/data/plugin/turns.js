@@ -3,7 +3,11 @@
 import { parentKey } from "./sessions.js";
 
 // The gateway loads a plugin twice, and sends some hooks to each copy.
-const shared = (globalThis[Symbol.for("agent-memsearch.turns.1")] ??= { turns: new Map(), groups: new Map() });
+const shared = (globalThis[Symbol.for("agent-memsearch.turns.2")] ??= {
+  turns: new Map(),
+  groups: new Map(),
+  ownersSubagents: new Map(),
+});
 const MOST_KEPT = 5000;
 
 const slot = (ctx) => `${ctx.agentId}\n${parentKey(ctx.sessionKey)}`;
@@ -50,6 +54,8 @@ export function noteRequester(ctx) {
   if (turn && turn.key === ctx.sessionKey && turn.sender === ctx.requesterSenderId) turn.operator = ctx.senderIsOwner === true;
 }
 
+export const noteOwnersSubagent = (key) => keep(shared.ownersSubagents, key, true);
+
 /** Keep the event's context itself, since later hooks may change its files. */
 export function noteBootstrap(context) {
   const turn = shared.turns.get(slot(context));
@@ -68,7 +74,9 @@ export function takeBootstrap(ctx) {
 /** The session's current turn. Of one that was never seen to start, only the key is known. */
 export function currentTurn(ctx) {
   const turn = shared.turns.get(slot(ctx)) ?? { key: ctx.sessionKey };
-  return { ...turn, inGroup: !!turn.sender && shared.groups.has(`${turn.channel}\n${turn.chat}`) };
+  const inGroup = !!turn.sender && shared.groups.has(`${turn.channel}\n${turn.chat}`);
+  // A subagent that is bound to a thread also takes turns from whoever writes there.
+  return { ...turn, inGroup, forOwner: shared.ownersSubagents.has(turn.key) && !turn.sender && !turn.disturbed };
 }
 
 /** The turn that a tool was made for. If the session has moved on to someone else's, it is in doubt. */

@@ -16,9 +16,9 @@ async function search(count = "") {
   results.ariaBusy = "true";
   for (let asked = null; asked !== wanted; ) {
     asked = wanted;
-    await fill(results, `/results?${asked}`);
+    await fill(results, `results?${asked}`);
   }
-  history.replaceState(null, "", wanted ? `/?${wanted}` : "/");
+  history.replaceState(null, "", wanted ? `./?${wanted}` : "./");
   wanted = results.ariaBusy = null;
 }
 

@@ -24,7 +24,7 @@ function warn(element, textContent) {
 
 async function followIndex(banner) {
   while (banner.querySelector(".building")) {
-    await fill(banner, "/progress");
+    await fill(banner, banner.dataset.progress);
     if (!banner.querySelector(".building")) return document.dispatchEvent(new Event("indexed"));
     await new Promise((resume) => setTimeout(resume, POLL_MILLISECONDS));
   }
