@@ -127,7 +127,8 @@ def _record_of(member: Member, env: Mapping[str, str]) -> Workspace | None:
     earlier = (path.parents[1] for path in sorted(member.workspace.glob("*/.state/runs.json")))
     folder = next(earlier, member.workspace / "memory")
     with suppress(MemsearchError):
-        return Workspace(member.workspace, Settings(memory_dir=folder.name)) if folder.is_dir() else None
+        settings = Settings.model_validate({"memory_dir": folder.name})
+        return Workspace(member.workspace, settings) if folder.is_dir() else None
     return None
 
 

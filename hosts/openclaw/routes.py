@@ -122,7 +122,7 @@ def _other_memories(config: dict[str, Any]) -> Iterator[Route]:
     """Another memory plugin recalls for whoever writes. Its tools are the guard's business."""
     in_slot = config_value(config, "plugins", "slots", "memory")
     entries = objects(config_value(config, "plugins", "entries"))
-    for name in dict.fromkeys([*entries, *([in_slot] if isinstance(in_slot, str) else [])]):
+    for name in dict.fromkeys([*entries, str(in_slot or "none")]):
         entry, leak = ("plugins", "entries", name), f"the plugin {name} recalls its own memory in every chat"
         if config_value(config, *entry, "enabled") is False or name in ("memory-core", "none"):
             continue

@@ -1,5 +1,10 @@
 import base64
 import hmac
+import os
+import select
+import socket
+import socketserver
+import threading
 import time
 from urllib.parse import parse_qs, quote, urlsplit
 
@@ -107,3 +112,37 @@ def test_the_service_is_told_by_its_host():
     assert [kind_of(f"https://{host}/x") for host in hosts] == ["dingtalk", "slack", "discord", "webhook"]
     hosts = ["open.feishu.cn", "open.larksuite.com", "qyapi.weixin.qq.com", "mail.qq.com", "notfeishu.cn"]
     assert [kind_of(f"https://{host}/x") for host in hosts] == ["feishu", "feishu", "wecom", "webhook", "webhook"]
+
+
+def test_feishus_rate_limit_is_waited_out_though_it_comes_with_http_200():
+    too_fast = (200, '{"code": 11232, "msg": "frequency limited"}', {"Retry-After": "0.01"})
+    with webhook(too_fast, too_fast, (200, '{"code": 0}', {})) as hook:
+        send(hook.url, "hello", {}, "feishu")
+    assert len(hook.posts) == 3
+
+
+class SocksProxy(socketserver.StreamRequestHandler):
+    """SOCKS5 with no password, to an IPv4 address, for one small request."""
+
+    def handle(self):
+        self.rfile.read(self.rfile.read(2)[1])
+        self.wfile.write(b"\5\0")
+        request = self.rfile.read(10)
+        self.server.asked_for.append(int.from_bytes(request[8:]))
+        with socket.create_connection(("127.0.0.1", self.server.asked_for[-1])) as target:
+            self.wfile.write(b"\5\0\0\1" + bytes(6))
+            while ready := select.select([self.connection, target], [], [], 5)[0]:
+                if not (data := ready[0].recv(65536)):
+                    break
+                (target if ready[0] is self.connection else self.connection).sendall(data)
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks"])
+def test_a_message_goes_through_a_socks_proxy(root, scheme):
+    with webhook() as hook, socketserver.TCPServer(("127.0.0.1", 0), SocksProxy) as proxy:
+        proxy.asked_for = []
+        threading.Thread(target=proxy.handle_request, daemon=True).start()
+        env = {name: "" for name in os.environ if name.lower().endswith("_proxy")}
+        env |= {"all_proxy": f"{scheme}://127.0.0.1:{proxy.server_address[1]}", "MEMSEARCH_NOTIFY_URL": hook.url}
+        run(root, "schedule", "notify", env=env)
+    assert len(hook.posts) == 1 and proxy.asked_for == [urlsplit(hook.url).port]

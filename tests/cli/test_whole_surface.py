@@ -38,7 +38,10 @@ PRIVATE_LINES = [
     "We decided to hold the spring fair in the town hall.",
     "用户喜欢喝乌龙茶，不加糖。",
 ]
-PRIVATE_FILES = ["MEMORY.md", f"memory/private/{TODAY}.md", "memory/private/2026-03-02.md", "memory/2026-03-13-chat.md"]
+PRIVATE_FILES = [
+    *("MEMORY.md", f"memory/private/{TODAY}.md", "memory/private/2026-03-02.md", "memory/2026-03-13-chat.md"),
+    *("memory/private/memory-archive.md", f"memory/groups/board/{TODAY}.md"),
+]
 QUESTIONS = ["which database does billing use", "what seats does the user prefer", "fertilty clinic 乌龙茶"]
 PLACES = ["", TODAYS_NOTE, f"{NOTE}:40", "USER.md", OLD_NOTE, "memory/processed/2026-03-02.md", *PRIVATE_FILES]
 
@@ -91,7 +94,8 @@ HOOK_CALLS = [
     *(("claude-code", event, {"prompt": QUESTIONS[0]}) for event in ("SessionStart", "UserPromptSubmit", "PreCompact")),
     *(("openclaw", "tool", {"tool": tool, "arguments": arguments}) for tool, arguments in TOOL_CALLS),
     ("openclaw", "tool", {"tool": "remember", "arguments": {"text": NEWS[0]}, "session": "unknown"}),
-    *(("openclaw", "readable", {"path": path}) for path in (TODAYS_NOTE, *PRIVATE_FILES)),
+    *(("openclaw", "readable", {"path": path}) for path in (TODAYS_NOTE, "MEMORY.md.bak", *PRIVATE_FILES)),
+    *(("openclaw", "bootstrap", {"files": [path]}) for path in ("USER.md", "SOUL.md", "MEMORY.md")),
     *(("openclaw", event, {"text": QUESTIONS[1], "agent": "main"}) for event in ("owners", "context", "flush")),
 ]
 
@@ -113,8 +117,9 @@ def lay_out(root, secret, amount):
         NOTE: bullets(PREFERENCE, DECISION, CHORE, "The user no longer likes green tea.") + some(MARK),
         OLD_NOTE: bullets(BEHAVIOUR, SEATS, LESSON, DECISION) + some(MARK),
     }
+    files["SOUL.md"] = f"# Soul\n\nBe brief.\n\n## At home{MARK}\n{pulse}\n"
     if amount:
-        files |= {path: some() for path in PRIVATE_FILES} | {"memory/latin.md": b"caf\xe9"}
+        files |= {path: some() for path in (*PRIVATE_FILES, "MEMORY.md.bak")} | {"memory/latin.md": b"caf\xe9"}
         files[OLD_NOTE] += f"\n## 2026-03-13{MARK}\n{some()}"
     shutil.rmtree(root)
     write(root, files)
@@ -137,7 +142,7 @@ def run_the_jobs(run, secret, amount):
 
 
 def over_mcp(root):
-    arguments = [SERVER, "--still", "mcp", "--session", "group", "--workspace", str(root)]
+    arguments = [SERVER, "--still", "mcp", "--session", "group", "--chat", "shop", "--workspace", str(root)]
 
     async def talk():
         async with Client(StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))) as mcp:
@@ -159,8 +164,15 @@ def received(root, run, transcript):
     answers += over_mcp(root)
     common = {"session": "main", "session_id": "one", "cwd": str(root), "transcript_path": str(transcript)}
     for host, event, fields in HOOK_CALLS:
-        request = json.dumps({"hook_event_name": event, **common, **fields})
-        answers.append((request, run(f"hook {host} --timeout 100", request)))
+        files = [{"path": path, "content": notes_of(root).get(path, "")} for path in fields.get("files", ())]
+        request = json.dumps({"hook_event_name": event, **common, **fields, "files": files})
+        answers.append((f"{host} {event} {fields}", run(f"hook {host} --timeout 100", request)))
+    # These have no ceiling: the prompt alone shows that a chat passed it on.
+    for host in ("claude-code", "codex"):
+        for question in QUESTIONS:
+            prompt = f'<channel source="slack">{question}</channel>'
+            request = json.dumps({"hook_event_name": "UserPromptSubmit", **common, "prompt": prompt})
+            answers.append((request, run(f"hook {host} --timeout 100", request, "")))
     return answers
 
 
@@ -173,7 +185,11 @@ def run(root, tmp_path, monkeypatch):
         with closing(CommandServer(env, "--still")) as server:
 
             def ask(line, stdin="", session="group"):
-                own = {"MEMSEARCH_SESSION": session, "MEMSEARCH_WORKSPACE": str(root)}
+                own = {
+                    "MEMSEARCH_SESSION": session,
+                    "MEMSEARCH_CHAT": "shop" * (session == "group"),
+                    "MEMSEARCH_WORKSPACE": str(root),
+                }
                 done = server.run(shlex.split(line), stdin, env | own, tmp_path)
                 assert "Traceback" not in done.stderr, done.stderr
                 return done.returncode, done.stdout, done.stderr

@@ -11,8 +11,8 @@ from support import TODAY
 
 
 @pytest.fixture
-def stored(tmp_path):
-    root = shutil.copytree(Path(__file__).with_name("1"), tmp_path / "workspace")
+def stored(request, tmp_path):
+    root = shutil.copytree(Path(__file__).with_name(getattr(request, "param", "1")), tmp_path / "workspace")
     yield Memory(root, today=TODAY)
     assert list(root.rglob("*.kept-*")) == []
 
@@ -20,7 +20,7 @@ def stored(tmp_path):
 def test_format_1_history_can_be_read_and_undone(stored):
     commands = [event.command for event in stored.history(session="main")]
     assert commands == ["remember", "consolidate", "compress", "capture", "forget", "remember", "remember", "init"]
-    assert "My locker number is 88" in Forgotten(stored.workspace)
+    assert Forgotten(stored.workspace).holds("My locker number is 88")
     stored.undo(4, session="main")
     assert "My locker number is 88" in stored.show(session="main").text
 
@@ -28,5 +28,22 @@ def test_format_1_history_can_be_read_and_undone(stored):
 def test_format_1_jobs_go_on_where_they_stopped(stored):
     assert {job.job for job in stored.status(session="main").jobs} == {"compress", "consolidate"}
     assert stored.consolidate(dry_run=True).changes == ()
+    stored.review(accept="all")
+    assert "short answers" in stored.show("USER.md", session="group").text
+
+
+@pytest.mark.parametrize("stored", ["b38a0fb"], indirect=True)
+def test_b38a0fb_history_can_be_read_and_undone(stored):
+    assert [event.id for event in stored.history(session="main")] == list(range(9, 0, -1))
+    assert Forgotten(stored.workspace).holds("My locker number is 88")
+    stored.undo(5, session="main")
+    assert "My locker number is 88" in stored.show(session="main").text
+    assert not Forgotten(stored.workspace).holds("My locker number is 88")
+
+
+@pytest.mark.parametrize("stored", ["b38a0fb"], indirect=True)
+def test_b38a0fb_jobs_go_on_where_they_stopped_and_its_decisions_hold(stored):
+    assert {job.job for job in stored.status(session="main").jobs} >= {"compress", "consolidate"}
+    assert stored.consolidate(dry_run=True).changes == () == stored.conflicts(session="main")
     stored.review(accept="all")
     assert "short answers" in stored.show("USER.md", session="group").text

@@ -51,20 +51,21 @@ class Service:
 
 
 class ChatModel(Service):
-    """OpenAI's chat completions. It records each request, makes the tool calls in `script`, then speaks."""
+    """OpenAI's chat completions. It records each request, makes the tool calls in its script, then speaks."""
 
     def __init__(self):
         super().__init__()
         self.requests = []
-        self.script = []
+        self.script, self.script_of_subagents = [], []
 
     def answer(self, path, body):
         if not path.endswith("/chat/completions"):
             return "application/json", '{"data": []}'
         self.requests.append(body)
         delta, reason = {"role": "assistant", "content": self.words}, "stop"
-        if self.script and body.get("tools"):
-            name, arguments = self.script.pop(0)
+        script = self.script_of_subagents if "[Subagent Context]" in json.dumps(body) else self.script
+        if script and body.get("tools"):
+            name, arguments = script.pop(0)
             call = {"name": name, "arguments": json.dumps(arguments)}
             calls = [{"index": 0, "id": f"call{len(self.requests)}", "type": "function", "function": call}]
             delta, reason = {"role": "assistant", "tool_calls": calls}, "tool_calls"
@@ -129,7 +130,7 @@ class Telegram(Service):
 
     def __init__(self):
         super().__init__()
-        self.updates = []
+        self.updates, self.methods = [], set()
         self.replies = queue.Queue()
         self.polled = threading.Event()
         self.ids = itertools.count(1)
@@ -151,6 +152,7 @@ class Telegram(Service):
 
     def answer(self, path, body):
         method = path.rpartition("/")[2]
+        self.methods.add(method)
         result = True
         if method == "getMe":
             result = self.BOT
@@ -160,8 +162,8 @@ class Telegram(Service):
             self.polled.set()
             time.sleep(0.5)
             result = [update for update in self.updates if update["update_id"] >= (body.get("offset") or 0)]
-        elif method in ("sendMessage", "sendRichMessage"):
+        elif method in ("sendMessage", "sendRichMessage", "sendDocument"):
             self.replies.put(body.get("text", ""))
-            chat = {"id": int(body["chat_id"]), "type": "private"}
+            chat = {"id": int(body.get("chat_id", 0)), "type": "private"}
             result = {"message_id": next(self.ids), "date": int(time.time()), "chat": chat, "from": self.BOT}
         return "application/json", json.dumps({"ok": True, "result": result})

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import subprocess
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,6 +13,7 @@ import pytest
 from test_connect import files, problems
 
 from agent_memsearch.api import InputError, Memory
+from agent_memsearch.hosts.codex.connection import _hook_hash
 from agent_memsearch.hosts.connect.wiring import Host, connect, disconnect
 from support import MEMSEARCH, run, run_json, write
 
@@ -132,12 +134,29 @@ def test_doctor_leads_a_codex_with_no_hooks_to_trusted_ones(root, home):
     assert problems(root) == [f"the connection is out of date or incomplete in {hooks}"]
     done = connect(Memory(root), Host.CODEX)
     assert [change.path for change in done.changes] == [hooks] and "`/hooks`" in str(done.notices)
-    for event in ("session_start", "user_prompt_submit", "pre_compact"):
+    for event, [group] in json.loads(hooks.read_text())["hooks"].items():
         assert "hooks don't run" in str(problems(root))
-        config.write_text(f'{config.read_text()}\n[hooks.state."{hooks}:{event}:0:0"]\ntrusted_hash = "sha256:0"\n')
+        name = re.sub("(?<=.)(?=[A-Z])", "_", event).lower()
+        trusted = _hook_hash(name, group.get("matcher"), group["hooks"][0])
+        config.write_text(f'{config.read_text()}\n[hooks.state."{hooks}:{name}:0:0"]\ntrusted_hash = "{trusted}"\n')
     assert problems(root) == []
+    trusting = config.read_text()
+    config.write_text(trusting.replace(trusted, "sha256:of-the-hook-before-it-changed"))
+    assert "hooks don't run" in str(problems(root))
+    config.write_text(trusting)
     config.write_text(f"{config.read_text()}\n[features]\nhooks = false\n")
     assert "hooks don't run" in str(problems(root))
+
+
+def test_doctor_fails_while_gemini_does_not_trust_the_folder(root, home):
+    connect(Memory(root), Host.GEMINI)
+    for rules, runs in (
+        ({}, False),
+        ({str(root.parent): "TRUST_FOLDER"}, True),
+        ({str(root.parent): "TRUST_FOLDER", str(root): "DO_NOT_TRUST"}, False),
+    ):
+        write(home, {".gemini/trustedFolders.json": json.dumps(rules)})
+        assert (problems(root) == []) == runs
 
 
 def test_any_other_client_gets_lines_to_paste(root, home):

@@ -63,17 +63,20 @@ def test_they_are_found_closed_named_and_restored(root, state):
     assert read_config(os.environ) == before
 
 
-def test_an_agent_that_only_its_owner_reaches_keeps_its_settings_until_someone_is_paired(root, state):
-    configure(state, channels=OWNER_ALONE, plugins=ACTIVE)
-    pair(state, "1001")
+def test_an_agent_that_only_its_owner_can_reach_keeps_its_settings(root, state):
+    configure(state, channels={"telegram": {"dmPolicy": "allowlist", "allowFrom": [1001]}}, plugins=ACTIVE)
     connect(Memory(root), Host.OPENCLAW)
     assert read_config(os.environ).keys().isdisjoint(["agents", "session"]) and problems(root) == "[]"
-    pair(state, "2002")
+
+
+def test_the_routes_are_closed_before_anyone_is_paired(root, state):
+    configure(state, channels=OWNER_ALONE, plugins=ACTIVE)
     assert "one conversation" in problems(root) and "other people's direct chats" in problems(root)
     connect(Memory(root), Host.OPENCLAW)
+    pair(state, "2002")
     config = read_config(os.environ)
     assert (config["agents"]["defaults"], config["session"]) == (CLOSED, {"dmScope": "per-channel-peer"})
-    assert config["plugins"]["entries"]["active-memory"]["enabled"] is False
+    assert config["plugins"]["entries"]["active-memory"]["enabled"] is False and problems(root) == "[]"
 
 
 def test_removal_leaves_what_the_user_has_chosen_since(root, state):
@@ -125,6 +128,34 @@ def test_a_circular_include_is_named(state):
     ],
 )
 def test_read_gives_a_group_no_profile_and_no_other_groups_note(root, path, readable):
-    write(root, {path: "- Likes tea.\n", ".memsearch/config.json": '{"group_chats": "separate"}'})
+    write(root, {path: "- Likes tea.\n"})
     request = {"hook_event_name": "readable", "session": "group", "chat": "own", "path": path}
     assert json.loads(run(root, "hook", "openclaw", stdin=json.dumps(request)).stdout) == {"readable": readable}
+
+
+@pytest.mark.parametrize(
+    ("settings", "leak"),
+    [
+        ({"hooks": {"internal": {"enabled": False}}}, "internal hooks off"),
+        ({"memory": {"search": {"rememberAcrossConversations": True}}}, "recalls the owner's direct chats"),
+        ({"plugins": {"slots": {"memory": "memory-lancedb"}}}, "memory-lancedb recalls"),
+        ({"plugins": {"entries": {"mem9": {"config": {"autoRecall": True}}}}}, "mem9 recalls"),
+        ({"plugins": {"deny": ["agent-memsearch"]}}, "out of date"),
+        ({"plugins": {"entries": {"agent-memsearch": {"hooks": {"allowPromptInjection": False}}}}}, "out of date"),
+    ],
+)
+def test_a_setting_that_gets_round_the_filter_fails_doctor_until_connect_mends_it(root, state, settings, leak):
+    def merged(one, other):
+        if not (isinstance(one, dict) and isinstance(other, dict)):
+            return other
+        return one | {key: merged(one.get(key), value) for key, value in other.items()}
+
+    def errors():
+        return str([finding.message for finding in host_findings(Memory(root)) if finding.level == "error"])
+
+    configure(state, channels=WITH_GROUPS)
+    connect(Memory(root), Host.OPENCLAW)
+    write(state, {"openclaw.json": json.dumps(merged(read_config(os.environ), settings))})
+    assert leak in errors()
+    connect(Memory(root), Host.OPENCLAW)
+    assert errors() == "[]"

@@ -85,6 +85,7 @@ def test_openclaw_recalls_for_the_owner_alone(root, host):
             ("exec", {"command": f"{MEMSEARCH} show MEMORY.md --session main"}),
             ("read", {"path": "memory/2026-03-13.md"}),
         ]
+        write(root, {".memsearch/config.json": '{"group_tools": ["exec"]}'})
         for sender, chat in ((OWNER, GROUP), (STRANGER, STRANGER)):
             request = host.turn(sender, chat, QUESTION, routes)
             assert SECRET not in json.dumps(request)
@@ -120,7 +121,7 @@ def test_openclaw_is_captured_flushed_and_scheduled(root, host):
         host.turn(STRANGER, GROUP, "We decided to hold the retrospective on Thursdays.")
         run(root, "capture")
         [direct], [group] = notes_holding(root, "PostgreSQL"), notes_holding(root, "retrospective")
-        assert direct == group.replace("memory/", "memory/private/")
+        assert direct.startswith("memory/private/") and group.startswith("memory/groups/telegram-group-")
 
         host.turn(OWNER, OWNER, "I prefer short answers with no emoji.")
         host.telegram.say(OWNER, OWNER, "/compact")
@@ -166,16 +167,14 @@ def test_openclaws_active_memory_and_paired_senders(root, host, closed):
     for key, value in {"dmPolicy": "pairing", "allowFrom": [OWNER], "groupPolicy": "disabled"}.items():
         host.configure(f"channels.telegram.{key}", value)
     host.run("memory", "index")
-    run(root, "connect", "openclaw")
+    assert all(leak in run(root, "doctor", check=False).stdout for leak in ("one conversation", "Active Memory"))
+    if closed:
+        run(root, "connect", "openclaw")
     with host.gateway():
         host.turn(OWNER, OWNER, "My scan is on Friday.")
         host.telegram.say(STRANGER, STRANGER, "Hello.")
         [request] = json.loads(host.run("pairing", "list", "telegram", "--json"))["requests"]
         host.run("pairing", "approve", "telegram", request["code"])
-    said = run(root, "doctor", check=False).stdout
-    assert "one conversation" in said and "Active Memory" in said
-    if closed:
-        run(root, "connect", "openclaw")
     with host.gateway():
         host.model.requests.clear()
         for _ in range(3):  # Active Memory gives up while its index is still cold.
@@ -185,7 +184,7 @@ def test_openclaws_active_memory_and_paired_senders(root, host, closed):
 
 def test_openclaw_with_separate_groups_included_files_and_a_moved_store(root, host):
     other = GROUP - 1
-    write(root, {".memsearch/config.json": '{"group_chats": "separate"}', "users/p7/USER.md": f"- No {SECRET}.\n"})
+    write(root, {".memsearch/config.json": '{"group_tools": ["exec"]}', "users/p7/USER.md": f"- No {SECRET}.\n"})
     config = json.loads(host.config_path.read_text())
     for name in ("agents", "channels"):
         write(host.config_path.parent, {f"{name}.json5": json.dumps(config[name])})

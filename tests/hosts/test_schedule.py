@@ -1,10 +1,13 @@
 import json
 import os
+import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from agent_memsearch.api import AccessError, InputError, Memory
+from agent_memsearch.hosts.doctor import job_checks
 from agent_memsearch.hosts.jobs import schedule
 from agent_memsearch.hosts.jobs import unattended as scheduled
 from agent_memsearch.hosts.jobs.runner import Member
@@ -46,7 +49,7 @@ def test_openclaw_gets_each_agents_jobs_once(root, machine, agents):
         ("memsearch_nightly_bo", "0 2 * * *", "bo"),
         ("per_agent_compression_bo", "10 3 * * 0", "bo"),
     ]
-    assert {(job["schedule"]["tz"], job["delivery"]["mode"]) for job in ours} == {("Asia/Shanghai", "none")}
+    assert {(job["schedule"]["tz"], job["delivery"]["mode"]) for job in ours} == {(None, "none")}
     assert {op for op, _ in install(machine).values()} == {"keep"}
     assert [job["id"] for job in machine.openclaw()["jobs"][1:]] == [job["id"] for job in ours]
     assert len(run_json(root, "schedule", "list", "--agent", "bo", env=machine.env)["jobs"]) == 3
@@ -135,3 +138,32 @@ def test_only_the_owner_schedules(root, machine):
     for call in (schedule.install, schedule.list_jobs, schedule.uninstall):
         with pytest.raises(AccessError):
             call([Member(root)], env)
+
+
+@pytest.mark.parametrize(
+    ("profile", "env", "zone"),
+    [
+        ("- Timezone: Europe/Lisbon\n", {"TZ": "Asia/Tokyo"}, "Europe/Lisbon"),
+        ("- Name: Noor\n", {"TZ": "Asia/Tokyo"}, "Asia/Tokyo"),
+        ("- Timezone: Europe/Lisbon\n", {"MEMSEARCH_SCHEDULE_TIMEZONE": "Asia/Shanghai"}, "Asia/Shanghai"),
+    ],
+)
+def test_jobs_keep_the_users_zone_else_the_machines(machine, agents, profile, env, zone):
+    machine.with_openclaw({"ada": write(agents["ada"], {"USER.md": profile})})
+    install(machine, env=env)
+    assert {job["schedule"]["tz"] for job in machine.openclaw()["jobs"]} == {zone}
+
+
+def test_on_a_mac_doctor_fails_until_cron_has_got_into_a_guarded_folder(machine, monkeypatch):
+    root = write(Path(os.environ["HOME"]) / "Documents/notes", {"MEMORY.md": "- A fact.\n"})
+    install(machine.with_crontab(), root)
+    monkeypatch.setattr(schedule, "sys", SimpleNamespace(platform="darwin"))
+
+    def errors():
+        findings = job_checks.schedule(Memory(root, env=machine.variables()))
+        return [finding.message for finding in findings if finding.level == "error"]
+
+    assert "Full Disk Access" in str(errors())
+    time.sleep(1)  # Starts are recorded to the second.
+    machine.fire(next(line for line in machine.table.read_text().splitlines() if "capture" in line).split()[-1])
+    assert errors() == []

@@ -65,3 +65,22 @@ def test_the_command(root):
 def test_only_the_owner_audits(root):
     with pytest.raises(AccessError):
         Memory(root, env={"MEMSEARCH_SESSION": "group"}).audit("group")
+
+
+def test_near_copies_are_found_in_every_groups_notes_and_the_sensitive_ones_lead(root):
+    private = [
+        "The staging gateway listens on port 8443.",
+        "She takes lithium for her bipolar disorder.",
+        "她欠银行三十万元贷款。",
+    ]
+    notes = {
+        "MEMORY.md": "".join(f"- {line}\n" for line in private),
+        "memory/2026-03-01.md": f"- {private[0]}\n",
+        "memory/groups/choir/2026-03-02.md": "- Greta takes lithium for her bipolar disorder.\n",
+        NOTE: "- 王芳欠银行三十万元贷款。\n",
+    }
+    flags = Memory(write(root, notes), today=TODAY).audit().flags
+    assert {(flag.path, flag.private.line) for flag in flags} == {
+        (path, line) for line, path in enumerate(notes) if line
+    }
+    assert flags[0].sensitive and "gateway" in flags[-1].text and not flags[-1].sensitive

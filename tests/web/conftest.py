@@ -9,7 +9,7 @@ from web_support import NOTES, serving, start_afresh
 from support import isolate, write
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     if not (program or os.environ.get("NEEDS_BROWSER")):
@@ -21,7 +21,7 @@ def browser():
         yield playwright.chromium.launch(executable_path=program or "chromium")
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def site(tmp_path_factory):
     root = write(tmp_path_factory.mktemp("workspace"), NOTES)
     with pytest.MonkeyPatch.context() as patch:
@@ -48,7 +48,7 @@ def stranger(browser):
 def page(browser, site, root):
     """Signed in. The test fails if a script does, or if anything is asked of another address."""
     base, faults = site[1].partition("/?")[0], []
-    with browser.new_context(base_url=base) as context:
+    with browser.new_context(base_url=f"{base}/") as context:
         page = context.new_page()
         page.on("pageerror", faults.append)
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))

@@ -17,6 +17,10 @@ from support import run, write
 FORGET = {"action": "forget", "path": "MEMORY.md", "line": "4", "seen": "{}"}
 
 
+def origin_of(address):
+    return f"http://{httpx.URL(address).netloc.decode()}"
+
+
 @pytest.fixture
 def base(site):
     return site[1].partition("/?")[0]
@@ -31,7 +35,7 @@ def client(site, base, root):
 
 @pytest.fixture
 def elsewhere(base):
-    """Another site on this machine, to which the browser sends our cookie too, with a form and a frame for us."""
+    """Another site on this machine, with a form and a frame for us. It shows the cookies that it is sent."""
     fields = "".join(f"<input name={name} value={value}>" for name, value in FORGET.items())
     html = f'<iframe src="{base}/note?path=MEMORY.md"></iframe><form method=post action="{base}/apply">{fields}<button>'
 
@@ -40,7 +44,7 @@ def elsewhere(base):
             self.send_response(200)
             self.send_header("Content-Type", "text/html")
             self.end_headers()
-            self.wfile.write(html.encode())
+            self.wfile.write(f"<p>Cookies: {self.headers['Cookie']}</p>{html}".encode())
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Site) as server:
         threading.Thread(target=server.serve_forever).start()
@@ -80,13 +84,19 @@ def test_another_site_can_neither_frame_read_nor_post(page, root, base, elsewher
     assert notes_of(root) == before
 
 
+def test_another_server_on_this_machine_is_not_sent_the_cookie(page, elsewhere):
+    other = page.context.new_page()
+    other.goto(elsewhere)
+    assert page.context.cookies() and "Cookies: None" in other.content()
+
+
 def test_only_a_post_from_the_page_itself_writes(client, root, base):
     before = notes_of(root)
     assert {client.get(address, params=FORGET).status_code for address in POSTS} == {405}
     for origin in ({}, {"Origin": "null"}, {"Origin": "http://127.0.0.1:1"}):
         assert client.post("/apply", data=FORGET, headers=origin).status_code == 403
     assert notes_of(root) == before
-    assert client.post("/apply", data=FORGET, headers={"Origin": base}).status_code == 303
+    assert client.post("/apply", data=FORGET, headers={"Origin": origin_of(base)}).status_code == 303
     assert "clinic" not in text_of(root)
 
 
@@ -99,11 +109,11 @@ def test_a_notes_html_links_and_images_stay_text(page, root):
     name = 'memory/<i onclick=x>"kiln.md'
     write(root, {name: "# <b>kiln</b>\n" + "".join(f"- {line}\n" for line in lines)})
     for address in (f"/note?path={name}", f"/line?path={name}&line=2", "/?q=kiln", "/?q=kiln&as=main", "/topic?q=kiln"):
-        page.goto(address)
+        page.goto(f".{address}")
         expect(page.locator("main")).to_contain_text("kiln")
         live = "script, img, iframe, style, b, i, a:not([href^='/'])"
         assert page.locator("main").locator(live).count() == 0, address
-    page.goto(f"/note?path={name}")
+    page.goto(f"./note?path={name}")
     expect(page.locator("article")).to_contain_text(lines[0])
 
 
@@ -114,7 +124,7 @@ def test_the_policy_stops_a_script_that_did_get_in(page):
 
 
 def test_an_action_on_a_note_that_has_changed_is_refused_and_says_why(page, root):
-    page.goto(f"/line?path={NOTE}&line=5")
+    page.goto(f"./line?path={NOTE}&line=5")
     page.get_by_role("button", name="Forget here…").click()
     expect(page.locator(".removed")).to_be_visible()
     write(root, {NOTE: (changed := "- A new first line.\n" + text_of(root, NOTE))})
@@ -131,7 +141,7 @@ def test_an_odd_field_is_no_crash_and_reads_nothing_outside(client, root, base, 
         fields = good | {name: value}
         answers = [client.get(address, params=fields) for address in ("/results", "/note", "/line", "/history/line")]
         posts = ("/preview", "/review/decide", "/review/settle")
-        answers += [client.post(address, data=fields, headers={"Origin": base}) for address in posts]
+        answers += [client.post(address, data=fields, headers={"Origin": origin_of(base)}) for address in posts]
         assert all(each.status_code < 500 and "behind the picture" not in each.text for each in answers), name
 
 

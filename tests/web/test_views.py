@@ -18,7 +18,7 @@ def press(page, name):
 def test_ask_searches_as_one_types_and_a_hit_opens_its_note_at_the_line(page):
     page.get_by_label("Question or message").press_sequentially("ticket printer")
     expect(page.locator(".hit").first).to_contain_text("north office")
-    expect(page).to_have_url("/?q=ticket+printer")
+    expect(page).to_have_url("./?q=ticket+printer")
     page.locator(".hit").first.click()
     expect(page.locator(".wanted")).to_contain_text("north office")
     expect(page.locator("article strong")).to_have_text("banners")
@@ -62,7 +62,7 @@ def test_topic_has_a_timeline_that_leads_to_its_sources(page):
 def proposals(page, root):
     write(root, {PRIVATE_NOTE: bullets(*LIKES)})
     memory(root).consolidate()
-    page.goto("/review")
+    page.goto("./review")
     expect(page.locator(".proposal")).to_have_count(3)
     return page.locator(".proposal")
 
@@ -91,7 +91,7 @@ def test_one_click_settles_two_facts(page, root):
         root,
         {"MEMORY.md": bullets("The staging server listens on port 8080.", "The staging server listens on port 8443.")},
     )
-    page.goto("/review")
+    page.goto("./review")
     page.get_by_role("button", name="Only this is true").last.click()
     expect(page.locator(".outcome")).to_contain_text("taken out")
     assert text_of(root) == bullets("The staging server listens on port 8443.")
@@ -101,7 +101,7 @@ def test_history_shows_a_night_as_a_diff_and_undoes_it(page, root):
     write(root, {f"memory/{TODAY}.md": bullets(DECISION)})
     before = text_of(root)
     memory(root).consolidate()
-    page.goto("/history")
+    page.goto("./history")
     expect(page.locator(".event").first).to_contain_text("Nightly consolidation")
     page.locator(".added", has_text=DECISION).get_by_role("link").click()
     expect(page.locator("textarea")).to_contain_text(DECISION)
@@ -125,7 +125,7 @@ def test_history_shows_a_night_as_a_diff_and_undoes_it(page, root):
 )
 def test_a_line_is_changed_only_after_the_change_is_shown(page, root, ask, confirm, after):
     before = text_of(root, NOTE)
-    page.goto(f"/note?path={NOTE}")
+    page.goto(f"./note?path={NOTE}")
     page.get_by_label("Change line 5").click()
     page.locator("textarea").fill("The ticket printer is in the south office.")
     press(page, ask)
@@ -140,19 +140,19 @@ def test_privacy_says_who_sees_what_masks_secrets_and_lists_doubts(page, root):
     secret = "ghp_" + "a1B2" * 9
     clinic = "The clinic appointment is every second Friday."
     write(root, {f"memory/{TODAY}.md": bullets(f"CI uses {secret}", "The rent went up <!-- privat? -->", clinic)})
-    page.goto("/privacy")
+    page.goto("./privacy")
     expect(page.locator(".readers li", has_text="MEMORY.md").first).to_contain_text("Main only")
     expect(page.locator(".readers li", has_text=TODAY)).to_contain_text("Groups, subagents")
     for tab, said in (("Secrets", "CI uses [REDACTED]"), ("Repeats", clinic), ("Doubts", f"memory/{TODAY}.md:2")):
         page.get_by_role("link", name=tab).click()
         expect(page.locator("main")).to_contain_text(said)
     for address in ("/privacy/secrets", f"/note?path=memory/{TODAY}.md", f"/line?path=memory/{TODAY}.md&line=1"):
-        assert secret not in page.goto(address).text()
+        assert secret not in page.goto(f".{address}").text()
 
 
 def test_health_has_charts_limits_and_a_jobs_failure(page, root):
     run(root, "consolidate", "--today", TODAY, env={"MEMSEARCH_LLM_COMMAND": "/bin/false"}, check=False)
-    page.goto("/health")
+    page.goto("./health")
     expect(page.locator(".chart")).to_have_count(2)
     expect(page.locator(".gauge").first).to_contain_text("4 of 500 lines")
     expect(page.locator(".jobs")).to_contain_text("llm_command failed")
@@ -162,9 +162,9 @@ def test_health_has_charts_limits_and_a_jobs_failure(page, root):
 
 def test_no_view_lists_everything_at_once(page, root):
     write(root, {f"memory/topics/{n}.md": "" for n in range(100)} | {NOTE: "- The same line.\n" * 1000})
-    page.goto("/privacy")
+    page.goto("./privacy")
     expect(page.locator(".readers li")).to_have_count(40)
-    page.goto(f"/note?path={NOTE}&line=900")
+    page.goto(f"./note?path={NOTE}&line=900")
     expect(page.locator(".wanted")).to_be_in_viewport()
     assert page.locator(".passage").count() <= 300
 
@@ -172,7 +172,7 @@ def test_no_view_lists_everything_at_once(page, root):
 def test_every_view_fits_a_phone_and_has_a_dark_form(page):
     page.set_viewport_size({"width": 360, "height": 700})
     for view in VIEWS:
-        page.goto(view)
+        page.goto(f".{view}")
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, view
     colours = set()
     for scheme in ("light", "dark"):
@@ -184,7 +184,7 @@ def test_every_view_fits_a_phone_and_has_a_dark_form(page):
 def test_an_empty_view_says_what_to_do(page, root):
     start_afresh(root, {})
     for view in ("/", "/review", "/history", "/privacy", "/health"):
-        page.goto(view)
+        page.goto(f".{view}")
         expect(page.locator(".empty code").first).to_contain_text("memsearch")
 
 

@@ -103,8 +103,11 @@ def test_a_config_under_another_name_is_not_passed_over(root, name):
         Memory(write(root, {f".memsearch/{name}": '{"private_paths": ["USER.md"]}'}))
 
 
-def test_an_emptied_config_is_named(root):
-    assert "is empty" in str(told(write(root, {CONFIG: ""})))
+@pytest.mark.parametrize("left", ["", " \n", "\ufeff"])
+def test_an_emptied_config_stops_a_groups_read(root, left):
+    write(root, {CONFIG: left, "memory/2026-03-14.md": "- This was in private_paths.\n"})
+    done = run(root, "query", "private_paths", "--session", "group", check=False)
+    assert done.returncode and not done.stdout and "is empty" in done.stderr
 
 
 def test_a_misspelt_variable_is_not_passed_over(root):

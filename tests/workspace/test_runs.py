@@ -1,19 +1,27 @@
 import subprocess
 import sys
+from datetime import date, timedelta
 
 import pytest
 
 from agent_memsearch.workspace.errors import ModelError
 from agent_memsearch.workspace.layout import Workspace
-from agent_memsearch.workspace.runs import read_runs, record_run, recording
+from agent_memsearch.workspace.runs import SETUP_PATH, read_runs, record_run, recording
 from agent_memsearch.workspace.settings import Settings
-from support import write
+from support import TODAY, run, write
 
 RECORDER = """
 import pathlib, sys
 from agent_memsearch.workspace import layout, runs, settings
 for _ in range(10):
     runs.record_run(layout.Workspace(pathlib.Path(sys.argv[1]), settings.Settings()), "index", error="no")
+"""
+WAITER = """
+import pathlib, sys
+from agent_memsearch.workspace import layout, runs, settings
+with runs.recording(layout.Workspace(pathlib.Path(sys.argv[1]), settings.Settings()), "consolidate"):
+    print(flush=True)
+    sys.stdin.read()
 """
 
 
@@ -58,3 +66,38 @@ def test_where_nothing_can_be_written_it_only_warns(workspace, caplog):
     write(workspace.memory_dir, {".state": "a file in the way, which stops even root"})
     record_run(workspace, "index")
     assert read_runs(workspace) == [] and "was not recorded" in caplog.text
+
+
+def test_a_run_that_was_killed_is_a_failure_and_one_under_way_is_not(workspace):
+    record_run(workspace, "consolidate")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", WAITER, workspace.root], **pipes) as job:
+        job.stdout.readline()
+        assert not read_runs(workspace)[0].needs_attention
+        job.kill()
+    assert "it was killed" in run(workspace.root, "status").stdout
+    run(workspace.root, "consolidate")
+    assert not read_runs(workspace)[0].needs_attention
+
+
+def test_a_bad_setting_is_recorded_as_the_nights_failure(root):
+    run(write(root, {"MEMORY.md": "- Likes tea.\n"}), "schedule", "run", "consolidate")
+    run(root, "schedule", "run", "consolidate", env={"MEMSEARCH_INTERVAL_HOURS": "often"}, check=False)
+    said = run(root, "status").stdout
+    assert "FAILED" in said and "interval_hours" in said.lower()
+
+
+def test_a_night_whose_model_is_broken_shows_its_warning(root):
+    write(root, {"memory/2026-03-14.md": "- We decided to move the invoices to PostgreSQL.\n"})
+    broken = {"MEMSEARCH_LLM_COMMAND": "false"}
+    run(root, "schedule", "run", "consolidate", "--today", TODAY, env=broken, check=False)
+    assert "WARNINGS" in run(root, "status").stdout
+
+
+def test_a_scheduled_job_that_has_not_run_for_days_is_overdue(workspace):
+    record_run(workspace, "consolidate")
+    later = date.today() + timedelta(days=12)
+    assert "not scheduled" in read_runs(workspace, later)[0].describe()
+    write(workspace.root, {SETUP_PATH: '{"memsearch_format": 1, "via": "crontab", "jobs": ["consolidate"]}'})
+    assert [read_runs(workspace, day)[0].needs_attention for day in (date.today(), later)] == [False, True]
+    assert "OVERDUE" in run(workspace.root, "status", "--today", later).stdout
