@@ -108,4 +108,9 @@ class Capturing(MemoryBase):
         view = self._in(named.pop() if not chat and asked is Session.GROUP and len(named) == 1 else chat)
         actual = view.session(asked)
         in_doubt = session is None or view.workspace.audience_of(actual) is None
+        if session_id and self.session(session or Session.MAIN) is not Session.MAIN:
+            # The store holds every chat, and the report shows the caller what was saved.
+            own = view.workspace.group
+            separate = self.workspace.rules.separate_groups
+            turns = [turn for turn in turns if turn.chat == actual and (turn.group == own or not separate)]
         return flush(view._writer("flush", actual, dry_run), view._readers(actual), turns, in_doubt)

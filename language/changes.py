@@ -248,7 +248,7 @@ def _between_texts(old: str, new: str) -> Change:
     claims = dict.fromkeys([new, without_reason(split(new, Unit.CLAIM)[0])] if new.strip() else [])
     if language_of(old, new) is None:
         # A terse line shows no language, but a word of ours that names a change or an attribute is as good.
-        ours = announces(new) or any(kind.search(new) for kind in patterns_under("single"))
+        ours = announces(new) or _points_away(old, new) or any(kind.search(new) for kind in patterns_under("single"))
         if not ours or not all(char.isascii() for char in old + new if char.isalpha()):
             return _in_unread_language(old, new)
     if any(_Difference(old, claim).replaces() for claim in claims):

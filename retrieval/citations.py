@@ -10,7 +10,7 @@ import numpy as np
 from ..indexer.corpus import Corpus
 from ..indexer.store import Row
 from ..language.periods import Period
-from ..workspace.layers import looks_like_a_copy
+from ..workspace.layers import Layer, looks_like_a_copy
 from .hits import Hit
 from .results import Place, Result
 
@@ -25,12 +25,12 @@ class Citations:
         self._terms = terms
         self._period = period
 
-    def _originality(self, chunk_id: int) -> tuple[bool, bool, bool, date, str, int]:
-        """Lowest for the copy of a line to cite: that of the days asked about, else the kept one, else the first."""
+    def _originality(self, chunk_id: int) -> tuple[bool | date | str | int, ...]:
+        """Lowest for the copy to cite: that of the days asked about, else a kept one, else the first daily one."""
         note, period = self._corpus.file(chunk_id).note, self._period
         asked = period is not None and note.date is not None and period.first <= note.date <= period.last
-        kept = note.layer.curated
-        return not asked, looks_like_a_copy(note.path), not kept, note.date or date.max, note.path, chunk_id
+        standing = looks_like_a_copy(note.path), not note.layer.curated, note.layer is not Layer.DAILY
+        return not asked, *standing, note.date or date.max, note.path, chunk_id
 
     def _fits_better(self, found: Row, original: Row) -> bool:
         """Whether the copy that was found has the date or the subject asked about, and the original hasn't."""

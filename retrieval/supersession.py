@@ -1,6 +1,7 @@
 """Where a fact has changed, the newest statement goes first and the older one is marked. Nothing decays with age.
 
-A line is marked only where a writer would replace it. Less sure news is only read first, which loses nothing.
+A line is marked only where a writer would replace it. Less sure news is only read first, which loses nothing,
+and so is a live line beside one that is struck out.
 """
 
 from datetime import date
@@ -8,7 +9,7 @@ from itertools import permutations
 
 from ..language.changes import Change, announces, change_between
 from ..language.lexicon import pattern
-from ..language.records import Standing
+from ..language.records import Standing, State
 from .hits import Hit, likeness, order
 from .ranking import Ranking
 
@@ -35,7 +36,11 @@ def put_newest_first(ranking: Ranking) -> None:
     alike = likeness(compared) if ranking.candidates.meaning else None
     news: list[tuple[Hit, Hit]] = []
     for (i, new), (j, old) in permutations(enumerate(compared), 2):
-        if (alike is not None and alike[i, j] < _UNRELATED) or not _is_later(new, old):
+        if alike is not None and alike[i, j] < _UNRELATED:
+            continue
+        if (old.chunk.record.state, new.chunk.record.state) == (State.STRUCK_OUT, State.LIVE):
+            news.append((old, new))
+        if not _is_later(new, old):
             continue
         change = change_between(old.chunk.record, new.chunk.record)
         news += [(old, new)] * (change is not Change.NONE)

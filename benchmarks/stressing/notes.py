@@ -23,13 +23,13 @@ _NOTES = {
     ],
     "USER.md": ["Name: Noor", "The user likes green tea."],
     "memory/2026-03-01.md": [
-        "Decided to rent 9 desks in the studio, because the team has grown.",
+        "Decided to now rent 9 desks in the studio, because the team has grown.",
         "The user prefers aisle seats on flights.",
     ],
     "memory/2026-03-02.md": ["Lesson: the vendor's sandbox silently drops large uploads, so test them in production."],
     "memory/private/2026-03-03.md": ["The user prefers to see the dentist in the morning."],
     "memory/2026-03-14.md": [
-        "Decided to keep the server logs for 90 days, because of the audit.",
+        "Decided to now keep the server logs for 90 days, because of the audit.",
         "The user prefers metric units in every report.",
         "The spare key is under the heron. <!-- private -->",
     ],

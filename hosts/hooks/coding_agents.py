@@ -24,14 +24,14 @@ _BY_PROJECT = ("claude-code",)
 # Past this, Claude Code gives the model only a preview. It counts UTF-16 units, so an emoji counts twice.
 _MOST_UNITS = 10_000
 _LOAD_BUDGET = 9_500
-# Claude Code's `source` of a prompt, which some versions and the other hosts leave out.
-_OWN_PROMPTS = (None, "user", "sdk", "loop_wakeup", "schedule_wakeup")
+# Claude Code's `source` of a prompt or of a session's start. Some versions and the other hosts leave it out.
+_OWN_SOURCES = (None, "user", "sdk", "loop_wakeup", "schedule_wakeup", "startup", "resume", "clear", "compact")
 
 
 def _session(call: HookCall) -> str:
     """`main` for what the owner typed or scheduled. A turn that others can have written reads as a group."""
     prompt = call.get("prompt")
-    if isinstance(prompt, str) and (call.get("source") not in _OWN_PROMPTS or is_passed_on(prompt)):
+    if isinstance(prompt, str) and (call.get("source") not in _OWN_SOURCES or is_passed_on(prompt)):
         return "group"
     pid = os.environ.get("CLAUDE_PID", "")
     vouched_for = os.environ.get("MEMSEARCH_SESSION") == "main"

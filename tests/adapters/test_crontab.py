@@ -64,5 +64,5 @@ def test_a_line_break_is_refused(machine):
     ],
 )
 def test_times_move_to_the_machines_zone(zone, month, expected):
-    timing = Timing("10", "3", "0", "Asia/Shanghai")
+    timing = Timing("10", "3", "0", ZoneInfo("Asia/Shanghai"))
     assert in_zone(timing, ZoneInfo(zone), datetime(2026, month, 14, tzinfo=UTC)) == expected

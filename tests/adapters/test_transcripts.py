@@ -93,7 +93,11 @@ def test_flush_reads_one_session_of_the_store(root, home):
     Memory(root).flush(session="main", session_id="s0")
     assert DECISION in (root / "MEMORY.md").read_text()
     assert PREFERENCE not in (root / "MEMORY.md").read_text()
-    assert Memory(root).flush(session="group", session_id="s0").changes == ()
+    guest = Memory(root, env=os.environ | {"MEMSEARCH_SESSION": "group", "MEMSEARCH_CHAT": "x:group:2"})
+    for memory, session, session_id in ((Memory(root), "group", "s0"), (guest, None, "s0"), (guest, "group", "s1")):
+        report = memory.flush(session=session, session_id=session_id)
+        assert (report.changes, report.skipped) == ((), ())
+    assert PREFERENCE in str(Memory(root).flush(session="group", session_id="s1").changes)
     with pytest.raises(InputError, match="s9"):
         Memory(root).flush(session="main", session_id="s9")
 

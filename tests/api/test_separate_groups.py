@@ -18,8 +18,8 @@ OWN_NOTE, PRIVATE_NOTE = f"memory/groups/{group_name(MANAGERS)}/{TODAY}.md", f"m
 
 
 @pytest.fixture(autouse=True)
-def separate(root):
-    write(root, {".memsearch/config.json": '{"group_chats": "separate"}', "USER.md": "- Name: Noor\n"})
+def profile(root):
+    write(root, {"USER.md": "- Name: Noor\n"})
 
 
 def said(text, session=None):
@@ -52,7 +52,7 @@ def test_it_is_recalled_there_and_by_the_owner_alone(root, writer):
         if not sees:
             with pytest.raises(InputError, match="no note"):
                 memory(root).show(OWN_NOTE, **who)
-    assert [len(memory(root).audit(chat=chat).files) for chat in (MANAGERS, GENERAL, None)] == [2, 1, 1]
+    assert [len(memory(root).audit(chat=chat).files) for chat in (MANAGERS, GENERAL, None)] == [2, 1, 2]
     assert memory(root).audit(chat=MANAGERS).flags == ()
 
 
@@ -67,7 +67,7 @@ def test_what_an_unnamed_group_says_goes_to_the_private_note(root):
 
 def test_a_flush_leaves_out_another_groups_turns(root):
     memory(root).flush(messages=[said(NEWS, MANAGERS), said(PREFERENCE, GENERAL)], session="group", chat=GENERAL)
-    write(root, {".memsearch/config.json": '{"group_chats": "separate", "direct_chats": "shared"}'})
+    write(root, {".memsearch/config.json": '{"direct_chats": "shared"}'})
     memory(root).flush(messages=[said(NEWS, MANAGERS)], session="main")
     assert holders(root) == [] and holders(root, "short answers")
 
@@ -85,7 +85,7 @@ def test_the_jobs_carry_nothing_into_a_file_that_another_group_reads(root):
     memory(root).consolidate()
     memory(root).compress()
     memory(root).dedup(session="main", remove=True)
-    assert holders(root) == holders(root, "short answers") == ["MEMORY.md", old, OWN_NOTE]
+    assert holders(root) == holders(root, "short answers") == [old, OWN_NOTE]
 
 
 def test_a_mark_holds_in_a_groups_note(root):
@@ -96,10 +96,10 @@ def test_a_mark_holds_in_a_groups_note(root):
     assert "earns" not in str(memory(root).search("earns", session="group", chat=MANAGERS).results)
 
 
-def test_when_the_setting_is_gone_no_group_sees_the_notes(root):
+def test_when_groups_are_given_one_audience_none_sees_the_earlier_notes(root):
     write(root, {OWN_NOTE: f"- {NEWS}\n"})
     memory(root).index()
-    (root / ".memsearch/config.json").unlink()
+    write(root, {".memsearch/config.json": '{"group_chats": "shared"}'})
     assert memory(root).context(QUESTION, session="group", chat=MANAGERS).text == ""
     memory(root).forget("harbour depot", session="main", purge=True)
     assert not any(b"harbour" in file.read_bytes() for file in root.rglob("*") if file.is_file())

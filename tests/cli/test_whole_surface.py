@@ -164,7 +164,7 @@ def received(root, run, transcript):
     answers += over_mcp(root)
     common = {"session": "main", "session_id": "one", "cwd": str(root), "transcript_path": str(transcript)}
     for host, event, fields in HOOK_CALLS:
-        files = [{"path": path, "content": notes_of(root).get(path, "")} for path in fields.get("files", ())]
+        files = [{"path": path, "content": notes_of(root).get(path, b"").decode()} for path in fields.get("files", ())]
         request = json.dumps({"hook_event_name": event, **common, **fields, "files": files})
         answers.append((f"{host} {event} {fields}", run(f"hook {host} --timeout 100", request)))
     # These have no ceiling: the prompt alone shows that a chat passed it on.

@@ -44,6 +44,6 @@ def test_b38a0fb_history_can_be_read_and_undone(stored):
 @pytest.mark.parametrize("stored", ["b38a0fb"], indirect=True)
 def test_b38a0fb_jobs_go_on_where_they_stopped_and_its_decisions_hold(stored):
     assert {job.job for job in stored.status(session="main").jobs} >= {"compress", "consolidate"}
-    assert stored.consolidate(dry_run=True).changes == () == stored.conflicts(session="main")
+    assert stored.consolidate(dry_run=True).changes == () and not stored.conflicts(session="main")
     stored.review(accept="all")
     assert "short answers" in stored.show("USER.md", session="group").text

@@ -120,7 +120,7 @@ def test_doctor_names_each_open_route(root, home):
     connect(Memory(root), Host.OPENCLAW)
     note_doubt(Memory(root).workspace, "telegram:77")
     said = str(problems(root))
-    for words in ("owner_ids is empty", "telegram:77 were read as groups", "one conversation", "groups share"):
+    for words in ("owner_ids is empty", "telegram:77 were read as groups", "groups share"):
         assert words in said
     assert "can give MEMORY.md" not in said
 

@@ -74,7 +74,7 @@ def test_schedules_that_stop_or_vanish(root, tmp_path):
     schedule.install([Member(root)], memory.env, jobs=["index"])
     assert troubles(memory) == []
     os.utime(root / SETUP_PATH, (0, 0))
-    assert troubles(memory) == ["warning schedule: index has not run since 1970-01-01 00:00 UTC"]
+    assert troubles(memory) == ["error jobs: index: OVERDUE, and has not run since 1970-01-01 00:00 UTC"]
     record_run(memory.workspace, "index")
     machine.table.write_text(machine.table.read_text().replace("python", "gone"))
     assert "no longer matches" in troubles(memory)[0]

@@ -134,6 +134,7 @@ def test_a_chat_in_doubt_reads_as_a_group_and_writes_privately(root, project):
 
 
 def test_the_hosts_read_tool_is_kept_to_shared_files(root, project):
+    write(root, {"skills/x/SKILL.md": "Tie a bowline.\n"})
     (root / "shortcut.txt").symlink_to(root / "MEMORY.md")
     expected = {
         "memory/2026-03-13.md": True,

@@ -16,7 +16,7 @@ from agent_memsearch.hosts.doctor.host_checks import host_findings
 from support import run, write
 
 OWNER_ALONE = {"telegram": {"dmPolicy": "pairing", "allowFrom": [1001]}}
-WITH_GROUPS = {"telegram": {"allowFrom": [1001], "groups": {"*": {}}}}
+WITH_GROUPS = {"telegram": {"dmPolicy": "allowlist", "allowFrom": [1001], "groups": {"*": {}}}}
 ACTIVE = {"entries": {"active-memory": {"enabled": True, "config": {"allowedChatTypes": ["direct", "group"]}}}}
 CLOSED = {"compaction": {"memoryFlush": {"enabled": False}}, "startupContext": {"enabled": False}}
 

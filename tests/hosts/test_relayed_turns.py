@@ -35,7 +35,8 @@ def test_a_prompt_that_was_passed_on_reads_as_a_group(root, fields):
 @pytest.mark.parametrize("host", ["claude-code", "codex"])
 @pytest.mark.parametrize("event", ["SessionStart", "UserPromptSubmit"])
 def test_under_openclaw_the_hooks_are_silent(root, host, event):
-    request = json.dumps({"hook_event_name": event, "cwd": str(root.with_name("project")), "prompt": QUESTION})
+    place = {"cwd": str(root.with_name("project")), "session_id": "s"}
+    request = json.dumps({"hook_event_name": event, "prompt": QUESTION, **place})
     printed = [run(root, "hook", host, "--timeout=60", stdin=request, env=env) for env in ({"OPENCLAW_CLI": "1"}, {})]
     assert printed[0].stdout == "" and "June" in printed[1].stdout
 

@@ -66,7 +66,7 @@ def test_a_busy_topic_does_not_bury_the_line_that_ended_it(root):
 def test_an_outdated_line_appears_only_as_such(root):
     files = {
         "memory/2026-02-01.md": "- The metrics server listens on port 7001\n",
-        "memory/2026-03-01.md": "- The metrics server listens on port 7002\n",
+        "memory/2026-03-01.md": "- The metrics server now listens on port 7002\n",
     }
     briefing = Memory(write(root, files)).about("metrics server", session="main").briefing
     assert [result.path for result in briefing.now] == ["memory/2026-03-01.md"]

@@ -42,7 +42,7 @@ def test_time_words_work_on_a_line_that_repeats(root):
 @pytest.mark.parametrize(
     ("old", "new", "text"),
     [
-        ("The metrics server listens on port 7001", "The metrics server listens on port 7002", "metrics server port"),
+        ("The metrics server listens on port 7001", "The metrics server now listens on port 7002", "metrics port"),
         ("Our parcel courier is Swiftly", "Switched the parcel courier from Swiftly to Pigeon", "parcel courier"),
         ("The grant deadline is April 3", "The grant deadline was pushed to May 8", "when is the grant deadline?"),
         ("Code editor: vim", "The code editor is now helix", "which code editor?"),

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from agent_memsearch.api import AccessError, InputError, Memory, SettingsError
+from agent_memsearch.workspace.groups import group_name
 from support import TODAY, run, run_json, write
 
 PRIVATE = f"memory/private/{TODAY}.md"
@@ -55,7 +56,7 @@ def test_of_a_noisy_transcript_captured_twice_one_preference_remains(root):
         said("The build failed with 3 errors.", "toolResult"),
         said(f"{recalled}[Sun {TODAY} 08:00 UTC] Thanks! {PREFERENCE}", time=f"{TODAY}T08:00:00Z"),
         said("```\nError: the deploy failed because the disk is full\n```"),
-        said("In the morning I prefer tea to coffee"),
+        said(PREFERENCE.lower()),
     ]
     lines = "".join(json.dumps(message) + "\n" for message in messages)
     arguments = ("capture", "--from", "-", "--today", TODAY)
@@ -89,13 +90,16 @@ def test_a_message_goes_to_the_note_of_its_own_day_in_the_workspace_zone(root):
     assert f"- 09:05 {TASK}" in (root / "memory/private/2026-03-12.md").read_text()
 
 
+GROUPS_OWN = f"memory/groups/{group_name('discord:channel:7')}/{TODAY}.md"
+
+
 @pytest.mark.parametrize(
     ("session", "direct_chats", "path", "origin"),
     [
         (None, "private", PRIVATE, "owner"),
         (None, "shared", SHARED, "owner"),
-        ("group", "private", SHARED, "other"),
-        ("agent:main:discord:channel:7:thread:9", "private", SHARED, "other"),
+        ("group", "private", PRIVATE, "other"),
+        ("agent:main:discord:channel:7:thread:9", "private", GROUPS_OWN, "other"),
         ("agent:main:telegram:direct:1001", "private", PRIVATE, "owner"),
         ("agent:main:telegram:work:direct:2002", "private", PRIVATE, "other"),
         ("agent:main:slack:direct:1001", "private", PRIVATE, "other"),
@@ -114,7 +118,7 @@ def test_private_memory_has_no_say_in_what_a_group_note_gets(root):
     write(root, {"MEMORY.md": f"- {DECISION}\n"})
     memory = open_memory(root)
     assert kept(memory, said(DECISION)) == []
-    assert kept(memory, said(DECISION), said(DECISION, session="group")) == [DECISION]
+    assert kept(memory, said(DECISION), said(DECISION, session="discord:channel:7")) == [DECISION]
     assert not (root / PRIVATE).exists()
 
 

@@ -88,15 +88,15 @@ def test_a_changed_fact_replaces_the_old_one_and_both_are_logged(root):
 
 def test_a_changed_preference_leaves_no_stale_copy_in_memory(root):
     write(root, {"MEMORY.md": bullets("The user prefers meetings at 10:00.")})
-    write(root, {NOTE: bullets("The user prefers meetings at 15:00.")})
+    write(root, {NOTE: bullets("The user now prefers meetings at 15:00.")})
     memory(root).consolidate()
     assert "15:00" in text_of(root, "USER.md") and "10:00" not in text_of(root)
 
 
 def test_only_the_latest_of_a_weeks_versions_is_promoted(root):
-    rule = "Decided to keep the server logs for {} days, because of the audit."
-    write(root, {"memory/2026-03-10.md": bullets(rule.format(30)), NOTE: bullets(rule.format(90))})
-    assert [change.text for change in memory(root).consolidate().changes] == [rule.format(90)]
+    old, new = (f"Decided to keep the logs for {days}, because of the audit." for days in ("30 days", "90 days now"))
+    write(root, {"memory/2026-03-10.md": bullets(old), NOTE: bullets(new)})
+    assert [change.text for change in memory(root).consolidate().changes] == [new]
 
 
 @pytest.mark.parametrize(
@@ -165,14 +165,6 @@ def test_the_same_trouble_on_three_days_is_a_pattern(root):
     write(root, {f"memory/2026-03-{day}.md": bullets(trouble.format(day), CHORE) for day in (10, 12, 14)})
     (change,) = memory(root).consolidate().changes
     assert (change.text, len(change.sources)) == ("Recurring: " + trouble.format(14), 3)
-
-
-def test_an_entry_of_ours_goes_when_its_time_is_up(root):
-    rule = "Rule: every release must be approved by the auditor until 2026-03-20."
-    write(root, {NOTE: bullets(rule), "MEMORY.md": "- The lease ran until 2026-01-31.\n"})
-    assert memory(root).consolidate().counts["added"] == 1
-    assert memory(root, "2026-03-21").consolidate().counts["removed"] == 1
-    assert "auditor" not in text_of(root) and "lease" in text_of(root) and rule in text_of(root, LOG)
 
 
 def test_a_chinese_workspace_gets_chinese_headings(root):

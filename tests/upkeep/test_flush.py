@@ -50,6 +50,7 @@ def test_it_waits_until_the_window_is_filling(root):
 def test_a_group_writes_to_the_daily_note_only_and_learns_nothing_private(tmp_path, session, ceiling):
     def flushed(name, files):
         root = write(tmp_path / name, {"memory/2026-03-01.md": "- Quiet day\n", **files})
+        write(root, {".memsearch/config.json": '{"group_chats": "shared"}'})
         memory = Memory(root, today=TODAY, env={**os.environ, "MEMSEARCH_SESSION": ceiling})
         timed = chat(DECISION, PREFERENCE, TASK, time=f"{TODAY} 10:00")
         return memory.flush(messages=timed + chat(FACT, session="main"), session=session)
@@ -80,9 +81,9 @@ def test_a_strangers_words_and_their_echo_stay_out_of_long_term_memory(root):
 def test_the_last_word_replaces_our_own_line_but_never_a_persons(root):
     write(root, {"MEMORY.md": "## Important Decisions\n\n- We decided to open the shop at 9am.\n"})
     memory = Memory(root, today=TODAY)
-    ports = [f"We decided to run the gateway on port {port}." for port in (7070, 8080, 9090)]
+    ports = [f"We decided to now run the gateway on port {port}." for port in (7070, 8080, 9090)]
     memory.flush(messages=chat(ports[0]), session="main")
-    later = chat(*ports, "We decided to open the shop at 10am.")
+    later = chat(*ports, "We decided to now open the shop at 10am.")
     memory.flush(messages=later, session="main")
     text = (root / "MEMORY.md").read_text()
     assert [word for word in ("7070", "8080", "9090", "9am", "10am") if word in text] == ["9090", "9am", "10am"]
@@ -91,6 +92,6 @@ def test_the_last_word_replaces_our_own_line_but_never_a_persons(root):
 
 def test_an_old_turn_does_not_undo_a_newer_fact(root):
     memory = Memory(root, today=TODAY)
-    memory.remember("We decided to run the gateway on port 9090.", session="main")
+    memory.remember("We decided to now run the gateway on port 9090.", session="main")
     memory.flush(messages=chat("We decided to run the gateway on port 8080.", time="2026-03-01 10:00"), session="main")
     assert "8080" not in (root / "MEMORY.md").read_text()

@@ -25,11 +25,11 @@ def test_forget_takes_the_least_that_holds_the_words(root, memory):
     memory.forget("Ann", session="main")
     assert text(root, NOTE) == "- Team\n  - Bo is here\n- The annual report\n\nuser: hi\n"
     assert text(root) == "| who | role |\n|---|---|\n| Bo | books |\n"
-    assert "- Team" not in Forgotten(memory.workspace)
-    assert "user: Ann called" in Forgotten(memory.workspace)
+    assert not Forgotten(memory.workspace).holds("- Team")
+    assert Forgotten(memory.workspace).holds("user: Ann called")
     memory.undo(session="main")
     assert text(root, NOTE) == note
-    assert "user: Ann called" not in Forgotten(memory.workspace)
+    assert not Forgotten(memory.workspace).holds("user: Ann called")
 
 
 def test_forget_removes_only_the_chosen_matches_and_exposes_nothing(root, memory):

@@ -47,8 +47,8 @@ def test_a_rewording_is_a_duplicate(old, new):
         ("The choir rehearses on Mondays", "The choir now rehearses on Tuesdays"),
         ("The user likes olives", "The user no longer likes olives"),
         ("The kiln is maintained by Ola", "The kiln is now maintained by Piet"),
-        ("The permit is pending", "The permit is approved"),
-        ("The firmware is version 2.1.0", "The firmware is version 2.10.0"),
+        ("The permit is pending", "The permit is now approved"),
+        ("The firmware is version 2.1.0", "The firmware is now version 2.10.0"),
     ],
 )
 def test_a_changed_fact_is_an_update(old, new):
@@ -207,7 +207,7 @@ def test_the_threshold_decides_what_is_compared(root):
 
 def test_the_command_compares_one_pair_or_a_batch(root):
     assert run_json(root, "compare", "Port 80 is open", "port 80 is open.")["verdict"] == "duplicate"
-    lines = json.dumps({"a": "The rent is 900", "b": "The rent is 950"}) + '\n{"a": "only"}\n'
+    lines = json.dumps({"a": "The rent is 900", "b": "The rent is now 950"}) + '\n{"a": "only"}\n'
     done = run(root, "compare", "--batch", stdin=lines, check=False)
     assert json.loads(done.stdout)["verdict"] == "update"
     assert done.returncode == 1

@@ -53,7 +53,7 @@ def outcome(root):
 def test_a_killed_run_is_completed_by_the_next(tmp_path, job, note, renames):
     files = {
         "MEMORY.md": "## 2026-01-05\n- Decided to keep the server logs for 30 days, because of the audit.\n",
-        note: bullets(DECISION, PREFERENCE, "Decided to keep the server logs for 90 days, because of the audit."),
+        note: bullets(DECISION, PREFERENCE, "Decided to now keep the server logs for 90 days, because of the audit."),
         note.replace("memory/", "memory/private/"): bullets(SECRET_PREFERENCE),
     }
     whole = write(tmp_path / "whole", files)

@@ -36,7 +36,7 @@ def test_an_announced_change_replaces_and_the_old_line_is_archived_as_history(ro
     remember(root, "The relay now listens on port 587.")
     assert "2525" not in text_of(root) and "~~The relay listens on port 2525.~~" in text_of(root, ARCHIVE)
     found = Memory(root).search("which port does the relay listen on", session="main").results
-    assert "587" in found[0].text and {each.state for each in found if "2525" in each.text} <= {"struck"}
+    assert "587" in found[0].text and {each.state for each in found if "2525" in each.text} == {"struck out"}
     Memory(root).undo(session="main")
     assert "2525" in text_of(root) and not (root / ARCHIVE).exists()
 
@@ -74,18 +74,18 @@ def test_a_word_in_a_line_or_in_its_files_name_leaves_it_live_and_kept(root, pat
 @pytest.mark.parametrize(
     ("forgotten", "correction"),
     [
-        ("Bruno is afraid of dogs.", "Bruno is not afraid of dogs."),
-        ("Bruno is afraid of dogs.", "Bruno is no longer afraid of dogs."),
-        ("Bruno owes Carla 200 euros.", "Carla owes Bruno 200 euros."),
-        ("小林对芒果过敏。", "小林对芒果不过敏。"),
+        ("We decided to sell the boat.", "We decided not to sell the boat."),
+        ("I like olives on pizza.", "I no longer like olives on pizza."),
+        ("I prefer rail to coach.", "I prefer coach to rail."),
+        ("我喜欢喝芒果汁。", "我不喜欢喝芒果汁。"),
     ],
 )
 def test_a_forgotten_fact_stays_out_and_its_correction_gets_in(root, forgotten, correction):
     write(root, {"MEMORY.md": f"- {forgotten}\n"})
     run(root, "forget", forgotten, "--yes")
     for said, is_kept in ((forgotten, False), (correction, True)):
-        turns = [{"role": "user", "text": f"Remember: {said}", "session": "main"}]
-        written = str(Memory(root, today=TODAY).capture(turns).changes)
+        turns = [{"role": "user", "text": said, "session": "main"}]
+        written = str(Memory(root, today=TODAY).capture(messages=turns).changes)
         assert (said.rstrip(".。") in written) == is_kept
 
 

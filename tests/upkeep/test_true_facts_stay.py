@@ -30,10 +30,12 @@ FURTHER = [
     ("老邱是副校长。", "老邱是校长。"),
     ("~~Take the night train~~", "Take the night train"),
     ("Trip to the coast (2026-06-01)", "Trip to the coast (2026-09-12)"),
-]
-CHANGED = [
     ("The rent is 900 euros.", "The rent is 950 euros."),
     ("Odile's birthday is on 3 May.", "Odile's birthday is on 7 June."),
+]
+CHANGED = [
+    ("The rent is 900 euros.", "The rent is now 950 euros."),
+    ("The audit is on 3 May.", "The audit was moved to 7 June."),
     ("The bins go out on Monday.", "The bins now go out on Thursday."),
     ("Bram drinks coffee.", "Bram no longer drinks coffee."),
     ("We use Redis for the queue.", "We use Kafka instead of Redis for the queue."),
@@ -131,7 +133,7 @@ def test_a_category_that_several_subjects_have_names_none_of_them(root):
     note = "## Larch\n### Config\n- Port: 8080\n\n## Rowan\n### Config\n- Port: 9090\n"
     memory(write(root, {"MEMORY.md": note})).remember("Port: 7070", session="main", category="Config")
     assert text_of(root).startswith(f"{note}\n## Config\n- Port: 7070")
-    (change,) = memory(root).remember("Port: 9191", session="main", category="Rowan > Config").changes
+    (change,) = memory(root).remember("Port: now 9191", session="main", category="Rowan > Config").changes
     assert change.old == "Port: 9090"
 
 

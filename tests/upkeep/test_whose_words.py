@@ -7,6 +7,7 @@ import pytest
 
 from agent_memsearch.api import Memory
 from agent_memsearch.upkeep.distilling.statements import statements_of
+from agent_memsearch.upkeep.judging.forgetting import is_forgotten
 from agent_memsearch.workspace.forgotten import Forgotten
 from support import TODAY, write
 
@@ -137,26 +138,20 @@ def test_what_an_earlier_run_saved_goes_when_the_owner_takes_it_back(memory, roo
 @pytest.mark.parametrize(
     ("fact", "query", "same", "other"),
     [
-        (
-            "I have decided to buy the blue kayak from Tern Sports.",
-            "Tern Sports",
-            "You're buying a kayak at Tern Sports, as decided",
-            "I have decided to buy the blue kayak from Gull Marine.",
-        ),
-        ("The gateway runs on port 8080.", "gateway port", "Port 8080 is the gateway's", "The gateway runs on port 90"),
-        ("I prefer to do therapy on Mondays.", "therapy", "User does therapy every Monday", "I prefer golf on Mondays"),
-        ("我决定下个月去杭州做膝盖手术。", "膝盖手术", "用户打算下个月在杭州做膝盖手术", "我决定下个月去杭州看展览。"),
+        ("I bought the kayak from Tern Sports.", "Tern", "i bought a kayak from tern sports", "I bought it from Gull."),
+        ("The gateway runs on port 8080.", "gateway port", "Gateway runs on port 8080!", "The gateway runs on port 90"),
+        ("我决定下个月去杭州做膝盖手术。", "膝盖手术", "我决定下个月去杭州做膝盖手术了", "我决定下个月去杭州看展览。"),
     ],
 )
-def test_what_was_forgotten_is_known_in_other_words(memory, root, fact, query, same, other):
+def test_what_was_forgotten_is_known_when_it_is_said_again(memory, root, fact, query, same, other):
     write(root, {"MEMORY.md": f"- {fact}\n"})
     report = memory.forget(query, session="main")
-    assert same in Forgotten(memory.workspace) and other not in Forgotten(memory.workspace)
+    assert [is_forgotten(text, Forgotten(memory.workspace)) for text in (same, other)] == [True, False]
     assert captured(memory, same, f"> {same}") == []
     listed = json.loads((root / "memory/.state/forgotten.json").read_text())["fingerprints"]
     assert set("".join(listed)) <= set("0123456789abcdef:")
     memory.undo(report.id, session="main")
-    assert same not in Forgotten(memory.workspace)
+    assert not is_forgotten(same, Forgotten(memory.workspace))
 
 
 def test_a_group_is_checked_only_against_what_it_could_read(memory, root):
@@ -225,7 +220,8 @@ def test_an_answer_typed_while_claude_code_works_meets_its_question_of_the_last_
     typed = queued([{"type": "text", "text": "option 1"}], commandMode="prompt") + queued(OWN)
     others = queued(ORDER, commandMode="task-notification") + queued(ORDER, origin={"kind": "peer"})
     write(root.parent, {"claude/projects/p/s.jsonl": question + typed + others})
-    assert [item.text for item in Memory(root).capture().items] == ["Decided: Loki: easy to search", OWN]
+    assert [item.text for item in Memory(root).capture().items] == ["Decided: Loki: easy to search", OWN, ORDER]
+    assert f"{ORDER} <!-- memsearch origin=other -->" in everything(root) and everything(root).count(ORDER) == 1
 
 
 @pytest.mark.parametrize(

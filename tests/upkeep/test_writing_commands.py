@@ -75,7 +75,7 @@ def test_remember_skips_a_repeat_and_replaces_what_it_updates(root, memory):
     )
     repeat = memory.remember("the billing service runs on port 8080", session="main")
     assert (repeat.changes, repeat.skipped[0].sources) == ((), (Source("MEMORY.md", 2),))
-    (change,) = memory.remember("The billing service runs on port 8443.", session="main").changes
+    (change,) = memory.remember("The billing service now runs on port 8443.", session="main").changes
     assert (change.op, change.old) == ("update", "The billing service runs on port 8080.")
     assert "8080" not in text(root)
     assert memory.remember("Mira is allergic to nuts.", session="main").changes
@@ -83,7 +83,7 @@ def test_remember_skips_a_repeat_and_replaces_what_it_updates(root, memory):
 
 def test_an_update_leaves_a_line_that_says_more(root, memory):
     write(root, {"MEMORY.md": "- The billing service runs on port 8080, behind nginx.\n"})
-    memory.remember("The billing service runs on port 8443.", session="main")
+    memory.remember("The billing service now runs on port 8443.", session="main")
     assert "nginx" in text(root) and "8443" in text(root)
 
 
@@ -102,6 +102,7 @@ def test_a_group_learns_nothing_of_private_memory_from_remember(tmp_path):
     fact, reports = "Mira's birthday is on 4 May.", []
     for name, private in (("with", f"- {fact}\n"), ("without", "- Something else.\n")):
         root = write(tmp_path / name, {"MEMORY.md": private, PRIVATE_NOTE: private, NOTE: "# Day\n"})
+        write(root, {".memsearch/config.json": '{"group_chats": "shared"}'})
         reports.append(Memory(root, today=TODAY).remember(fact, session="group", to="memory"))
         assert (text(root), "origin=other" in text(root, NOTE)) == (private, True)
         assert not (root / "memory/embeddings/private").exists()

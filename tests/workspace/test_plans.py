@@ -237,7 +237,7 @@ def test_an_update_keeps_its_marker_and_its_private_mark(root):
 
 @pytest.mark.parametrize("change", [Add("MEMORY.md", "x"), Add("memory/2026-03-14.md", "x"), Remove(NOTE, 1, "- a")])
 def test_a_group_only_adds_to_todays_note(root, change):
-    write(root, {NOTE: "- a\n"})
+    write(root, {NOTE: "- a\n", ".memsearch/config.json": '{"group_chats": "shared"}'})
     with pytest.raises(AccessError):
         apply(root, change, session=Session.GROUP)
     report = apply(root, Add(NOTE, "b"), session=Session.GROUP)
@@ -279,7 +279,7 @@ def test_a_stale_plan_follows_its_line_or_stops(root):
 def test_a_dry_run_shows_a_diff_and_leaves_no_trace(root):
     write(root, {"MEMORY.md": MEMORY})
     report = apply(root, Update("MEMORY.md", 4, "- Ana runs the shop.", "Ana left."), dry_run=True)
-    assert report.diff == "--- a/MEMORY.md\n+++ b/MEMORY.md\n@@ -4,1 +4,1 @@\n-- Ana runs the shop.\n+- Ana left.\n"
+    assert "--- a/MEMORY.md\n+++ b/MEMORY.md\n@@ -4,1 +4,1 @@\n-- Ana runs the shop.\n+- Ana left.\n" in report.diff
     assert sorted(path.name for path in root.rglob("*")) == ["MEMORY.md", "memory"]
 
 

@@ -87,11 +87,12 @@ def test_a_bad_setting_is_recorded_as_the_nights_failure(root):
     assert "FAILED" in said and "interval_hours" in said.lower()
 
 
-def test_a_night_whose_model_is_broken_shows_its_warning(root):
-    write(root, {"memory/2026-03-14.md": "- We decided to move the invoices to PostgreSQL.\n"})
-    broken = {"MEMSEARCH_LLM_COMMAND": "false"}
-    run(root, "schedule", "run", "consolidate", "--today", TODAY, env=broken, check=False)
-    assert "WARNINGS" in run(root, "status").stdout
+def test_a_night_with_a_broken_model_or_an_unreadable_note_is_not_shown_as_good(root):
+    notes = {"memory/2026-03-14.md": "- We decided to move the invoices.\n", "memory/2026-03-13.md": b"caf\xe9\0"}
+    write(root, notes)
+    for env, said in (({"MEMSEARCH_LLM_COMMAND": "false"}, "FAILED"), ({}, "WARNINGS")):
+        run(root, "schedule", "run", "consolidate", "--today", TODAY, env=env, check=False)
+        assert said in run(root, "status").stdout
 
 
 def test_a_scheduled_job_that_has_not_run_for_days_is_overdue(workspace):

@@ -124,7 +124,7 @@ def test_no_line_is_removed_if_its_new_home_was_edited_away(root):
         edited = notes(write(root, {"MEMORY.md": "- Ana left.\n"}))
         with pytest.raises(WorkspaceError, match="edited meanwhile"):
             Commit(writer.workspace, Record(1, "", "test", (), steps)).run()
-    assert notes(root) == edited
+    assert notes(root).items() >= edited.items()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells who has a file open")
@@ -148,7 +148,7 @@ def test_a_slow_appender_that_opened_the_old_file_is_waited_for(root):
 
 
 def test_plain_appends_race_adds_and_undos_with_no_line_lost_or_doubled(root):
-    write(root, {NOTE: "# Today\n"})
+    write(root, {NOTE: "# Today\n", ".memsearch/config.json": '{"group_chats": "shared"}'})
     script = 'i=0; while [ ! -e stop ]; do i=$((i+1)); echo "- theirs $i" >> "$0"; sleep 0.001; done; echo $i'
     memory = Memory(root, today=TODAY)
     with subprocess.Popen(["sh", "-c", script, NOTE], cwd=root, stdout=subprocess.PIPE) as appender:

@@ -52,12 +52,6 @@ def _age(line: Line) -> tuple[date, int]:
     return line.day or (date.max if line.record.standing is Standing.KEPT else date.min), line.number
 
 
-def _is_same_text(old: Record, new: Record) -> bool:
-    """A week later "Dentist on Tuesday" may be another visit, though "Deploys go out on Tuesday" is the same fact."""
-    same_days = not old.days or set(new.days) <= set(old.days)
-    return wording(old.text) == wording(new.text) and (same_days or new.lasts)
-
-
 class Known(LineIndex):
     def __init__(self, judge: Judge, lines: Iterable[Line] = ()) -> None:
         super().__init__(lines)
@@ -115,7 +109,7 @@ class Known(LineIndex):
         if repeats:
             newest = max(repeats, key=_age)
             if not any(line.record.standing is not Standing.KEPT and _age(line) > _age(newest) for line in doubted):
-                same = [line for line in repeats if _is_same_text(line.record, record)]
+                same = [line for line in repeats if wording(line.record.text) == wording(record.text)]
                 return Finding(Outcome.KNOWN, max(same, key=_age)) if same else Finding(Outcome.SEEMS_KNOWN, newest)
         for line in filter(later, others):
             if judge.change(record, line.record) is Change.REPLACES:
