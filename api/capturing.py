@@ -95,8 +95,8 @@ class Capturing(MemoryBase):
         """Save a conversation before it is compacted: what lasts to MEMORY.md, and what is open to the day's note.
 
         The conversation is the transcript at `source`, or `messages`, or the OpenClaw session `session_id`. Given
-        `used` and `limit`, it acts only from 80%. A group or subagent writes to the daily note alone. A `session` of
-        None is one in doubt, which writes to the private note alone.
+        `used` and `limit`, it acts only from 80%. A group or subagent writes only to its note for today. A
+        `session` of None is one in doubt, which writes to the private note alone, as does a group with no `chat`.
         """
         from ..upkeep.capturing.flush import flush, is_filling
 

@@ -53,8 +53,8 @@ class Writing(MemoryBase):
 
         `to` is `memory`, `private` (the day's private note), or one of the files that groups read: `daily`, `user`.
         `category` is `preference`, `project`, `decision`, `pattern`, `skill`, or any heading. A group or subagent
-        always writes to the daily note. With `in_doubt`, for a session whose kind can't be proved, the fact goes to
-        the private note with no duplicate check.
+        always writes to its note for today. With `in_doubt`, for a session whose kind can't be proved, or for a group
+        with no `chat`, the fact goes to the private note with no duplicate check.
 
         `replaces`, as `PATH:LINE`, names the line that the fact takes the place of, whatever the judge would say.
         """

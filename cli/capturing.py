@@ -95,7 +95,7 @@ def flush(
     """Save a chat before its context window is compacted.
 
     Decisions, preferences and facts go to MEMORY.md; a summary and the open items go to Context for Next Session in
-    the day's note. A group writes to the daily note only.
+    the day's note. A group writes only to its own note for today.
     """
     asked = None if session.strip().lower() == "unknown" else session
     report = memory.flush(

@@ -124,10 +124,10 @@ def remember(
     chat: ChatKey = None,
     dry_run: DryRun = False,
 ) -> None:
-    """File a dated fact in MEMORY.md, unless it is known. It replaces the line that it updates.
+    """File a dated fact in MEMORY.md, unless it is known. If it announces a change, it replaces the old line.
 
-    Where it only may disagree with a line, both stay and you are told.
-    From a group or a subagent it goes to the daily note.
+    Otherwise similar lines stay, and are listed.
+    From a group it goes to that group's note for today, or with no --chat to the private one.
     """
     report = memory.remember(
         _text(text), session=session, chat=chat, to=to, category=category, replaces=replaces, dry_run=dry_run

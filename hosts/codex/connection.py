@@ -31,8 +31,11 @@ _START, _END = "<!-- memsearch:instructions:start -->", "<!-- memsearch:instruct
 _BLOCK = re.compile(rf"(\n?){_START}.*?{_END}\n?", re.DOTALL)
 # Codex's own limits are 10 s and 60 s, which a busy machine or a first index can pass.
 _TIME_LIMITS = {"startup_timeout_sec": 30, "tool_timeout_sec": 300}
-# Codex keeps all other variables from a server, and these say whose session it is.
-_PASSED_ON = ("MEMSEARCH_SESSION", "MEMSEARCH_CHAT", "OPENCLAW_CLI", "OPENCLAW_SHELL")
+# Codex keeps all other variables from a server. These say whose session it is, and which model the hooks use.
+_PASSED_ON = (
+    *("MEMSEARCH_SESSION", "MEMSEARCH_CHAT", "OPENCLAW_CLI", "OPENCLAW_SHELL"),
+    *("MEMSEARCH_MODEL", "MEMSEARCH_DAEMON", "MEMSEARCH_CACHE_DIR", "MEMSEARCH_RUNTIME_DIR", "HF_HOME", "HF_ENDPOINT"),
+)
 # Codex would cut the middle out of a context of over 10,000 bytes. Ours have budgets of their own.
 _HOOKS = HookSettings("codex", extras={step: {"additionalContextLimit": 0} for step in ("load", "recall")})
 

@@ -104,6 +104,7 @@ def test_openclaw_recalls_for_the_owner_alone(root, host):
 def test_openclaw_with_every_chat_under_the_main_key(root, host):
     config = json.loads(host.config_path.read_text()) | {"session": {"dmScope": "main", "groupScope": "main"}}
     host.config_path.write_text(json.dumps(config))
+    write(root, {".memsearch/config.json": '{"group_tools": ["sessions_spawn"]}'})
     assert "one conversation" in run(root, "connect", "openclaw").stdout
     with host.gateway():
         host.turn(STRANGER, STRANGER, QUESTION, [("sessions_spawn", {"task": QUESTION})])
