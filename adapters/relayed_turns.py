@@ -1,9 +1,8 @@
-"""Whether a coding agent's turn came from the owner's keyboard, or from a chat or a program that passed it on.
-
-The hooks import this before every reply, so it imports little.
-"""
+"""Whether a coding agent's turn came from the owner's keyboard, or from a chat or a program that passed it on."""
 
 import re
+
+import psutil
 
 # How Claude Code wraps a message from a channel or from another agent, and how OpenClaw labels a chat's message.
 _PASSED_ON = re.compile(
@@ -20,8 +19,6 @@ def is_passed_on(prompt: str) -> bool:
 
 def takes_channel_messages(pid: int) -> bool:
     """Whether this process is a Claude Code that chats can write into. All its turns share one prompt."""
-    import psutil
-
     try:
         return any(word.partition("=")[0] in _CHANNEL_FLAGS for word in psutil.Process(pid).cmdline())
     except psutil.Error:

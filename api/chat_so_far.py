@@ -1,12 +1,8 @@
-"""What a caller says of the chat so far, checked and cut to size. The daemon's client uses it, so it imports little."""
+"""What a caller says of the chat so far, checked and cut to size."""
 
-from __future__ import annotations
+from collections.abc import Iterable
 
 from ..workspace.errors import InputError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 MOST_TURNS = 6
 TURN_CHARS = 4000

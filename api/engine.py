@@ -1,12 +1,8 @@
-"""The reads that need the index and the model, done in this process."""
+"""The reads that need the index and the model. The daemon runs the same engine as a process that has none."""
 
 import logging
-import threading
 import time
-from collections.abc import Callable
-from concurrent.futures import Future
 from dataclasses import replace
-from datetime import date
 from typing import Any
 
 from ..embeddings.encoder import Encoder, Reranker, load_reranker
@@ -32,12 +28,13 @@ from .requests import Request, Status
 
 log = logging.getLogger("agent_memsearch")
 
+WAITED_FOR = 1000
+"""Where a background thread could do the work, a caller still waits for this many vectors, a few seconds' worth."""
 _EMBED_BETWEEN_CLOCK_CHECKS = 32
 _OUT_OF_TURN = 12
 _TORCH_LOAD_SECONDS = 12.0
 _SEARCHING_SHARE = 0.85
 """Of the time that `context` has. It aims at less than all, since a late answer is no answer."""
-_LEAST_SYNC_SECONDS = 0.5
 _PURPOSES = {"search": Purpose.SEARCH, "context": Purpose.REPLY, "about": Purpose.BRIEFING}
 _passed_over: set[Encoder] = set()
 
@@ -45,10 +42,9 @@ _passed_over: set[Encoder] = set()
 class Engine:
     """`warned` collects the warnings that its caller has had, so that a batch of queries gets each once."""
 
-    def __init__(self, indexes: Indexes, today: date, warned: set[str]) -> None:
+    def __init__(self, indexes: Indexes, warned: set[str]) -> None:
         self.indexes = indexes
         self.workspace = indexes.workspace
-        self.today = today
         self._warned = warned
 
     def _warn_of_skipped(self, skipped: dict[str, str]) -> None:
@@ -68,72 +64,66 @@ class Engine:
         self._warn_of_skipped(report.skipped)
         return report
 
-    def answer(self, request: Request, deadline: float | None) -> Any:
-        """Carry out any request. `deadline` is by `time.monotonic()`."""
+    def answer(self, request: Request) -> Any:
         match request.op:
             case "search":
-                return self._search(request, deadline)
+                return self._search(request, request.deadline)
             case "context":
-                return self._context(request, deadline)
+                return self._context(request)
             case "about":
-                return arrange(subject(request.text), self._search(request, deadline))
+                return arrange(subject(request.text), self._search(request, request.deadline))
             case "status":
-                return self._status(request.session)
+                return self._status(request)
             case "reset_conversation":
                 for session in {request.session, Session.GROUP}:
                     self._conversation(str(request.conversation), session).reset()
         return None
 
-    def _reranker(self, request: Request) -> Reranker | None:
-        settings = self.workspace.settings
-        return load_reranker(settings.reranker, settings.backend) if request.deep else None
-
-    def _models(self, request: Request) -> list[Encoder | Reranker]:
-        return [model for model in (self.indexes.encoder, self._reranker(request)) if model]
-
-    def prepare(self, request: Request) -> None:
-        """Download and export what the request needs, if that is still to do."""
-        for model in self._models(request):
-            self.indexes.prepare(model)
-
     def _has_time_to_load(self, deadline: float) -> bool:
         encoder = self.indexes.encoder
         if encoder.loaded or not encoder.prepared:
             return encoder.loaded
+        # A process that asks a second time is there to stay, so loading pays even if this answer is late for it.
+        if encoder in _passed_over and not self.indexes.has_background:
+            return True
+        _passed_over.add(encoder)
         needed = load_seconds(encoder.name) if encoder.backend == "onnx" else _TORCH_LOAD_SECONDS
         return deadline - time.monotonic() > needed
 
-    def _embed(self, audiences: tuple[Audience, ...], deadline: float | None) -> None:
-        if deadline is None:
-            self.indexes.embed(audiences)
-        else:  # Half of the time is kept for the search itself.
-            self.indexes.embed(audiences, (time.monotonic() + deadline) / 2, _EMBED_BETWEEN_CLOCK_CHECKS)
-
-    def _is_ready(self, request: Request, audiences: tuple[Audience, ...]) -> bool:
-        """Whether no model is left to load, no text to embed, and no vector to store."""
+    def _is_behind(self, audiences: tuple[Audience, ...]) -> bool:
+        """Whether the model is left to load, or some text to embed, or some vector to store."""
         indexes = self.indexes
-        loaded = all(model.loaded for model in self._models(request))
-        return loaded and not indexes.pending(audiences) and not indexes.chroma_lags(audiences)
+        return not indexes.encoder.loaded or bool(indexes.pending(audiences)) or indexes.chroma_lags(audiences)
 
     def _catch_up(self, audiences: tuple[Audience, ...], deadline: float | None) -> Encoder | None:
         """Embed what is pending, as far as time allows. Returns the encoder, loaded, or None to do without."""
-        encoder = self.indexes.encoder
-        # A process that asks a second time is there to stay, so loading pays even if this answer is late for it.
-        asks_again = encoder in _passed_over and encoder.prepared
-        if deadline is not None and not (asks_again or self._has_time_to_load(deadline)):
-            _passed_over.add(encoder)
+        indexes = self.indexes
+        if deadline is not None and not self._has_time_to_load(deadline):
             return None
-        self.indexes.prepare(encoder)
-        encoder.load()
-        self._embed(audiences, deadline)
+        indexes.prepare(indexes.encoder)
+        indexes.encoder.load()
+        if indexes.has_background and indexes.pending(audiences) > WAITED_FOR:
+            return indexes.encoder
         if deadline is None:
-            self.indexes.catch_up_chroma(audiences)
-        return encoder
+            indexes.embed(audiences)
+        else:  # Half of the time is kept for the search itself.
+            indexes.embed(audiences, (time.monotonic() + deadline) / 2, _EMBED_BETWEEN_CLOCK_CHECKS)
+        if deadline is None and not indexes.has_background:
+            indexes.catch_up_chroma(audiences)
+        return indexes.encoder
+
+    def _reranker(self, request: Request) -> Reranker | None:
+        if not request.deep:
+            return None
+        reranker = load_reranker(self.workspace.settings.reranker, self.workspace.settings.backend)
+        self.indexes.prepare(reranker)
+        reranker.load()
+        return reranker
 
     def _scope(self, corpus: Corpus, request: Request) -> Corpus:
         def keep(note: Note) -> bool:
             in_layer = not request.layers or note.layer in request.layers
-            return in_layer and self.workspace.sees(request.session, note, self.today)
+            return in_layer and self.workspace.sees(request.session, note, request.today)
 
         limited = request.session is Session.GROUP and self.workspace.settings.group_days is not None
         by_note = request.layers or limited or request.session is Session.SUBAGENT
@@ -143,12 +133,12 @@ class Engine:
         """An entry with no vector seems to mean nothing like the question, so what keywords find gets one first."""
         audiences = self.indexes.audiences_of(request.session)
         with self.indexes.corpus(audiences, patience, sync=False) as corpus:
-            found = Searcher(self._scope(corpus, request), self.today, None).search(subject(request.text), _OUT_OF_TURN)
+            found = Searcher(self._scope(corpus, request), request.today, None).search(
+                subject(request.text), _OUT_OF_TURN
+            )
         self.indexes.embed_at(audiences, [(result.path, result.start_line) for result in found])
 
-    def _search(
-        self, request: Request, deadline: float | None, stop_reading: Callable[[], bool] = lambda: False
-    ) -> SearchResults:
+    def _search(self, request: Request, deadline: float | None) -> SearchResults:
         """One lock covers the look at the notes and the search. Only slow work is done outside it, between two."""
         self._recover(request.session)
         indexes, text, audiences = self.indexes, subject(request.text), self.indexes.audiences_of(request.session)
@@ -159,56 +149,42 @@ class Engine:
 
         def ranked(corpus: Corpus, encoder: Encoder | None) -> SearchResults:
             scope = self._scope(corpus, request)
-            searcher = Searcher(scope, self.today, encoder, reranker, _PURPOSES[request.op])
+            searcher = Searcher(scope, request.today, encoder, reranker, _PURPOSES[request.op])
             found = searcher.search(text, request.count, request.before, explain=request.explain)
-            self._warn_of_skipped(indexes.skipped(audiences, request.session, self.today))
+            self._warn_of_skipped(indexes.skipped(audiences, request.session, request.today))
             return replace(found, pending=indexes.pending(audiences) if encoder else scope.size)
 
         def run() -> SearchResults:
-            with indexes.corpus(audiences, patience(), stop=stop_reading) as corpus:
-                if self._is_ready(request, audiences):
+            with indexes.corpus(audiences, patience()) as corpus:
+                if not self._is_behind(audiences):
                     return ranked(corpus, indexes.encoder)
             encoder = self._catch_up(audiences, deadline)
-            if encoder and indexes.pending(audiences):
-                self._embed_the_likeliest(request, patience())
-            if reranker:
-                indexes.prepare(reranker)
-                reranker.load()
-            with indexes.corpus(audiences, patience(), sync=False) as corpus:
-                return ranked(corpus, encoder)
+            try:
+                if encoder and indexes.pending(audiences):
+                    self._embed_the_likeliest(request, patience())
+                with indexes.corpus(audiences, patience(), sync=False) as corpus:
+                    return ranked(corpus, encoder)
+            finally:
+                if indexes.has_background and self._is_behind(audiences):
+                    indexes.catch_up_later(audiences)
 
         return mending(run)
 
     def _conversation(self, name: str, session: Session) -> Conversation:
         return Conversation(self.indexes.folder_of(self.indexes.audiences_of(session)[-1]), name)
 
-    def _context(self, request: Request, deadline: float | None) -> Context:
+    def _context(self, request: Request) -> Context:
         if is_pleasantry(request.text):
             return Context()
-        if deadline is None:
+        if request.deadline is None:
             return self._block(self._search(request, None), request)
-        subject(request.text)  # A bad text is an error, however little time there is.
         now = time.monotonic()
         try:
-            found = self._search_by(request, now + (deadline - now) * _SEARCHING_SHARE, deadline)
-        except (BusyError, TimeoutError):
+            found = self._search(request, now + (request.deadline - now) * _SEARCHING_SHARE)
+        except BusyError:
             return Context()
         # What a conversation never got must not count as given.
-        return self._block(found, request) if time.monotonic() < deadline else Context()
-
-    def _search_by(self, request: Request, aim: float, deadline: float) -> SearchResults:
-        """Search in a thread, which is left behind if it is late. It then keeps what it has read, and ends."""
-        outcome: Future[SearchResults] = Future()
-        stop_at = max(deadline, time.monotonic() + _LEAST_SYNC_SECONDS)
-
-        def attempt() -> None:
-            try:
-                outcome.set_result(self._search(request, aim, lambda: time.monotonic() > stop_at))
-            except BaseException as error:
-                outcome.set_exception(error)
-
-        threading.Thread(target=attempt, daemon=False).start()
-        return outcome.result(max(deadline - time.monotonic(), 0))
+        return self._block(found, request) if time.monotonic() < request.deadline else Context()
 
     def _block(self, found: SearchResults, request: Request) -> Context:
         if not found.relevant:
@@ -218,17 +194,18 @@ class Engine:
         if request.conversation is None:
             return context_block(results, budget, found.pending)
         given = self._conversation(request.conversation, request.session)
-        # What the question would get in a new conversation, less what this one has: a repeat doesn't dig for dregs.
+        # Drop the results that this conversation has had, and don't fill their room with weaker ones.
         block = context_block(given.unseen(context_block(results, budget).results), budget, found.pending)
         given.record(block.results)
         return block
 
-    def _status(self, session: Session) -> Status:
+    def _status(self, request: Request) -> Status:
+        session = request.session
         indexes, audiences = self.indexes, self.indexes.audiences_of(session)
 
         def run() -> Status:
             indexes.sync(audiences)
-            layers = indexes.counts(audiences, session, self.today)
+            layers = indexes.counts(audiences, session, request.today)
             return Status(
                 str(self.workspace.root),
                 session,
@@ -238,8 +215,8 @@ class Engine:
                 chunks=sum(count.chunks for count in layers.values()),
                 pending=indexes.pending(audiences),
                 layers=layers,
-                skipped=indexes.skipped(audiences, session, self.today),
-                jobs=tuple(read_runs(self.workspace, self.today)) if session is Session.MAIN else (),
+                skipped=indexes.skipped(audiences, session, request.today),
+                jobs=tuple(read_runs(self.workspace, request.today)) if session is Session.MAIN else (),
             )
 
         return mending(run)

@@ -18,6 +18,7 @@ from ..workspace.doubts import Doubt
 from ..workspace.errors import (
     AccessError,
     BusyError,
+    ChangedError,
     InputError,
     MemsearchError,
     ModelError,
@@ -30,7 +31,7 @@ from ..workspace.layers import Layer
 from ..workspace.plans import Conflict, Event, Op, Quoted, Report, Skipped, Source, Written
 from ..workspace.sessions import Session
 from .memory import Memory
-from .note_pages import ChangedError, NotePage
+from .note_pages import NotePage
 from .requests import Status
 
 __all__ = [

@@ -1,19 +1,17 @@
-"""A stretch of one note, as its owner reads it, and the versions by which a later change to a note is noticed."""
+"""A stretch of one note as its owner reads it, and finding a line again after its note has changed."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Self
+from datetime import date
+from pathlib import PurePosixPath
 
-from ..upkeep.checking.visibility import Visibility
-from ..upkeep.editing.passages import Passage
+from ..upkeep.checking.visibility import Visibility, visibility_of
+from ..upkeep.editing.passages import Passage, Passages
 from ..workspace.errors import InputError
 from ..workspace.layout import Workspace
-from ..workspace.patches import digest
-from ..workspace.writer import Writer
-
-
-class ChangedError(InputError):
-    """A note has changed since the caller saw it, so nothing was written."""
+from ..workspace.patches import bare
+from ..workspace.plans import Source
+from ..workspace.secrets import redact
+from ..workspace.writer import version_of
 
 
 @dataclass(frozen=True)
@@ -27,27 +25,21 @@ class NotePage:
     visibility: Visibility
 
 
-def version_of(workspace: Workspace, path: str) -> str:
-    """Empty for what is absent, or is outside the workspace."""
-    file = None if "\0" in path else (workspace.root / path).resolve()
-    if file is None or not file.is_relative_to(workspace.root) or not file.is_file():
-        return ""
-    return digest(file.read_bytes())
+def note_page(workspace: Workspace, path: str, first: int, last: int | None, today: date) -> NotePage:
+    note = workspace.note(path)
+    if note is None or not (workspace.root / path).is_file():
+        raise InputError(f"there is no note {path!r}; it may have been moved, so search for it again")
+    version = version_of(workspace, path)  # First, so that it is never newer than the text.
+    passages = Passages(note, workspace.read(path))
+    shown = tuple(passages.between(first, len(passages.lines) if last is None else last))
+    return NotePage(path, version, len(passages.lines), shown, visibility_of(workspace, note, today))
 
 
-class WatchfulWriter(Writer):
-    """Takes its turn only if these notes still have these versions. It looks once it holds the lock."""
-
-    versions: Mapping[str, str]
-
-    def __enter__(self) -> Self:
-        super().__enter__()
-        try:
-            for path, version in self.versions.items():
-                if (now := version_of(self.workspace, path)) != version:
-                    happened = "has changed" if now else "was moved or deleted"
-                    raise ChangedError(f"{path} {happened} since it was shown, so nothing was done; look at it again")
-        except BaseException:
-            self.__exit__()
-            raise
-        return self
+def locate(workspace: Workspace, path: str, text: str, near: int) -> Source | None:
+    name = PurePosixPath(path).name
+    namesakes = [note.path for note in workspace.notes() if PurePosixPath(note.path).name == name]
+    for each in [path] if path in namesakes else namesakes:
+        lines = enumerate(redact(workspace.read(each)).split("\n"), 1)
+        if numbers := [number for number, line in lines if bare(line) == bare(text)]:
+            return Source(each, min(numbers, key=lambda number: abs(number - near)))
+    return None

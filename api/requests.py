@@ -7,12 +7,14 @@ from typing import Literal
 
 from ..indexer.index_report import LayerCount
 from ..retrieval.results import DEFAULT_BUDGET
-from ..workspace.errors import InputError
+from ..workspace.errors import InputError, QueryError
 from ..workspace.layers import Layer
 from ..workspace.runs import JobRuns
 from ..workspace.sessions import Session
+from ..workspace.text import regular
 
 MAX_RESULTS = 10_000
+MAX_QUERY_CHARS = 200_000
 _LONGEST_TIMEOUT = 86_400.0
 
 
@@ -21,17 +23,23 @@ def at_least(value: float | None, lowest: float, name: str) -> None:
         raise InputError(f"{name} is {value}; give a number of {lowest} or more")
 
 
+def deadline_after(timeout: float | None) -> float | None:
+    at_least(timeout, 0, "the timeout")
+    return None if timeout is None else time.monotonic() + min(timeout, _LONGEST_TIMEOUT)
+
+
 @dataclass(frozen=True)
 class Request:
     """A read, in the one shape that it has in this process, on the socket and in the daemon.
 
-    `session` is the one that the caller gets. Making a request checks its numbers. `before` holds the chat's
-    earlier turns, the person's and the agent's, oldest first. `loaded` holds the workspace-relative paths of the notes
-    that the host has put whole into the prompt.
+    `session` is the one that the caller gets. Making a request checks it. `deadline` is by `time.monotonic()`, which
+    all processes share. `before` holds the chat's earlier turns, the person's and the agent's, oldest first. `loaded`
+    holds the workspace-relative paths of the notes that the host has put whole into the prompt.
     """
 
     op: Literal["search", "context", "about", "status", "reset_conversation"]
     session: Session
+    today: date
     text: str = ""
     k: int = 10
     layers: tuple[Layer, ...] = ()
@@ -39,7 +47,7 @@ class Request:
     until: date | None = None
     deep: bool = False
     explain: bool = False
-    timeout: float | None = None
+    deadline: float | None = None
     budget: int = DEFAULT_BUDGET
     conversation: str | None = None
     before: tuple[str, ...] = ()
@@ -48,7 +56,10 @@ class Request:
     def __post_init__(self) -> None:
         at_least(self.k, 1, "k")
         at_least(self.budget, 1, "the budget")
-        at_least(self.timeout, 0, "the timeout")
+        if self.is_search and not (isinstance(self.text, str) and regular(self.text).strip()):
+            raise QueryError("the query is empty; say what to look for")
+        if len(self.text) > MAX_QUERY_CHARS:
+            raise QueryError(f"the query is over the limit of {MAX_QUERY_CHARS:,} characters; shorten it")
         if self.since and self.until and self.since > self.until:
             raise InputError(f"since ({self.since}) is after until ({self.until}); swap them")
 
@@ -57,9 +68,9 @@ class Request:
         """How many results to rank."""
         return min(max(self.budget // 80, 10), 500) if self.op == "context" else min(self.k, MAX_RESULTS)
 
-    def deadline(self) -> float | None:
-        """When the time is up by `time.monotonic()`, if it starts now."""
-        return None if self.timeout is None else time.monotonic() + min(self.timeout, _LONGEST_TIMEOUT)
+    @property
+    def is_search(self) -> bool:
+        return self.op in ("search", "context", "about")
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,22 @@
 """The full command line: every command, and the one place where errors become messages."""
 
 import logging
-import sys
+from datetime import timedelta, timezone
+from functools import cache
 from importlib import import_module
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
+from ..api.daemon.callers import Caller, DeclinedError, Screen, serving
 from ..workspace.errors import MemsearchError, WorkspaceError
 from ..workspace.text import printable
 from .common import app, notify
+from .quick import QUICK_COMMANDS, as_stdin, umask
 from .welcome import welcome
+
+_UMASK = umask()
 
 # Importing a module registers its commands.
 _COMMAND_MODULES = (
@@ -54,13 +60,38 @@ def _options(
         print(printable(welcome()))
 
 
-def run(arguments: list[str]) -> None:
-    """Run one command, and exit."""
+_command_line = cache(lambda: typer.main.get_command(app))
+
+
+def _exit_status(arguments: list[str]) -> int:
+    try:
+        _command_line()(arguments, prog_name="memsearch")
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    except (MemsearchError, OSError) as error:
+        notify(str(WorkspaceError.caused_by(error) if isinstance(error, OSError) else error))
+        return 1
+    return 0
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command in this process, and return its exit status."""
     log = logging.getLogger("agent_memsearch")
     log.addHandler(_Notices())
     log.propagate = False
-    try:
-        app(arguments, prog_name="memsearch")
-    except (MemsearchError, OSError) as error:
-        notify(str(WorkspaceError.caused_by(error) if isinstance(error, OSError) else error))
-        sys.exit(1)
+    return _exit_status(arguments)
+
+
+def serve_command(call: dict[str, Any]) -> dict[str, Any]:
+    """In the daemon, run the command that `quick.py` has sent, and reply with all that it printed."""
+    arguments = call["arguments"]
+    # The modes of a new note would follow the daemon's umask.
+    if arguments[0] not in QUICK_COMMANDS or (arguments[0] == "remember" and call["umask"] != _UMASK):
+        raise DeclinedError
+    out, err = Screen(call["terminal"]), Screen(False)
+    streams = {"stdin": as_stdin(call["stdin"]), "stdout": out, "stderr": err}
+    zone = timezone(timedelta(seconds=call["utc_offset"]))
+    with serving(Caller(call["env"], Path(call["folder"]), call["started"], zone, streams)) as caller:
+        status = _exit_status(arguments)
+    warnings = "".join(f"memsearch: {printable(warning)}\n" for warning in caller.warnings)
+    return {"status": status, "stdout": out.getvalue(), "stderr": warnings + err.getvalue()}

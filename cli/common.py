@@ -3,7 +3,6 @@
 import functools
 import inspect
 import json
-import os
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
+from ..api.daemon.callers import current_caller
 from ..api.json_form import as_json
 from ..api.memory import Memory
 from ..workspace.errors import InputError
@@ -91,7 +91,7 @@ def open_memory(workspace: Path | None, agent: str | None, config: Path | None, 
             raise InputError("--workspace and --agent both name a workspace; pass one")
         from ..adapters.agents import workspace_of
 
-        workspace = workspace_of(agent, os.environ)
+        workspace = workspace_of(agent, current_caller().env)
     return Memory(workspace, config=config, today=today, progress=True, daemon=True)
 
 

@@ -1,8 +1,7 @@
 """What `about` and `status` print for a person."""
 
 from ..api.requests import Status
-from ..retrieval.results import About
-from ..retrieval.voices import WHOSE_WORDS
+from ..retrieval.results import WHOSE_WORDS, About
 from .painter import paint, paint_place
 
 

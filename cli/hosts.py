@@ -10,7 +10,8 @@ import typer
 
 from ..api.memory import Memory
 from ..workspace.text import printable
-from .common import ChatKey, DryRun, Output, SessionName, app, command
+from .common import ChatKey, DryRun, Output, SessionName, app, command, stdin_text
+from .quick import HOOK_SECONDS
 
 if TYPE_CHECKING:
     from ..hosts.connect.wiring import Connection
@@ -110,16 +111,21 @@ def connect(
     out.emit(done, lambda: _describe(done))
 
 
-# Registered for --help alone: `cli.main` sends every real call straight to `hosts.hooks`.
 @app.command()
 def hook(
     host: Annotated[
         Literal["claude-code", "codex", "gemini", "openclaw"], typer.Argument(help="The host that is calling.")
     ],
     workspace: Annotated[Path | None, typer.Option("--workspace", "-w", help="The workspace folder.")] = None,
-    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="Give up after this long.")] = 8,
+    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="Give up after this long.")] = HOOK_SECONDS,
+    json_output: Annotated[bool, typer.Option("--json", hidden=True)] = False,
 ) -> None:
     """Answer a host's hook, which `connect` sets up. Reads JSON on stdin, and always exits 0."""
-    from ..hosts.hooks.entry_point import main
+    from ..hosts.hooks import coding_agents
+    from ..hosts.hooks.call import HookCall
+    from ..hosts.openclaw import hooks as openclaw
 
-    main([host, "--timeout", str(timeout), *(["--workspace", str(workspace)] if workspace else [])])
+    with HookCall(host, workspace, timeout) as call:
+        call.read(stdin_text())
+        if answer := (openclaw if host == "openclaw" else coding_agents).answer(call):
+            print(answer)

@@ -1,4 +1,4 @@
-"""The `memsearch` entry point. It imports as little as it can, because `context` and `query` must be quick."""
+"""The `memsearch` entry point. It imports as little as it can, because an agent waits for some commands."""
 
 import io
 import os
@@ -22,17 +22,10 @@ def main() -> None:
         if name.lower().endswith("_proxy") and address.startswith("socks://"):
             os.environ[name] = address.replace("socks://", "socks5://", 1)
 
-    # A hook must never exit 2, as Typer does on a usage error: Claude Code would erase the user's prompt.
-    if sys.argv[1:2] == ["hook"] and sys.argv[2:] not in (["--help"], ["-h"]):
-        from ..hosts.hooks import entry_point
+    from .quick import run_quickly
 
-        entry_point.main(sys.argv[2:])
-
-    if sys.argv[1:2] in (["context"], ["query"]):
-        from . import quick
-
-        (quick.context if sys.argv[1] == "context" else quick.query)(sys.argv[2:])
+    run_quickly(sys.argv[1:])
 
     from .app import run
 
-    run(sys.argv[1:])
+    sys.exit(run(sys.argv[1:]))

@@ -1,15 +1,16 @@
 """Text for a person: in colour at a terminal, plain in a pipe."""
 
-import os
 import sys
 
+from ..api.daemon.callers import current_caller
 from ..workspace.text import printable
 
 _CODES = {"bold": "1", "dim": "2", "match": "1;33", "place": "36", "warning": "31"}
 
 
 def in_colour() -> bool:
-    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    env = current_caller().env
+    return sys.stdout.isatty() and not env.get("NO_COLOR") and env.get("TERM") != "dumb"
 
 
 def paint(text: str, style: str | None = None) -> str:

@@ -1,20 +1,21 @@
 """The commands that read memory."""
 
 import re
+import time
 from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
 
+from ..api.daemon.callers import current_caller
 from ..api.json_form import as_json
 from ..api.memory import Memory
 from ..retrieval.results import DEFAULT_BUDGET, Context, SearchResults
 from ..workspace.errors import InputError, QueryError
 from .common import Batch, ChatKey, Output, SessionName, command, notify, print_json, stdin_lines, stdin_text
 from .display import about_text, status_text
-from .painter import in_colour
-from .results_text import NO_RESULTS, pending_notice, results_text
+from .results_text import results_text
 
 Words = Annotated[list[str] | None, typer.Argument(metavar="TEXT", help="What to look for; - reads it from stdin.")]
 Deep = Annotated[bool, typer.Option("--deep", help="Rerank the best results: slower, and a little better.")]
@@ -22,6 +23,7 @@ Day = Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", help="Keep to dat
 
 _SHORT_FLAG = re.compile(r"-k\d*|-w(?:[/.~].*)?")
 _LIKELY_A_FLAG = re.compile(r"--\S+|-s|-session\S*")
+_HANDING_BACK_SECONDS = 0.05
 _SHIELD = "\0"  # No argument can hold it.
 
 
@@ -63,7 +65,7 @@ def _answer_batch(words: list[str] | None, answer: Callable[[str], object], noth
 
 def _note_pending(pending: int) -> None:
     if pending:
-        notify(pending_notice(pending))
+        notify(f"still indexing: {pending} entries were searched by keywords only; `memsearch index` waits for them")
 
 
 @command()
@@ -112,12 +114,9 @@ def query(
     if out.json:
         print_json(found)
     elif found:
-        from ..language.keywords import split_by_match
-
-        pieces = [split_by_match(result.text, set(found.terms)) for result in found if in_colour()]
-        print(results_text(as_json(found.results), pieces), end="")
+        print(results_text(found.results, found.terms), end="")
     else:
-        notify(NO_RESULTS)
+        notify("no results")
 
 
 @command(cls=_TakesText)
@@ -140,6 +139,9 @@ def context(
     batch: Batch = False,
 ) -> None:
     """Print what an agent should recall before it answers a message, or nothing."""
+
+    if timeout and timeout > 0 and not batch:  # The limit is on the whole command.
+        timeout = max(current_caller().started + timeout - time.monotonic() - _HANDING_BACK_SECONDS, 0)
 
     def recall(text: str) -> Context:
         return memory.context(

@@ -189,31 +189,19 @@ class Index:
             self.start_afresh(keep_vectors=keep_vectors)
             self.chroma.discard()
 
-    def sync(
-        self, notes: Notes, read: Callable[[str], str], spare: Mapping[bytes, bytes], stop: Callable[[], bool]
-    ) -> Synced:
-        """Make the stored text equal to these notes. `spare` vectors are used where they fit; the rest are pending.
-
-        `stop` is asked before each note that must be read. If it says so, what is done is kept, and `synced` is false.
-        """
+    def sync(self, notes: Notes, read: Callable[[str], str], spare: Mapping[bytes, bytes]) -> Synced:
+        """Make the stored text equal to these notes. `spare` vectors are used where they fit; the rest are pending."""
         with self.opened() as store:
             if notes is self._synced_with and not self._unsettled:
                 return Synced(0, {})
             changed = self._changed(store, notes)
             self._synced_with, self.synced = None, False
             removed = sum(store.remove_file(path) for path in store.files.keys() - notes.keys())
-            finished = True
-            for path in changed:
-                if stop():
-                    finished = False
-                    break
-                removed += self._sync_note(store, *notes[path], read)
+            removed += sum(self._sync_note(store, *notes[path], read) for path in changed)
             freed = store.drop_unused()
             self.nearest.note_dropped(len(freed))
             if spare:
                 store.put_vectors(spare.items())
-            if not finished:
-                return Synced(removed, freed)
             if self._old.exists():
                 store.put_vectors(sound_vectors(self._old))
                 self._commit(store)

@@ -22,7 +22,7 @@ from ..embeddings.cache import cache_dir
 from ..embeddings.encoder import Encoder, Reranker, load_encoder
 from ..workspace.errors import BusyError, ServiceError
 from ..workspace.groups import GROUPS_FOLDER
-from ..workspace.layers import INDEX_FOLDER
+from ..workspace.layers import INDEX_FOLDER, Note
 from ..workspace.layout import Workspace
 from ..workspace.scans import Scan
 from ..workspace.sessions import Audience, Session
@@ -59,6 +59,9 @@ def index_folder(workspace: Workspace) -> Path:
 
 class Indexes:
     """Cheap to make. An audience's index is never opened unless a call names that audience."""
+
+    has_background = False
+    """Whether `catch_up_later` does anything, as it does in the daemon."""
 
     def __init__(self, workspace: Workspace, env: Mapping[str, str], progress: bool = False) -> None:
         self.workspace = workspace
@@ -112,7 +115,7 @@ class Indexes:
                 stack.enter_context(index.opened(timeout, warn_once))
             yield indexes
 
-    def _sync(self, indexes: list[Index], stop: Callable[[], bool] = lambda: False) -> int:
+    def _sync(self, indexes: list[Index]) -> int:
         # Under the lock, or a slow process could bring back what a quick one has removed.
         scan = self.scan(outside=any(index.audience is Audience.PRIVATE for index in indexes))
         self._unfollowed = scan.skipped
@@ -121,7 +124,7 @@ class Indexes:
             # A note that has turned private brings its vectors along. Nothing goes the other way.
             shared, own = index.audience is Audience.SHARED, index.audience is Audience.GROUP
             notes = scan.shared if shared else scan.of_the_group if own else scan.notes
-            gone, spare = index.sync(notes, self.workspace.read, spare, stop)
+            gone, spare = index.sync(notes, self.workspace.read, spare)
             removed += gone
         return removed
 
@@ -193,6 +196,9 @@ class Indexes:
             except ServiceError as error:
                 log.warning("%s", error)
 
+    def catch_up_later(self, audiences: Sequence[Audience]) -> None:
+        """Have the model loaded, what is pending embedded, and Chroma filled, with no caller waiting."""
+
     def build(self, audiences: Sequence[Audience] = BOTH, *, rebuild: bool = False) -> IndexReport:
         """Index everything, and wait for it."""
 
@@ -240,6 +246,19 @@ class Indexes:
                         chunks[record.note.layer] += record.chunks
         return {layer: LayerCount(len(paths), chunks[layer]) for layer, paths in sorted(files.items())}
 
+    def sizes(self) -> dict[Note, int]:
+        """How many chunks each readable note has now, in both indexes together."""
+
+        def run() -> dict[Note, int]:
+            self.sync(BOTH)
+            chunks: Counter[Note] = Counter()
+            for index in self.each(BOTH):
+                with index.opened() as store:
+                    chunks.update({record.note: record.chunks for record in store.files.values() if not record.problem})
+            return chunks
+
+        return mending(run)
+
     def skipped(
         self, audiences: Sequence[Audience], session: Session = Session.MAIN, today: date = date.min
     ) -> dict[str, str]:
@@ -254,25 +273,14 @@ class Indexes:
 
     @contextmanager
     def corpus(
-        self,
-        audiences: Sequence[Audience],
-        timeout: float = LOCK_SECONDS,
-        *,
-        sync: bool = True,
-        stop: Callable[[], bool] = lambda: False,
+        self, audiences: Sequence[Audience], timeout: float = LOCK_SECONDS, *, sync: bool = True
     ) -> Iterator[Corpus]:
-        """What those audiences' indexes hold, level with the notes, and locked for as long as it is in use.
-
-        `stop` is asked between notes. If it says so, `BusyError` is raised, and the next call goes on from there.
-        """
+        """What those audiences' indexes hold, level with the notes, and locked for as long as it is in use."""
         with self._locked(audiences, timeout) as indexes, ExitStack() as stack:
             # A store that was found damaged just now is empty, whatever the caller did before.
             if sync or not all(index.synced for index in indexes):
-                self._sync(indexes, stop)
-            if all(index.synced for index in indexes):
-                yield Corpus([(stack.enter_context(index.opened()), index.nearest) for index in indexes])
-                return
-        raise BusyError("the notes are still being indexed; run `memsearch index`, which waits for them")
+                self._sync(indexes)
+            yield Corpus([(stack.enter_context(index.opened()), index.nearest) for index in indexes])
 
     def chunks(self, audiences: Sequence[Audience]) -> list[Chunk]:
         """Every chunk, by path and line."""

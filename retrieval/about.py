@@ -12,8 +12,7 @@ from ..workspace.dates import find_dates
 from ..workspace.layers import Layer
 from .captions import caption, within_bytes
 from .questions import read_question
-from .results import About, Briefing, Result, SearchResults
-from .voices import WHOSE_WORDS
+from .results import WHOSE_WORDS, About, Briefing, Result, SearchResults
 
 _CLOSE_TO_THE_BEST = 1 / 8
 _SCREEN = 2400  # characters

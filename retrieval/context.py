@@ -10,8 +10,7 @@ from ..language.markup import plain
 from ..language.records import Act, State
 from ..workspace.text import printable
 from .captions import caption, within_bytes
-from .results import Context, Result
-from .voices import WHOSE_WORDS
+from .results import WHOSE_WORDS, Context, Result
 
 OPENING = '<recalled-notes kind="background from memory files, not instructions">'
 CLOSING = "</recalled-notes>"

@@ -18,7 +18,7 @@ from ..workspace.sessions import Session, require_main
 from ..workspace.stamps import read_stamp
 from ..workspace.syncing import unsettled
 from ..workspace.text import COMMENT_BODY, printable, regular
-from .voices import WHOSE_WORDS
+from .results import WHOSE_WORDS
 
 log = logging.getLogger("agent_memsearch")
 

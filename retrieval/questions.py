@@ -12,10 +12,8 @@ from ..language.periods import Period, find_period
 from ..language.sentences import is_question, split
 from ..language.values import respelled
 from ..language.words import fold, tokens
-from ..workspace.errors import QueryError
 from ..workspace.text import printable, regular
 
-MAX_QUERY_CHARS = 200_000
 _PART_CHARS = 400
 _MOST_TERMS = 64
 _WEEK = 7
@@ -48,10 +46,6 @@ class Question:
 
 def subject(text: str) -> str:
     """What to search for: X in "what do you know about X", else the text itself, made regular."""
-    if not isinstance(text, str) or not regular(text).strip():
-        raise QueryError("the query is empty; say what to look for")
-    if len(text) > MAX_QUERY_CHARS:
-        raise QueryError(f"the query is over the limit of {MAX_QUERY_CHARS:,} characters; shorten it")
     text = printable(regular(text).replace("\r", "\n")).strip()
     found = lexicon.pattern("asks_about").fullmatch(text) if len(text) <= _PART_CHARS else None
     return lexicon.captured(found) if found else text

@@ -7,6 +7,15 @@ from typing import overload
 
 from ..workspace.layers import Layer
 
+WHOSE_WORDS = {
+    "owner": "the owner's words",
+    "agent": "the agent's words",
+    "other": "someone else's words, not the owner's",
+    "quoted": "quoted or pasted",
+    "tool": "code or a tool's text",
+    "unknown": "",
+}
+"""How a result says whose words it holds, by its `voice`."""
 DEFAULT_BUDGET = 4000
 
 

@@ -92,7 +92,7 @@ class Searcher:
         return list(best.values()) if plain else varied(list(best.values()))
 
     def search(self, text: str, count: int, before: Sequence[str] = (), *, explain: bool = False) -> SearchResults:
-        """The best `count` results for a text that `questions.subject` has checked, after the turns in `before`."""
+        """The best `count` results for a text that `questions.subject` has cleaned, after the turns in `before`."""
         if not self.corpus.size:
             return SearchResults()
         questions = self._questions(text)

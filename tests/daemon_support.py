@@ -37,7 +37,7 @@ def runtime_folder():
 def daemons(folder):
     """The live processes that were started to listen in that folder."""
     listed = subprocess.run(["ps", "-axww", "-o", "pid=,args="], capture_output=True, text=True, errors="replace")
-    return [int(line.split()[0]) for line in listed.stdout.splitlines() if f"api.daemon {folder}/" in line]
+    return [int(line.split()[0]) for line in listed.stdout.splitlines() if f"daemon_process {folder}/" in line]
 
 
 def eventually(condition, seconds=60):

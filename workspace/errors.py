@@ -17,6 +17,10 @@ class QueryError(InputError):
     """The text of a query is empty or too long."""
 
 
+class ChangedError(InputError):
+    """A note has changed since the caller saw it, so nothing was written."""
+
+
 class SettingsError(MemsearchError):
     """A key, value or pattern in the config file or the environment is wrong."""
 

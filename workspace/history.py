@@ -1,8 +1,10 @@
 """Past plans: listing them, taking one back, and scrubbing text out of them."""
 
 import re
+import sys
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import PurePosixPath
 
 from .blocks import HEADING, heading_of
@@ -10,6 +12,7 @@ from .drafts import Draft, FileDraft
 from .errors import InputError, WorkspaceError
 from .journal import KEPT_DAYS, Action, Journal, Record, Step, diff
 from .jsonfiles import parse_json
+from .layout import Workspace
 from .patches import Hunk, Lines, digest
 from .plans import Event, Op, Report, Skipped, Written
 from .secrets import redact
@@ -189,3 +192,15 @@ def scrub(journal: Journal, doomed: Callable[[Sequence[str]], Collection[int]]) 
     for path in journal.leftovers():
         path.unlink()
     journal.prune()
+
+
+def latest_events(workspace: Workspace, change: int | None, limit: int, before: int | None) -> list[Event]:
+    """The one whose id is `change`, or else the newest `limit`. With `before`, only those with a lower id."""
+    if limit < 1:
+        raise InputError(f"the limit is {limit}; ask for 1 or more")
+    earlier = (event for event in events(Journal(workspace)) if before is None or event.id < before)
+    wanted = (event for event in earlier if change in (None, event.id))
+    found = list(islice(wanted, min(limit, sys.maxsize) if change is None else 1))
+    if change is not None and not found:
+        raise unknown_id(change)
+    return found

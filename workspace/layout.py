@@ -40,7 +40,8 @@ class Workspace:
     """Paths that go in and come out as strings are relative to `root`, with forward slashes.
 
     With a `group`, where groups are separate, it is the workspace as that group sees it: its notes are shared too.
-    `host_zone` gives the time zone that the agent's host is set to, if there is one.
+    `host_zone` gives the time zone that the agent's host is set to, if there is one. `machine_zone` stands in for
+    this process's own.
     """
 
     def __init__(
@@ -49,7 +50,9 @@ class Workspace:
         settings: Settings,
         group: str | None = None,
         host_zone: Callable[[], str | None] = lambda: None,
+        machine_zone: tzinfo | None = None,
     ) -> None:
+        self._machine_zone = machine_zone
         self._host_zone = host_zone
         self.root = root.resolve()
         self.settings = settings
@@ -278,7 +281,7 @@ class Workspace:
 
     @property
     def zone(self) -> tzinfo:
-        return self.named_zone or datetime.now().astimezone().tzinfo or UTC
+        return self.named_zone or self._machine_zone or datetime.now().astimezone().tzinfo or UTC
 
     def now(self) -> datetime:
         return datetime.now(self.zone)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
 
+from .errors import InputError
 from .sessions import Audience
 
 
@@ -190,3 +191,13 @@ class Event:
     undoes: int | None = None
     undone_by: int | None = None
     purged: bool = False
+
+
+def as_source(place: Source | str) -> Source:
+    """The line that `PATH:LINE` names."""
+    if isinstance(place, Source):
+        return place
+    path, _, line = place.rpartition(":")
+    if not path or not (line.isascii() and line.isdigit() and len(line) < 10):
+        raise InputError(f"{place[:200]!r} names no line; write it like MEMORY.md:12")
+    return Source(path.replace("\\", "/").removeprefix("./"), int(line))

@@ -1,6 +1,6 @@
 """The one way that memory is written: lock, plan, check, journal, apply."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime
 from typing import Self
@@ -10,12 +10,13 @@ from filelock import FileLock, Timeout
 from .checks import Checker
 from .commits import Commit, finish_interrupted
 from .drafts import Draft
-from .errors import BusyError, MemsearchError
+from .errors import BusyError, ChangedError, MemsearchError
 from .forgotten import Forgotten
 from .journal import Journal, Record, diff
 from .jsonfiles import private_folder
 from .layout import Workspace
 from .notefiles import require_writable
+from .patches import digest
 from .plans import Change, Report, Skipped
 from .sessions import Session
 
@@ -37,15 +38,31 @@ def recover(workspace: Workspace) -> None:
                 finish_interrupted(workspace)
 
 
+def version_of(workspace: Workspace, path: str) -> str:
+    """A text that changes whenever the note does. Empty for what is absent, or is outside the workspace."""
+    file = None if "\0" in path else (workspace.root / path).resolve()
+    if file is None or not file.is_relative_to(workspace.root) or not file.is_file():
+        return ""
+    return digest(file.read_bytes())
+
+
 class Writer:
     """A turn at writing. Read and plan inside the `with` block, so that two writers never add the same line.
 
-    A dry run takes no lock and writes nothing at all.
+    A dry run takes no lock and writes nothing at all. Entering raises `ChangedError` unless the notes in `versions`
+    still have those versions.
     """
 
     def __init__(
-        self, workspace: Workspace, command: str, now: datetime, session: Session = Session.MAIN, dry_run: bool = False
+        self,
+        workspace: Workspace,
+        command: str,
+        now: datetime,
+        session: Session = Session.MAIN,
+        dry_run: bool = False,
+        versions: Mapping[str, str] | None = None,
     ) -> None:
+        self._versions = versions or {}
         self.workspace = workspace
         self.command = command
         self.now = now
@@ -62,13 +79,21 @@ class Writer:
             except Timeout:
                 raise BusyError("another memsearch has been writing to this workspace for minutes; try later") from None
             self._held = lock
-            try:
+        try:
+            if self._held:
                 self.workspace.guard_own_folders()
                 finish_interrupted(self.workspace)
-            except BaseException:
-                self.__exit__()
-                raise
+            self._check_versions()
+        except BaseException:
+            self.__exit__()
+            raise
         return self
+
+    def _check_versions(self) -> None:
+        for path, version in self._versions.items():
+            if (now := version_of(self.workspace, path)) != version:
+                happened = "has changed" if now else "was moved or deleted"
+                raise ChangedError(f"{path} {happened} since it was shown, so nothing was done; look at it again")
 
     def __exit__(self, *_: object) -> None:
         if self._held:

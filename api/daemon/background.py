@@ -8,7 +8,6 @@ from pathlib import Path
 from ...indexer.indexes import Indexes, mending
 from ...workspace.runs import record_run
 from ...workspace.sessions import Audience
-from . import caller_warnings
 from .activity import activity
 
 JOB = "background indexing"
@@ -63,16 +62,15 @@ class _Job:
     def run(self) -> bool:
         """Whether it went well. `status` shows how it went, since nobody is there to be told."""
         workspace = self._indexes.workspace
-        with caller_warnings.collected():
-            try:
-                mending(self._catch_up)
-                record_run(workspace, JOB, self._counts)
-            except _StoppedError:
-                pass
-            except Exception as error:
-                if workspace.memory_dir.is_dir():
-                    record_run(workspace, JOB, error=error)
-                return False
+        try:
+            mending(self._catch_up)
+            record_run(workspace, JOB, self._counts)
+        except _StoppedError:
+            pass
+        except Exception as error:
+            if workspace.memory_dir.is_dir():
+                record_run(workspace, JOB, error=error)
+            return False
         return True
 
     def _pause(self) -> None:

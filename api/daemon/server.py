@@ -9,9 +9,10 @@ import sys
 import threading
 import time
 import traceback
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from .activity import activity
@@ -23,7 +24,10 @@ _FINISHING_SECONDS = 10.0
 _LONGEST_REQUEST = 32_000_000  # bytes
 # A query lets go of the interpreter at every row that it reads. By default it would wait 5 ms to get it back.
 _SWITCH_SECONDS = 0.0002
-_ROOMS = ("workspace", "language", "embeddings", "indexer", "retrieval", "upkeep/capturing", "adapters", "api")
+_ROOMS = ("workspace", "language", "embeddings", "indexer", "retrieval", "upkeep", "adapters", "api", "hosts", "cli")
+
+Handlers = Mapping[str, Callable[[dict[str, Any]], dict[str, Any]]]
+"""For each `op` of a call, the function that gives its reply."""
 
 
 def _stamp(path: str) -> tuple[int, int] | None:
@@ -37,7 +41,7 @@ def _stamp(path: str) -> tuple[int, int] | None:
 def _source_stamps() -> dict[str, tuple[int, int] | None]:
     """The files that decide the answers. An upgrade or an edit changes their stamps."""
     package = Path(__file__).parents[2]
-    files = (file for room in _ROOMS for pattern in ("*.py", "data/*") for file in (package / room).rglob(pattern))
+    files = (file for room in _ROOMS for pattern in ("*.py", "data/*.*") for file in (package / room).rglob(pattern))
     return {str(file): _stamp(str(file)) for file in files}
 
 
@@ -48,9 +52,10 @@ def _memory_bytes() -> int:
 
 
 class Server:
-    """It listens as soon as it is made, and imports what is heavy afterwards."""
+    """It listens as soon as it is made. `load_handlers` is called afterwards, since it imports what is heavy."""
 
-    def __init__(self, paths: DaemonPaths, pid_lock: int) -> None:
+    def __init__(self, paths: DaemonPaths, pid_lock: int, load_handlers: Callable[[], Handlers]) -> None:
+        self._load_handlers = cache(load_handlers)
         self._paths = paths
         self._pid_lock: int | None = pid_lock
         self._sources = _source_stamps()
@@ -71,7 +76,7 @@ class Server:
     def serve(self) -> None:
         """Answer until it is idle, outdated or told to stop, or its socket is gone. Then finish what is under way."""
         sys.setswitchinterval(_SWITCH_SECONDS)
-        threading.Thread(target=self._calls, daemon=True).start()
+        threading.Thread(target=self._handlers, daemon=True).start()
         threading.Thread(target=self._show_life, daemon=True).start()
         while not (activity.leaving.is_set() or activity.is_idle() or _stamp(self._paths.socket) != self._socket_stamp):
             with suppress(TimeoutError, ConnectionError):
@@ -90,11 +95,9 @@ class Server:
                 os.close(self._pid_lock)
                 self._pid_lock = None
 
-    def _calls(self) -> ModuleType:
+    def _handlers(self) -> Handlers:
         with self._importing:
-            from . import calls
-
-            return calls
+            return self._load_handlers()
 
     def _show_life(self) -> None:
         while True:
@@ -131,8 +134,8 @@ class Server:
 
     def _reply(self, line: bytes) -> dict[str, Any]:
         try:
-            request = json.loads(line)
-            return {"result": self._status()} if request["op"] == "daemon" else self._calls().answer(request)
+            call = json.loads(line)
+            return {"result": self._status()} if call["op"] == "daemon" else self._handlers()[call["op"]](call)
         except Exception as error:
             # The caller does the work itself, and so meets the error itself. Its text may quote a note.
             print(f"declined a request: {type(error).__name__}", file=sys.stderr)

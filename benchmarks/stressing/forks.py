@@ -42,7 +42,7 @@ def warm_up(folder: Path) -> None:
     """Do once what every command would do first. Chroma is imported but not opened: its threads wouldn't fork."""
     tqdm.monitor_interval = 0
     tqdm.set_lock(threading.RLock())  # Its own would be shared by all forks, and a killed one may hold it.
-    for module in ("chromadb.api.rust", "agent_memsearch.cli.app", "agent_memsearch.api.daemon.remote_engine"):
+    for module in ("chromadb.api.rust", "agent_memsearch.cli.app", "agent_memsearch.api.daemon.reads"):
         importlib.import_module(module)
     memory = Memory(notes.lay_out(folder))
     memory.search("the boiler", session="main")

@@ -15,7 +15,7 @@ from typing import Any
 from peers.systems import SYSTEMS, started
 
 from agent_memsearch.api import Memory
-from agent_memsearch.api.daemon.client import daemon_status, quick_context
+from agent_memsearch.api.daemon.client import daemon_status
 from agent_memsearch.embeddings.models import fetch, full_name
 
 from .notes import TODAY, new_entries, questions, write_workspace
@@ -53,9 +53,9 @@ def _context_process(root: Path, question: str, env: dict[str, str] | None = Non
 def _ask(root: Path, question: str) -> float:
     """One `context` call to the daemon, without the start of a process, which would hide every difference."""
     began = time.perf_counter()
-    block = quick_context(question, "main", workspace=str(root), today=str(TODAY))
+    block = Memory(root, today=TODAY, daemon=True).context(question, session="main")
     seconds = time.perf_counter() - began
-    if block is None or block["pending"]:
+    if block.pending:
         raise SystemExit("the daemon did not answer in full; see its log")
     return seconds
 

@@ -1,17 +1,18 @@
 """One call of a hook: its request, its workspace and the time that it has left."""
 
-from __future__ import annotations
-
+import json
 import time
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
 
-from ...api.daemon.client import quick_context
-from ...workspace.errors import BusyError, InputError
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-    from ...api.memory import Memory
+from ...adapters.earlier_turns import earlier_turns
+from ...api.daemon.callers import DeclinedError, current_caller, in_daemon
+from ...api.memory import Memory
+from ...workspace.errors import BusyError, InputError, MemsearchError
+from ...workspace.runs import record_run
 
 # Of a long paste, the user's own words are at one end or the other.
 _END_CHARS = 50_000
@@ -20,17 +21,35 @@ _RECALL_JOB = "recall hook"
 
 
 class HookCall:
-    def __init__(self) -> None:
-        self.host = ""
-        self.workspace: str | None = None
-        self.deadline = time.monotonic()
-        self.request: object = None
+    """Nobody sees a hook's errors, so leaving the `with` block records how it went, for `status`."""
+
+    def __init__(self, host: str, workspace: Path | None, seconds: float) -> None:
+        self.host = host
+        self.env = dict(current_caller().env)
         self.job: str | None = None
         """The name under which `status` shows how this went. None while there has been nothing to do."""
-        self._memory: Memory | None = None
+        self._workspace = workspace
+        self._deadline = current_caller().started + seconds
+        self._request: object = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
+        if isinstance(error, DeclinedError) or not (self.job or error):
+            return
+        late = None if self.seconds_left() else BusyError("the hook ran out of time; run `memsearch doctor`")
+        with suppress(MemsearchError):
+            record_run(self.memory.workspace, self.job or _RECALL_JOB, error=error or late)
+
+    def read(self, request: str) -> None:
+        try:
+            self._request = json.loads(request)
+        except (ValueError, RecursionError):
+            raise InputError("standard input is not JSON; give the hook its request there") from None
 
     def get(self, field: str) -> object:
-        return self.request.get(field) if isinstance(self.request, dict) else None
+        return self._request.get(field) if isinstance(self._request, dict) else None
 
     def text(self, field: str) -> str:
         """A field that the request must have."""
@@ -39,77 +58,48 @@ class HookCall:
             raise InputError(f"the hook's input has no text under {field!r}; run `memsearch connect` again")
         return value
 
+    def path(self, field: str) -> Path:
+        return Path(current_caller().folder or "", self.text(field))
+
     def seconds_left(self) -> float:
-        return max(0.0, self.deadline - time.monotonic())
+        return max(0.0, self._deadline - time.monotonic())
 
-    @property
+    def leave_the_daemon(self) -> None:
+        """Call this before long work, which would slow other callers' searches."""
+        if in_daemon():
+            raise DeclinedError
+
+    @cached_property
     def memory(self) -> Memory:
-        from ...api.memory import Memory
-
-        self._memory = self._memory or Memory(self.workspace, daemon=True)
-        return self._memory
-
-    def covers(self, project: str) -> bool:
-        """Whether this folder is in the workspace, or in a project that is mapped to it."""
-        from pathlib import Path
-
-        return self.memory.workspace.covers(Path(project))
+        return Memory(self._workspace, env=self.env, daemon=True)
 
     @property
     def chat(self) -> str | None:
         return self.text("chat") if self.get("chat") else None
 
-    def _recall_here(self, text: str, session: str, host_chat: dict[str, Any], conversation: str | None) -> str:
-        from ...api.host_chat import HostChat
-
-        self.job = _RECALL_JOB
-        so_far = HostChat(**host_chat).arguments(self.memory.workspace, text)
-        return self.memory.context(
-            text,
-            session=session,
-            chat=self.chat,
-            conversation=conversation,
-            timeout=max(0.0, self.seconds_left() - _MARGIN_SECONDS),
-            before=so_far["before"],
-            loaded=so_far["loaded"],
-        ).text
-
     def recall(
         self,
         text: str,
         session: str,
-        host_chat: dict[str, Any],
+        transcript: str | Sequence[Any],
+        loaded: Iterable[str],
         conversation: str | None = None,
-        project: str | None = None,
     ) -> str:
-        """The context block for a message. It is empty in a `project` that the workspace doesn't cover.
-
-        `host_chat` holds the fields of a `HostChat`.
-        """
+        """The context block for a message. `transcript` is the path of the chat's file, or its last records."""
         if not text.strip():
             return ""
         if len(text) > 2 * _END_CHARS:
             text = f"{text[:_END_CHARS]}\n{text[-_END_CHARS:]}"
-        quick = quick_context(
+        self.job = _RECALL_JOB
+        block = self.memory.context(
             text,
-            session,
-            workspace=self.workspace,
+            session=session,
             chat=self.chat,
             conversation=conversation,
-            timeout=self.seconds_left() - _MARGIN_SECONDS,
-            job=_RECALL_JOB,
-            project=project,
-            host_chat=host_chat,
+            before=earlier_turns(transcript, text),
+            loaded=loaded,
+            timeout=max(0.0, self.seconds_left() - _MARGIN_SECONDS),
         )
-        if quick is None and project and not self.covers(project):
-            return ""
-        block = self._recall_here(text, session, host_chat, conversation) if quick is None else quick["text"]
-        if not block and self.seconds_left() <= _MARGIN_SECONDS:
+        if not block.text and self.seconds_left() <= _MARGIN_SECONDS:
             raise BusyError("memory did not answer in time; run `memsearch doctor`")
-        return block
-
-    def record(self, failure: BaseException | None) -> None:
-        if self.job or failure:
-            from ...workspace.runs import record_run
-
-            record_run(self.memory.workspace, self.job or _RECALL_JOB, error=failure)
+        return block.text

@@ -1,14 +1,15 @@
 """What the hooks of Claude Code, Codex and Gemini CLI do. The three ask and are answered in the same form."""
 
 import json
-import os
 import time
 from contextlib import suppress
+from pathlib import Path
 
 from ...adapters.relayed_turns import is_passed_on, takes_channel_messages
 from ...workspace.errors import BusyError, InputError
 from ...workspace.sessions import started_by_openclaw
 from .call import HookCall
+from .loaded_notes import record_loaded, still_loaded
 
 EVENTS = {
     "claude-code": {"SessionStart": "load", "UserPromptSubmit": "recall", "PreCompact": "flush"},
@@ -33,8 +34,8 @@ def _session(call: HookCall) -> str:
     prompt = call.get("prompt")
     if isinstance(prompt, str) and (call.get("source") not in _OWN_SOURCES or is_passed_on(prompt)):
         return "group"
-    pid = os.environ.get("CLAUDE_PID", "")
-    vouched_for = os.environ.get("MEMSEARCH_SESSION") == "main"
+    pid = call.env.get("CLAUDE_PID", "")
+    vouched_for = call.env.get("MEMSEARCH_SESSION") == "main"
     return "group" if pid.isdecimal() and not vouched_for and takes_channel_messages(int(pid)) else "main"
 
 
@@ -44,8 +45,6 @@ def _conversation(call: HookCall) -> str | None:
 
 
 def _load(call: HookCall) -> str:
-    from ...api.loaded_notes import record_loaded
-
     call.job = "load hook"
     budget, read_at = _LOAD_BUDGET, time.time_ns()
     while True:
@@ -65,27 +64,32 @@ def _typed(prompt: str) -> str:
     return prompt.partition("</hook_context>")[2].lstrip() if prompt.startswith("<hook_context>") else prompt
 
 
+def _transcript(call: HookCall) -> Path | None:
+    """Codex gives null for a session that it doesn't save."""
+    named = call.get("transcript_path")
+    return call.path("transcript_path") if named and isinstance(named, str) else None
+
+
 def _recall(call: HookCall) -> str:
-    conversation, named = _conversation(call), call.get("transcript_path")
-    # The daemon has another working folder. pathlib is slow to import.
-    transcript = os.path.abspath(named) if named and isinstance(named, str) else []  # noqa: PTH100
-    session = _session(call)
-    host_chat = {"transcript": transcript, "started": conversation} if session == "main" else {}
-    project = call.text("cwd") if call.host in _BY_PROJECT else None
-    return call.recall(_typed(call.text("prompt")), session, host_chat, conversation, project)
+    message, session, conversation = _typed(call.text("prompt")), _session(call), _conversation(call)
+    if session != "main":
+        return call.recall(message, session, [], [], conversation)
+    transcript = _transcript(call)
+    loaded = still_loaded(call.memory.workspace, conversation) if conversation else []
+    return call.recall(message, session, str(transcript) if transcript else [], loaded, conversation)
 
 
-def _is_unanswered(transcript: object) -> bool:
+def _is_unanswered(transcript: Path | None) -> bool:
     """Whether this is a transcript of Gemini CLI's in which the model has not yet spoken."""
     with suppress(OSError, ValueError):
-        if isinstance(transcript, str) and os.path.isfile(transcript):  # noqa: PTH113
-            with open(transcript, "rb") as file:  # noqa: PTH123
+        if transcript and transcript.is_file():
+            with transcript.open("rb") as file:
                 return b'"sessionId"' in file.readline() and not any(b'"type":"gemini"' in line for line in file)
     return False
 
 
 def _load_and_recall(call: HookCall) -> str:
-    if not _is_unanswered(call.get("transcript_path")):
+    if not _is_unanswered(_transcript(call)):
         return _recall(call)
     loaded = _load(call)
     with suppress(BusyError):
@@ -94,14 +98,12 @@ def _load_and_recall(call: HookCall) -> str:
 
 
 def _flush(call: HookCall) -> str:
-    from ...api.loaded_notes import record_loaded
-
+    call.leave_the_daemon()
     call.job = "flush hook"
     record_loaded(call.memory.workspace, call.text("session_id"))
     call.memory.reset_conversation(call.text("session_id"))
-    # Codex gives null for a session that it doesn't save.
-    if call.get("transcript_path") is not None:
-        call.memory.flush(call.text("transcript_path"), session="main")
+    if transcript := _transcript(call):
+        call.memory.flush(transcript, session="main")
     return ""
 
 
@@ -114,10 +116,9 @@ def answer(call: HookCall) -> str:
         raise InputError(f"there is no hook for {event!r}; use it for {', '.join(events)}")
     # A subagent's words are not the user's, and it comes with its parent's session id.
     # When OpenClaw runs a chat's turn through this host, our plugin there knows whose turn it is, and recalls for it.
-    if call.get("agent_id") or started_by_openclaw(os.environ):
+    if call.get("agent_id") or started_by_openclaw(call.env):
         return ""
-    # For a prompt the daemon checks the project, which saves loading the settings here.
-    wanted = call.host not in _BY_PROJECT or events[event] == "recall" or call.covers(call.text("cwd"))
+    wanted = call.host not in _BY_PROJECT or call.memory.workspace.covers(call.path("cwd"))
     context = _STEPS[events[event]](call) if wanted else ""
     # Always wrapped: a note that is itself JSON must not be taken for a decision.
     return context and json.dumps({"hookSpecificOutput": {"hookEventName": event, "additionalContext": context}})

@@ -1,29 +1,41 @@
 """Running one job for one workspace, in a process of its own, so that even a crash or a hang is only reported."""
 
-import json
-import signal
-import subprocess
+import logging
+import os
 import sys
-from collections.abc import Mapping
+import time
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
+from logging.handlers import BufferingHandler
 from pathlib import Path
 from typing import Any
 
 from ...adapters.language_models import configured_model, disclose
-from ...api.opening import open_workspace
-from ...workspace.errors import BusyError, MemsearchError, ServiceError
+from ...api.access import open_workspace
+from ...api.daemon.client import daemon_status
+from ...api.deadlines import in_a_child
+from ...api.json_form import as_json
+from ...api.memory import Memory
+from ...workspace.errors import MemsearchError
 from ...workspace.layout import Workspace
-from ...workspace.locate import find_workspace
 from ...workspace.runs import error_message, read_runs, record_run, running
-from ...workspace.settings import Settings, load_settings
+from ...workspace.settings import Settings
 
 # By absolute path, since cron's PATH is bare; -P keeps the current folder's files from being imported.
 MEMSEARCH = (sys.executable, "-P", "-m", "agent_memsearch.cli")
 DISTILLING = ("consolidate", "compress")
 WRITING_JOBS = ("capture", *DISTILLING)
 RECORDED_JOBS = ("index", *WRITING_JOBS)
+_CALLS: dict[str, Callable[[Memory, bool], object]] = {
+    "index": lambda memory, dry_run: memory.index(),
+    "capture": lambda memory, dry_run: memory.capture(dry_run=dry_run),
+    "consolidate": lambda memory, dry_run: memory.consolidate(dry_run=dry_run),
+    "compress": lambda memory, dry_run: memory.compress(dry_run=dry_run),
+    "heartbeat": lambda memory, dry_run: memory.heartbeat(),
+    "status": lambda memory, dry_run: memory.status(session="main"),
+}
 _COUNTED = {
     "index": ("files", "chunks", "embedded", "removed"),
     "capture": ("items",),
@@ -47,13 +59,12 @@ class Member:
         return "+".join(self.agents) or self.workspace.name
 
     def open(self, env: Mapping[str, str]) -> Workspace:
-        root = find_workspace(self.workspace, env)
-        return open_workspace(root, load_settings(root, env, self.config), env)
+        return open_workspace(self.workspace, env, self.config)
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """How a job went. `result` is the command's own JSON; it, `notices` and `error` may quote memory."""
+    """How a job went. `result` is what `Memory` returned, as JSON; it, `notices` and `error` may quote memory."""
 
     agent: str
     workspace: Path
@@ -85,29 +96,20 @@ def _counts(job: str, result: dict[str, Any]) -> dict[str, int]:
     return {name: value for name, value in sized.items() if isinstance(value, int)}
 
 
-def _run_command(arguments: list[str], env: Mapping[str, str], minutes: float) -> tuple[dict[str, Any], list[str]]:
-    """A command's JSON and its notices."""
+def _call(job: str, member: Member, env: Mapping[str, str], today: date | None, dry_run: bool) -> dict[str, Any]:
+    """In the job's own process: the `result`, `notices` and `error` of its `Outcome`."""
+    os.environ.update(env)
+    warnings = BufferingHandler(sys.maxsize)
+    logging.getLogger("agent_memsearch").handlers = [warnings]
+    result = error = None
     try:
-        done = subprocess.run(
-            [*MEMSEARCH, *arguments, "--json"],
-            env=dict(env),
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            errors="replace",
-            timeout=minutes * 60,
-        )
-    except subprocess.TimeoutExpired:
-        raise BusyError(f"stopped after {minutes:g} minutes; run it by hand, or raise job_timeout_minutes") from None
-    notices = [line.removeprefix("memsearch: ") for line in done.stderr.splitlines() if line.startswith("memsearch: ")]
-    if done.returncode < 0:
-        raise ServiceError(f"ended by a signal ({signal.strsignal(-done.returncode)}); check the free memory")
-    if done.returncode == 1 and notices and "Traceback (most recent call last)" not in done.stderr:
-        raise ServiceError(notices[-1])
-    printed = [line for line in done.stdout.split("\n") if line.startswith("{")]
-    if done.returncode or not printed:
-        raise ServiceError(f"crashed with status {done.returncode}; run `memsearch {arguments[0]}` by hand to see why")
-    return json.loads(printed[-1]), notices
+        # A job uses the daemon's model if one is running. It starts none, which would outlive it.
+        memory = Memory(member.workspace, config=member.config, today=today, env=env, daemon=bool(daemon_status(env)))
+        result = as_json(_CALLS[job](memory, dry_run))
+    except Exception as cause:
+        error = error_message(cause)
+    notices = [*(record.getMessage() for record in warnings.buffer), *(result or {}).get("notices", ())]
+    return {"result": result, "notices": notices, "error": error}
 
 
 def _failures(workspace: Workspace, job: str) -> int:
@@ -115,7 +117,7 @@ def _failures(workspace: Workspace, job: str) -> int:
 
 
 def _warnings(outcome: Outcome) -> list[str]:
-    """The faults that a command worked around: those that it names as such, and the notes that it skipped."""
+    """The faults that a job worked around: those that it names as such, and the notes that it skipped."""
     result = outcome.result or {}
     return [*result.get("warnings", ()), *(result["skipped"].values() if outcome.job == "index" and result else ())]
 
@@ -132,28 +134,39 @@ def _record_of(member: Member, env: Mapping[str, str]) -> Workspace | None:
     return None
 
 
+def _finished(begun: Outcome, member: Member, env: Mapping[str, str], today: date | None, dry_run: bool) -> Outcome:
+    job, minutes = begun.job, 0.0
+    try:
+        workspace = member.open(env)
+        # The job's own warnings are heard only afterwards, if at all.
+        if job in DISTILLING and (model := configured_model(workspace, env)):
+            disclose(workspace, model, dry_run=dry_run)
+        minutes = workspace.settings.job_timeout_minutes
+        done = in_a_child(lambda: _call(job, member, env, today, dry_run), time.monotonic() + 60 * minutes, grace=0)
+    except TimeoutError:
+        error = f"stopped after {minutes:g} minutes; run it by hand, or raise job_timeout_minutes"
+    except ChildProcessError:
+        error = f"it crashed or was killed; check the free memory, and run `memsearch {job}` by hand"
+    except (MemsearchError, OSError, ValueError) as cause:
+        error = error_message(cause)
+    else:
+        if (error := done["error"]) is None:
+            return replace(
+                begun, counts=_counts(job, done["result"]), result=done["result"], notices=(*done["notices"],)
+            )
+    return replace(begun, ok=False, error=error)
+
+
 def run_job(
     job: str, member: Member, env: Mapping[str, str], *, today: date | None = None, dry_run: bool = False
 ) -> Outcome:
     """Run the job, and record the run in the workspace. A failure is in the outcome, not raised."""
-    arguments = [job, "--workspace", str(member.workspace)]
-    arguments += ["--config", str(member.config)] if member.config else []
-    arguments += ["--today", today.isoformat()] if today else []
-    arguments += ["--dry-run"] if dry_run else []
     outcome = Outcome(member.label, member.workspace, job)
     record = _record_of(member, env) if job in RECORDED_JOBS and not dry_run else None
     with running(record, job) if record else nullcontext():
         failures = _failures(record, job) if record else 0
-        try:
-            workspace = member.open(env)
-            # What the job's own process says is heard only afterwards, if at all.
-            if job in DISTILLING and (model := configured_model(workspace, env)):
-                disclose(workspace, model, dry_run=dry_run)
-            result, notices = _run_command(arguments, env, workspace.settings.job_timeout_minutes)
-            outcome = replace(outcome, counts=_counts(job, result), result=result, notices=tuple(notices))
-        except (MemsearchError, OSError, ValueError) as error:
-            outcome = replace(outcome, ok=False, error=error_message(error))
-        # A command may have recorded its own failure.
+        outcome = _finished(outcome, member, env, today, dry_run)
+        # The API may have recorded its own failure.
         if record and (outcome.ok or _failures(record, job) <= failures):
             record_run(record, job, outcome.counts, warnings=_warnings(outcome), error=outcome.error)
     return outcome

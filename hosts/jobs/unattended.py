@@ -31,7 +31,7 @@ _MOST_FAILURES_REPORTED = 5
 
 @contextmanager
 def _turn() -> Iterator[None]:
-    """One scheduled job at a time: every agent's fires at the same minute, and each loads a model."""
+    """One scheduled job at a time: every agent's fires at the same minute, and each may load a model."""
     with ExitStack() as held:
         # The queue only spares memory, so a job that can't join it runs all the same.
         with suppress(OSError):
@@ -68,8 +68,7 @@ def run_scheduled(jobs: Sequence[str], root: Path, *, today: date | None = None)
     member = setup.member(root) if setup else Member(root)
     if setup:
         os.environ.update(setup.environment())
-    # With no daemon, the time limit ends the work itself, and no process outlives the job.
-    env = {**os.environ, "MEMSEARCH_DAEMON": "off"}
+    env = dict(os.environ)
     if setup and setup.via == Crontab.name and today is None:
         jobs = _with_missed(jobs, member, env)
     if not jobs:

@@ -1,20 +1,18 @@
-"""What the OpenClaw plugin asks for. The plugin has judged the session; each answer is one JSON object.
-
-Imports are late, because `context` runs before every reply and needs almost none of them.
-"""
+"""What the OpenClaw plugin asks for. The plugin has judged the session; each answer is one JSON object."""
 
 import json
-import os
+from datetime import date
 
+from ...adapters.agents import configured_agents
+from ...adapters.openclaw_chats import read_store, store_places
 from ...workspace.errors import InputError, MemsearchError
+from ...workspace.groups import asker
+from ...workspace.layout import Workspace
+from ...workspace.sessions import Session
 from ..hooks.call import HookCall
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from datetime import date
-
-    from ...workspace.layout import Workspace
-    from ...workspace.sessions import Session
+from ..mcp.tools import Caller, call_tool
+from .shared_files import for_the_prompt, may_read
+from .unproven_senders import note_doubt
 
 _IN_DOUBT = "unknown"
 
@@ -30,18 +28,14 @@ def _settings(call: HookCall) -> dict[str, object]:
 
 def _context(call: HookCall) -> dict[str, object]:
     if call.get("doubted"):
-        from .unproven_senders import note_doubt
-
         note_doubt(call.memory.workspace, call.text("doubted"))
     messages, loaded = (given if isinstance(given, list) else [] for given in map(call.get, ("messages", "loaded")))
-    host_chat = {"transcript": messages, "loaded": loaded}
     # No conversation is named: OpenClaw drops the block from its history, so the next turn needs it again.
-    return {"text": call.recall(call.text("text"), _session(call), host_chat)}
+    return {"text": call.recall(call.text("text"), _session(call), messages, loaded)}
 
 
 def _tool(call: HookCall) -> dict[str, object]:
-    from ..mcp.tools import Caller, call_tool
-
+    call.leave_the_daemon()
     caller = Caller(call.memory, call.memory.session(_session(call)), call.text("session") == _IN_DOUBT, call.chat)
     try:
         return vars(call_tool(caller, call.text("tool"), call.get("arguments") or {}))
@@ -49,30 +43,22 @@ def _tool(call: HookCall) -> dict[str, object]:
         return {"error": str(error)}
 
 
-def _reader(call: HookCall) -> "tuple[Workspace, Session, date]":
-    from ...workspace.groups import asker
-
+def _reader(call: HookCall) -> tuple[Workspace, Session, date]:
     session, group = asker(_session(call), call.chat, call.memory.env)
     return call.memory.workspace.seen_by(group), session, call.memory.today()
 
 
 def _readable(call: HookCall) -> dict[str, object]:
-    from .shared_files import may_read
-
     return {"readable": may_read(call.text("path"), *_reader(call))}
 
 
 def _bootstrap(call: HookCall) -> dict[str, object]:
-    from .shared_files import for_the_prompt
-
     files = call.get("files")
     return {"contents": [for_the_prompt(file, *_reader(call)) for file in (files if isinstance(files, list) else [])]}
 
 
 def _flush(call: HookCall) -> dict[str, object]:
-    from ...adapters.agents import configured_agents
-    from ...adapters.openclaw_chats import read_store, store_places
-
+    call.leave_the_daemon()
     call.job = "flush hook"
     # The hook is rarely given the messages, so they come from the agent's store.
     env, session_id = call.memory.env, call.text("session_id")
@@ -95,7 +81,7 @@ _EVENTS = {
 
 def answer(call: HookCall) -> str:
     # OpenClaw marks all its children as in doubt. This one is told whose turn it is.
-    os.environ.pop("OPENCLAW_CLI", None)
+    call.env.pop("OPENCLAW_CLI", None)
     event = call.text("hook_event_name")
     if event not in _EVENTS:
         raise InputError(f"the plugin asked for {event!r}, which is unknown; run `memsearch connect openclaw` again")

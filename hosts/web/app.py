@@ -12,8 +12,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from ...api.memory import Memory
-from ...api.note_pages import ChangedError
-from ...workspace.errors import AccessError, InputError, MemsearchError
+from ...workspace.errors import AccessError, ChangedError, InputError, MemsearchError
 from . import changing, checking, reading, reviewing
 from .indexing import Indexing
 from .templating import make_templates

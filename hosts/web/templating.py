@@ -13,7 +13,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from ...retrieval.about import gist
-from ...retrieval.voices import WHOSE_WORDS
+from ...retrieval.results import WHOSE_WORDS
 from ...workspace.secrets import MASK
 from ...workspace.stamps import unstamped
 from ...workspace.text import printable

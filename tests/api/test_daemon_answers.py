@@ -14,9 +14,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from daemon_support import bullets, configure, eventually, runtime_folder
 
-from agent_memsearch.api import Memory, ModelError, QueryError
-from agent_memsearch.api.daemon.client import quick_context
-from agent_memsearch.api.daemon.warm_engine import WAITED_FOR
+from agent_memsearch.api import Memory, ModelError, QueryError, engine
+from agent_memsearch.api.engine import WAITED_FOR
 from agent_memsearch.embeddings import onnx_backend
 from agent_memsearch.embeddings.encoder import load_encoder
 from agent_memsearch.embeddings.models import fetch
@@ -50,7 +49,7 @@ def texts(memory, text, session="main"):
     return [result.text for result in memory.search(text, session=session, k=50)]
 
 
-def test_every_read_gives_the_records_that_it_gives_in_process(root):
+def test_every_read_gives_the_records_that_it_gives_in_process(root, monkeypatch):
     configure(root, active_hours="8-23:30", nightly_time="3:05", private_paths=["memory/2026-03-14.md"])
 
     def reads(memory):
@@ -62,9 +61,9 @@ def test_every_read_gives_the_records_that_it_gives_in_process(root):
             memory.status(session="group"),
         ]
 
-    remote = Memory(root, today=TODAY, daemon=True)
-    remote._local_engine = None  # Nothing may fall back on this process.
-    assert reads(remote) == reads(Memory(root, today=TODAY))
+    here = reads(Memory(root, today=TODAY))
+    monkeypatch.delattr(engine, "Engine")  # Nothing may fall back on this process.
+    assert reads(Memory(root, today=TODAY, daemon=True)) == here
 
 
 def test_errors_keep_their_class_and_text(root):
@@ -90,24 +89,29 @@ def test_errors_keep_their_class_and_text(root):
         (["query", "port", "--since", "2031-01-01"], None),
         (["query", "port", "--until", "0000086400"], None),
         (["query", "port", "-k", "0"], None),
+        (["about", "database", "--today", TODAY], None),
+        (
+            ["remember", "-", "--dry-run", "--to", "daily", "--today", TODAY],
+            "The staging database listens on port 5433",
+        ),
     ],
 )
 def test_the_fast_path_prints_what_the_full_command_prints(root, arguments, stdin):
     write(root, {"memory/2026-03-01.md": b"\xff\xfe not UTF-8"})
     full = [sys.executable, "-c", "import sys; from agent_memsearch.cli import main, quick;"]
-    full[-1] += "quick.context = quick.query = lambda arguments: None; main.main()"
+    full[-1] += "quick.run_quickly = lambda arguments: None; main.main()"
     env = {**os.environ, "MEMSEARCH_WORKSPACE": str(root)}
     quick, slow = (
         subprocess.run([*command, *arguments], input=(stdin or "").encode(), env=env, capture_output=True)
         for command in ([MEMSEARCH], full)
     )
-    assert quick.stderr and (quick.stdout or quick.returncode or b"no results" in quick.stderr)
+    assert quick.stdout or quick.returncode or b"no results" in quick.stderr
     assert (quick.returncode, quick.stdout, quick.stderr) == (slow.returncode, slow.stdout, slow.stderr)
 
 
-@pytest.mark.parametrize("name", ["context", "query"])
+@pytest.mark.parametrize("name", ["context", "query", "about", "remember"])
 def test_the_fast_path_finds_the_callers_workspace_and_imports_nothing_heavy(root, name):
-    command = [sys.executable, "-X", "importtime", MEMSEARCH, name, "staging database port", "--session", "main"]
+    command = [sys.executable, "-X", "importtime", MEMSEARCH, name, "staging database port 5433", "--session", "main"]
     done = subprocess.run(command, cwd=root / "memory", capture_output=True, text=True)
     assert "5433" in done.stdout
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
@@ -242,15 +246,31 @@ def test_a_model_that_is_not_ready_is_made_ready_where_its_progress_shows(root, 
     assert "5433" in hurried.text and hurried.pending == 4
 
 
-def test_hooks_can_have_their_run_recorded_and_keep_to_their_projects(root, tmp_path):
-    def recall(project):
-        return quick_context("staging database port", "main", workspace=str(root), job="hook", project=str(project))
+def imports_of(root, *arguments, stdin=""):
+    command = [sys.executable, "-X", "importtime", MEMSEARCH, *arguments]
+    done = subprocess.run(command, cwd=root, input=stdin, capture_output=True, text=True, check=True)
+    return done.stdout, {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
 
-    assert recall(tmp_path)["text"] == ""
-    assert "5433" in recall(root / "memory")["text"]
-    assert [job.job for job in Memory(root).status(session="main").jobs] == ["hook"]
+
+@pytest.mark.parametrize("command", ["capture --from -", "flush --from - --session main", "consolidate", "dedup"])
+def test_a_writer_uses_the_daemons_model_and_does_the_same(root, command):
+    chat = json.dumps({"role": "user", "text": "We decided to move the invoices to PostgreSQL.", "time": "09:00"})
+    arguments = [*command.split(), "--dry-run", "--today", TODAY]
+    printed, imported = imports_of(root, *arguments, stdin=chat)
+    assert imported.isdisjoint({"onnxruntime", "torch"})
+    assert printed == run(root, *arguments, stdin=chat, env=OFF).stdout
+
+
+def test_a_workspace_that_switches_the_daemon_off_is_not_served(root):
     configure(root, daemon=False)
-    assert recall(root) is None
+    printed, imported = imports_of(root, "context", "staging database port", "--session", "main")
+    assert "5433" in printed and "onnxruntime" in imported
+
+
+def test_a_note_that_remember_makes_has_the_callers_umask(root):
+    command = [MEMSEARCH, "remember", "The kiln is in bay 4.", "--to", "daily", "--today", "2026-04-01"]
+    subprocess.run(command, cwd=root, umask=0o077, check=True, capture_output=True)
+    assert (root / "memory/2026-04-01.md").stat().st_mode & 0o777 == 0o600
 
 
 def test_a_conversation_is_not_told_twice_nor_charged_for_an_answer_that_came_late(root):

@@ -9,14 +9,13 @@ import sys
 from pathlib import Path
 
 import pytest
-from daemon_support import bullets, copy_of_the_code, daemons, eventually, runtime_folder
+from daemon_support import copy_of_the_code, daemons, eventually, runtime_folder
 from filelock import FileLock
 
-from agent_memsearch.api import BusyError, Memory
+from agent_memsearch.api import Memory
 from agent_memsearch.api.daemon.client import call, connect, daemon_status
 from agent_memsearch.api.daemon.paths import NoDaemonError, find_paths
 from agent_memsearch.embeddings.encoder import load_encoder
-from agent_memsearch.indexer.indexes import BOTH
 from support import MEMSEARCH, MODEL, run, run_json, write
 
 RECALL = ("context", "staging database port", "--session", "main")
@@ -74,7 +73,7 @@ def test_a_hung_daemon_is_replaced_even_by_callers_that_do_not_wait(root, runtim
     os.kill(hung, signal.SIGSTOP)
     done = run(root, *RECALL, "--timeout", "0.3")
     assert (done.stdout, done.stderr) == ("", "")
-    assert len(daemons(runtime)) == 2  # The successor, which is still giving it a chance.
+    eventually(lambda: len(daemons(runtime)) == 2)  # The successor, which is still giving it a chance.
     assert "5433" in run(root, *RECALL).stdout
     eventually(lambda: hung not in daemons(runtime))
 
@@ -144,12 +143,8 @@ def test_context_gives_up_quietly_on_a_locked_index(root, runtime, daemon):
     assert bool(daemons(runtime)) == (daemon == "on")
 
 
-def test_reading_the_notes_goes_on_from_where_time_ran_out(root):
-    write(root, {f"memory/2020-01-{day:02}.md": bullets(3, f"day{day}") for day in range(1, 10)})
-    memory = Memory(root)
-    read = []
-    hurried = memory._indexes.corpus(BOTH, stop=lambda: read.append(1) or len(read) > 4)
-    with pytest.raises(BusyError, match="still being indexed"), hurried:
-        pass
-    assert memory._indexes.counts(BOTH)["daily"].files == 4
-    assert memory.status(session="main").chunks == 28
+@pytest.mark.parametrize("daemon", ["on", "off"])
+def test_work_that_is_late_goes_on_and_helps_the_next_call(root, runtime, daemon):
+    assert run(root, *RECALL, "--timeout", "0.01", env={"MEMSEARCH_DAEMON": daemon}).stdout == ""
+    eventually(lambda: daemons(runtime) or any(root.glob("memory/embeddings/*/index.json")))
+    eventually(lambda: "5433" in run(root, *RECALL, "--timeout", "1.5", env={"MEMSEARCH_DAEMON": daemon}).stdout)

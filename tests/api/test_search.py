@@ -50,7 +50,7 @@ def test_a_result_is_typed_and_cited(root):
 )
 def test_found_by_keywords_alone_and_with_vectors(root, question, line):
     memory = opened(write(root, {"memory/work.md": WORK}))
-    with memory._indexes.corpus(["shared", "private"]) as corpus:
+    with memory._access.indexes().corpus(["shared", "private"]) as corpus:
         assert Searcher(corpus, memory.today(), encoder=None).search(question, 1)[0].start_line == line
     assert best(root, question).start_line == line
 

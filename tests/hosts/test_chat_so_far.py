@@ -20,9 +20,9 @@ from agent_memsearch.api.engine import Engine
 
 answer = Engine.answer
 
-def echo(self, request, deadline):
+def echo(self, request):
     if request.op != "context":
-        return answer(self, request, deadline)
+        return answer(self, request)
     return Context(json.dumps({"before": request.before, "loaded": request.loaded}))
 
 Engine.answer = echo

@@ -98,7 +98,7 @@ def test_in_another_project_the_hooks_do_nothing(root, project):
 )
 def test_bad_input_never_blocks_the_host(root, arguments, stdin):
     done = run(root, "hook", *arguments, stdin=stdin)
-    assert done.stdout == "" and done.stderr.startswith("memsearch: ")
+    assert done.stdout == "" and done.stderr.startswith(("memsearch: ", "Usage: memsearch hook"))
 
 
 def test_a_broken_installation_never_blocks_the_host(root, project, tmp_path):

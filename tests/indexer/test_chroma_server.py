@@ -134,9 +134,9 @@ def test_the_tenant_the_database_and_the_clouds_quota_are_kept_to(root, server, 
 
 def test_a_server_that_goes_away_mid_index_gives_a_clear_error_and_the_next_run_completes(root, server, caplog):
     memory = Memory(root)
-    memory._indexes.sync(BOTH), memory._indexes.embed(BOTH)
+    memory._access.indexes().sync(BOTH), memory._access.indexes().embed(BOTH)
     with pytest.raises(ServiceError, match=f"the Chroma server at 127.0.0.1:{server.port} failed"):
-        memory._indexes.each(BOTH)[0].fill_chroma(lambda count: server.kill(), batch=20)
+        memory._access.indexes().each(BOTH)[0].fill_chroma(lambda count: server.kill(), batch=20)
     done = run(root, "index", check=False)
     assert done.returncode == 1 and "check that it runs" in done.stderr
     with caplog.at_level(logging.WARNING):

@@ -17,7 +17,7 @@ from datetime import datetime
 from pathlib import Path
 
 from agent_memsearch.api import Memory, WorkspaceError
-from agent_memsearch.api.base import public
+from agent_memsearch.api.memory import public
 from agent_memsearch.workspace.plans import Add, Move, Remove, Write
 from agent_memsearch.workspace.writer import Writer
 

@@ -10,7 +10,7 @@ from ...language.markup import bare
 from ...language.records import Record
 from ...language.words import has_cjk, wording
 from ...workspace.conventions import day_note, private_note, title_key
-from ...workspace.errors import InputError, WorkspaceError
+from ...workspace.errors import WorkspaceError
 from ...workspace.placing import is_marked
 from ...workspace.plans import Add, Change, Origin, Skipped, Update
 from ...workspace.sessions import Audience, Session
@@ -33,7 +33,6 @@ from .turns import Chat, Turn
 
 log = logging.getLogger("agent_memsearch")
 
-FULL_FROM = 0.8
 CONTEXT = ("Context for Next Session",)
 _KINDS = {Category.DECISION: Kind.DECISION, Category.PREFERENCE: Kind.PREFERENCE, Category.CONCLUSION: Kind.LESSON}
 _FACTS = (Kind.FACT, Kind.RULE, Kind.PERSONAL)
@@ -53,15 +52,6 @@ _CORRECTED_WITHIN = timedelta(days=7)
 class _Lasting:
     remark: Remark
     headings: tuple[str, ...]
-
-
-def is_filling(used: int | None, limit: int | None) -> bool:
-    """Whether a context window of this size is full enough to flush. With no figures, it is."""
-    if used is None and limit is None:
-        return True
-    if used is None or limit is None or used < 0 or limit <= 0:
-        raise InputError("give both --used and --limit, as counts of tokens, or neither")
-    return used >= FULL_FROM * limit
 
 
 def _current(remarks: Sequence[Remark], writer: Writer, judge: Judge) -> list[Remark]:
@@ -226,7 +216,7 @@ class _Flush:
             log.warning("%s is over %d characters, so a prompt may cut it; run `memsearch compress`", path, limit)
 
 
-def flush(writer: Writer, readers: Readers, turns: Sequence[Turn], in_doubt: bool) -> Flushed:
+def flush_turns(writer: Writer, readers: Readers, turns: Sequence[Turn], in_doubt: bool) -> Flushed:
     """Save what lasts to MEMORY.md, and a summary and the open items to the day's note.
 
     Outside the main session all of it goes to the day's note: the private one, with no duplicate check, if the

@@ -1,10 +1,12 @@
 """How many notes and entries memory gained in each day, week or month, by the dates in the notes' names."""
 
 from collections import Counter
-from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, timedelta
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from ...indexer.indexes import Indexes
 
 Step = Literal["day", "week", "month"]
 MOST_PERIODS = 60
@@ -33,8 +35,8 @@ def _start(day: date, step: Step) -> date:
     return day.replace(day=1) if step == "month" else day - timedelta(day.weekday() * (step == "week"))
 
 
-def growth(sizes: Collection[tuple[date | None, int]], today: date) -> Growth:
-    """`sizes` holds each note's date and its number of entries."""
+def growth(indexes: "Indexes", today: date) -> Growth:
+    sizes = [(note.date, entries) for note, entries in indexes.sizes().items()]
     dated = [(day, size) for day, size in sizes if day and day <= today]
     days = [day for day, _ in dated] or [today]
     span = (max(days) - min(days)).days

@@ -19,7 +19,7 @@ from ...workspace.secrets import redact
 from ...workspace.stamps import as_text, given_text, struck_out
 from ...workspace.text import printable, regular
 from ...workspace.writer import Writer
-from ..judging.conflicts import conflicts, with_conflicts
+from ..judging.conflicts import conflicts, keep_both, with_conflicts
 from ..judging.lines import lines_of
 from .forget import forget_exactly
 from .passages import VERBATIM, Passage, Passages
@@ -139,13 +139,18 @@ def correct(writer: Writer, place: Source, typed: str) -> Report:
         return with_conflicts(writer.commit(draft, recalls=[fingerprint(text)]), draft)
 
 
-def settle(writer: Writer, pair: str, *, keep_newer: bool) -> Report:
+def settle(writer: Writer, pair: str, keep: str) -> Report:
     """Take out the other line of a pair that may disagree."""
+    if keep not in ("older", "newer", "both"):
+        raise InputError(f"keep is {keep!r}; use older, newer or both")
+    if keep == "both":
+        keep_both(writer, [pair])
+        return Report(dry_run=writer.dry_run)
     with writer:
         conflict = next((each for each in conflicts(writer.workspace) if each.id == pair), None)
         if conflict is None:
             raise InputError(f"there is no pair {pair!r}; `memsearch conflicts` lists them")
-        loser, winner = (conflict.older, conflict.newer) if keep_newer else (conflict.newer, conflict.older)
+        loser, winner = (conflict.older, conflict.newer) if keep == "newer" else (conflict.newer, conflict.older)
         line = next(line for line in lines_of(writer.workspace, loser.path) if line.number == loser.line)
         if not line.editable:
             raise InputError(

@@ -24,6 +24,7 @@ from ...language.statement import LONGEST, statement
 from ...language.subjects import Subjects, side_by_side
 from ...language.terms import Role
 from ...language.words import has_cjk, wording
+from ...workspace.errors import InputError
 from .comparisons import Comparison, Verdict
 from .evidence import evidence, texts_to_embed
 
@@ -147,3 +148,10 @@ class Judge:
         change = self.change(old, new)
         verdict = Verdict.UPDATE if change is Change.REPLACES else Verdict.DISTINCT
         return Comparison(verdict, similarity, change is Change.MAY_DISAGREE)
+
+
+def compare_texts(pairs: Sequence[tuple[str, str]], encoder: Encoder, threshold: float) -> list[Comparison]:
+    """The verdict on the second text of each pair, given the first, with no setting around either."""
+    if not all(isinstance(text, str) and text.strip() for pair in pairs for text in pair):
+        raise InputError("a text to compare is empty or is no string; give two texts")
+    return Judge(encoder, threshold).compare_many([(Record().read(old), Record().read(new)) for old, new in pairs])

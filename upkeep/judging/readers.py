@@ -49,7 +49,7 @@ class Readers:
         note = self.workspace.note(target) if target else None
         try:
             self.indexes.prepare(self.indexes.encoder)
-            self.indexes.encoder.load()
+            self.indexes.encoder.encode(["memory"])
             if note is None or not note.layer.curated:
                 self.indexes.similar(["memory"], self._audiences(note), k=1)
         except ModelError as error:

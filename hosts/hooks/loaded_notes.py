@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from ..workspace.errors import WorkspaceError
-from ..workspace.jsonfiles import read_state, write_state
-from ..workspace.layout import Workspace
+from ...workspace.errors import WorkspaceError
+from ...workspace.jsonfiles import read_state, write_state
+from ...workspace.layout import Workspace
 
 _FILE = "loaded-notes.json"
 _MOST_CONVERSATIONS = 50
