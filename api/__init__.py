@@ -11,6 +11,6 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        if name in ("daemon", "exports") or (name.startswith("_") and name != "__all__"):
+        if not (name[:1].isupper() or name == "__all__"):  # A name in lower case is one of our modules.
             raise AttributeError(name)
         return getattr(import_module(".exports", __name__), name)

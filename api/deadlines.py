@@ -18,6 +18,17 @@ if TYPE_CHECKING:
 
     R = TypeVar("R")
 
+_started = [time.monotonic()]
+
+
+def start_the_clock() -> None:
+    """A command's time limit counts from here."""
+    _started[0] = time.monotonic()
+
+
+def started() -> float:
+    return _started[0]
+
 
 def in_a_thread(work: Callable[[], R], deadline: float) -> R:
     """What `work` returns or raises. Raises `TimeoutError` at the deadline. For a process that lives on."""

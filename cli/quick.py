@@ -10,8 +10,8 @@ import os
 import sys
 import time
 
-from ..api.daemon.client import STARTED, ask
-from ..api.deadlines import in_a_child
+from ..api.daemon.client import ask
+from ..api.deadlines import in_a_child, start_the_clock, started
 from ..workspace.streams import MAX_INPUT_BYTES
 
 TYPE_CHECKING = False
@@ -48,7 +48,7 @@ def _in_the_daemon(arguments: list[str]) -> dict[str, Any] | None:
         process = {"env": dict(os.environ), "folder": os.getcwd(), "umask": umask(), "terminal": sys.stdout.isatty()}
     except FileNotFoundError:
         return None
-    clock = {"started": STARTED, "utc_offset": time.localtime().tm_gmtoff}
+    clock = {"started": started(), "utc_offset": time.localtime().tm_gmtoff}
     return ask({"op": "command", "arguments": arguments, "stdin": stdin, **process, **clock}, os.environ, start=False)
 
 
@@ -78,7 +78,7 @@ def _failure(cause: str) -> dict[str, Any]:
 
 def _in_time(arguments: list[str], seconds: float) -> dict[str, Any]:
     try:
-        return in_a_child(lambda: _in_the_daemon(arguments) or _here(arguments), STARTED + seconds, _GRACE_SECONDS)
+        return in_a_child(lambda: _in_the_daemon(arguments) or _here(arguments), started() + seconds, _GRACE_SECONDS)
     except ChildProcessError:
         return _failure(f"{arguments[0]} crashed")
     except TimeoutError:
@@ -104,6 +104,7 @@ def _finish(printed: dict[str, Any], *, may_fail: bool) -> NoReturn:
 
 def run_quickly(arguments: list[str]) -> None:
     """Run the command and exit. It returns if the command is to run in this process, as any other does."""
+    start_the_clock()
     if not arguments or arguments[0] not in QUICK_COMMANDS or _NOT_QUICK.intersection(arguments):
         return
     seconds = _time_limit(arguments)

@@ -16,7 +16,7 @@ from datetime import tzinfo
 from pathlib import Path
 from typing import IO, Any
 
-from .client import STARTED
+from .. import deadlines
 
 
 class DeclinedError(Exception):
@@ -40,7 +40,7 @@ class Caller:
 
     env: Mapping[str, str]
     folder: Path | None = None
-    started: float = STARTED
+    started: float = field(default_factory=deadlines.started)
     zone: tzinfo | None = None
     streams: Mapping[str, IO[str]] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)

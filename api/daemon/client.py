@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     from collections.abc import Mapping
     from typing import Any
 
-STARTED = time.monotonic()
-"""About when this process began. A command's time limit counts from here."""
 SUSPECT_SECONDS = 2.0
 """After this much silence a successor is started, which takes over only if it gets no answer either."""
 HUNG_SECONDS = 8.0

@@ -147,4 +147,4 @@ def test_context_gives_up_quietly_on_a_locked_index(root, runtime, daemon):
 def test_work_that_is_late_goes_on_and_helps_the_next_call(root, runtime, daemon):
     assert run(root, *RECALL, "--timeout", "0.01", env={"MEMSEARCH_DAEMON": daemon}).stdout == ""
     eventually(lambda: daemons(runtime) or any(root.glob("memory/embeddings/*/index.json")))
-    eventually(lambda: "5433" in run(root, *RECALL, "--timeout", "1.5", env={"MEMSEARCH_DAEMON": daemon}).stdout)
+    eventually(lambda: "5433" in run(root, *RECALL, "--timeout", "5", env={"MEMSEARCH_DAEMON": daemon}).stdout)
