@@ -7,10 +7,11 @@ from typing import Any
 from ..adapters.language_models import configured_model, disclose
 from ..embeddings.encoder import Encoder
 from ..upkeep.distilling.checkpoints import Backlog
+from ..upkeep.distilling.compression import Compression
 from ..upkeep.distilling.distillers import AgentPlan, Asking, BuiltIn, Distiller
 from ..upkeep.distilling.plan_format import as_plan
 from ..upkeep.distilling.results import Distillation
-from ..upkeep.distilling.runs import Compression, Consolidation
+from ..upkeep.distilling.runs import Consolidation
 from ..workspace.dates import parse_date
 from ..workspace.errors import InputError
 from ..workspace.runs import recording

@@ -1,7 +1,6 @@
-"""Score the checker of plans on sets/entries-test.jsonl, or fit upkeep/data/faithfulness.json on entries-fit.jsonl.
+"""Score the checker of plans on sets/entries-test.jsonl. Its thresholds were chosen on entries-fit.jsonl.
 
     python benchmarks/faithfulness.py [--set FILE] [--errors]
-    python benchmarks/faithfulness.py --fit
 
 Each entry is given to `consolidate --plan --partial`, in a workspace that holds its note alone.
 """
@@ -15,17 +14,9 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from linear_fit import Row, fit, save
-
 from agent_memsearch.api import Memory
-from agent_memsearch.embeddings.encoder import load_entailer
-from agent_memsearch.upkeep.distilling.faithfulness import evidence, plain_verdict
-from agent_memsearch.upkeep.distilling.grounding import Grounding, Sources
-from agent_memsearch.upkeep.distilling.material import Job, Material
-from agent_memsearch.workspace.settings import Settings
 
 SETS = Path(__file__).parent / "sets"
-STATE_SCALE = 1.2
 DAY = date(2026, 1, 9)
 NOTE = f"memory/{DAY}.md"
 
@@ -54,25 +45,9 @@ def score(file: Path, errors: bool) -> None:
         print(f"{group:24}{counts.total():4}", *shares, sep="  ")
 
 
-def fit_checker(file: Path) -> None:
-    """On the entries that the words alone don't settle."""
-    model, rows = load_entailer(Settings().entailment_model), []
-    for item, memory in laid_out(file):
-        material = Material(memory.workspace, Job.CONSOLIDATE, DAY)
-        material.read(*memory.workspace.notes())
-        grounding = Grounding(item["entry"], Sources.of(material.statements))
-        if material.statements and not plain_verdict(grounding):
-            rows.append(Row(*evidence(grounding, model), item["label"] == "faithful"))
-    save("faithfulness", model.name, fit(rows, 1, 0)[0], *fit(rows, 1, STATE_SCALE))
-
-
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--set", type=Path)
     parser.add_argument("--errors", action="store_true")
-    parser.add_argument("--fit", action="store_true")
     given = parser.parse_args()
-    if given.fit:
-        fit_checker(given.set or SETS / "entries-fit.jsonl")
-    else:
-        score(given.set or SETS / "entries-test.jsonl", given.errors)
+    score(given.set or SETS / "entries-test.jsonl", given.errors)

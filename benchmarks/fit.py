@@ -14,7 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from ranking.examples import KEYWORDS_ONLY, Example, examples_of
+from ranking.examples import Example, examples_of
 from ranking.training import Recipe, Weights, fit
 from ranking.verdicts import fit_follow_up, fit_gate
 
@@ -31,7 +31,7 @@ RERANKING = replace(LINEAR, offset="reranker.first_stage")
 BRIEFING = replace(LINEAR, offset="first_stage", epochs=60, linear_decay=0.02)
 OF_A_KEY_LINE = ("currency.", "record.", "text.length", "text.row")
 """The signals that the briefing adds to the ranking. There are too few topics to fit more."""
-STALE_MARGIN = 4.0
+STALE_MARGIN = 2.0
 """An outdated line must lose to a topic's key lines by this many logits more than any other line."""
 
 
@@ -60,14 +60,14 @@ def fit_briefing(examples: Sequence[Example], ranker: Network) -> Weights:
     return fit(topics, [name for name in names_in(topics) if name.startswith(OF_A_KEY_LINE)], BRIEFING)
 
 
-def fit_all(own: list[Example], second: list[Example], suffix: str = "") -> dict[str, Weights]:
+def fit_all(own: list[Example], second: list[Example]) -> dict[str, Weights]:
     """The search ranker and the gate learn from the `second` model too. The reply ranker would lose 0.02 by it."""
     messages, names = without_topics(own), names_in(own)
     fitted = {"search": fit(without_topics(own + second), names, SEARCH), "reply": fit(messages, names, Recipe())}
     ranker = Network(fitted["reply"])
     fitted |= {"relevance": fit_gate(messages, without_topics(second), ranker), "follow-up": fit_follow_up(messages)}
     fitted["briefing"] = fit_briefing(own, ranker)
-    return {name + suffix: each for name, each in fitted.items()}
+    return fitted
 
 
 def held_out_recall(label: str, examples: list[Example], names: list[str], recipe: Recipe) -> None:
@@ -101,7 +101,7 @@ def main() -> None:
 
     if arguments.task == "ranking":
         second = [example for example in load(SECOND_MODEL) if example.english][::2]
-        fitted = fit_all(load(DEFAULT_MODEL), second) | fit_all(load(KEYWORDS_ONLY), [], "-keywords")
+        fitted = fit_all(load(DEFAULT_MODEL), second)
         for name, weights in fitted.items():
             save(name, weights, arguments.out)
     elif arguments.task == "reranking":

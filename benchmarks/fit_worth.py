@@ -1,4 +1,4 @@
-"""Fit upkeep/data/worth.json, by which the built-in distiller picks what lasts.
+"""Fit retrieval/data/worth.json, by which the built-in distiller picks what lasts.
 
     python benchmarks/fit_worth.py --work DIR [--without NAME] [--fresh] SET...
 
@@ -15,15 +15,19 @@ import tempfile
 from collections.abc import Callable
 from datetime import date, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
-from linear_fit import Row, fit, save
+import numpy as np
+from fit import DATA, save
+from ranking.training import Weights
+from sklearn.linear_model import LogisticRegression
 
 from agent_memsearch.api import Memory
 from agent_memsearch.embeddings.encoder import load_encoder
 from agent_memsearch.language.examples import read_examples
 from agent_memsearch.upkeep.distilling.material import Job, Material
 from agent_memsearch.upkeep.distilling.statements import Statement
-from agent_memsearch.upkeep.distilling.worth import LASTING, appraise
+from agent_memsearch.upkeep.distilling.worth import appraise
 from agent_memsearch.workspace.layers import Layer
 from agent_memsearch.workspace.settings import DEFAULT_MODEL
 
@@ -32,11 +36,32 @@ WORTH = {"keep": 1.0, "fine": 0.4, "junk": 0.0}
 GIVEN_WEIGHT = 3.0
 """A week that came with the set counts this much more than one that we had labelled."""
 INVERSE_PENALTY = 0.0375
+PRIOR_SCALE = 1 / 3
 PRIOR_KEPT = 0.2
 """Five workspaces say little about a sixth, so the classifier of kinds keeps this much more say than the fit gives."""
 FIRST_DAY = date(2026, 1, 1)
 
 Label = Callable[[Statement], tuple[str, float]]
+
+
+class Row(NamedTuple):
+    """`target` is from 0 to 1."""
+
+    signals: dict[str, float]
+    target: float
+    weight: float
+
+
+def fit(rows: list[Row]) -> Weights:
+    names = list(rows[0].signals)
+    scale = np.array([PRIOR_SCALE if name == "prior" else 1 for name in names])
+    inputs = np.array([[row.signals[name] for name in names] for row in rows], float) * scale
+    target, weight = np.array([(row.target, row.weight) for row in rows]).T
+    model = LogisticRegression(C=INVERSE_PENALTY, max_iter=1000)
+    model.fit(np.vstack([inputs, inputs]), np.repeat([1, 0], len(rows)), np.r_[weight * target, weight * (1 - target)])
+    weights = model.coef_[0] * scale + PRIOR_KEPT * (np.array(names) == "prior")
+    signals = {name: [round(float(each), 3)] for name, each in zip(names, weights, strict=True)}
+    return {"signals": signals, "bias": [round(float(model.intercept_[0]), 3)], "output": []}
 
 
 def examples_in(root: Path, label: Label) -> list[Row]:
@@ -46,12 +71,9 @@ def examples_in(root: Path, label: Label) -> list[Row]:
         if note.layer is Layer.DAILY and note.date:
             material.read(note)
     found = {}
-    wanted = [LASTING] * len(material.statements)
-    for appraisal in appraise(material.statements, load_encoder(DEFAULT_MODEL), material.voices, wanted):
+    for appraisal in appraise(material.statements, load_encoder(DEFAULT_MODEL)):
         name, weight = label(appraisal.statement)
-        found.setdefault(
-            (appraisal.statement.text, weight), Row(appraisal.signals, appraisal.vector, WORTH[name], weight)
-        )
+        found.setdefault((appraisal.statement.text, weight), Row(appraisal.signals, WORTH[name], weight))
     return list(found.values())
 
 
@@ -99,16 +121,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--work", type=Path, required=True)
     parser.add_argument("--without")
+    parser.add_argument("--out", type=Path, default=DATA)
     parser.add_argument("--fresh", action="store_true")
     parser.add_argument("sets", nargs="+", type=Path)
     given = parser.parse_args()
     examples = kept(given.work / "worth-invented.pickle", invented, given.fresh)
     for folder in (folder for folder in given.sets if folder.name != given.without):
         examples += kept(given.work / f"worth-{folder.name}.pickle", lambda folder=folder: real(folder), given.fresh)
-    (any_model, _), (signals, vector) = (fit(examples, INVERSE_PENALTY, scale, {"prior": 1 / 3}) for scale in (0, 2))
-    for weights in (any_model, signals):
-        weights["prior"] += PRIOR_KEPT
-    save("worth", DEFAULT_MODEL, any_model, signals, vector)
+    save("worth", fit(examples), given.out)
 
 
 if __name__ == "__main__":

@@ -1,15 +1,13 @@
 """Text to unit vectors, and pairs of texts to scores. A model loads on first use, once in a process."""
 
-import json
 import threading
 from collections.abc import Sequence
-from functools import cache, cached_property, lru_cache
-from typing import ClassVar, Generic, Literal, NamedTuple, Protocol, TypeVar
+from functools import cache
+from typing import ClassVar, Generic, Literal, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..workspace.errors import ModelError
 from ..workspace.text import printable
 from . import onnx_backend
 from .models import cached_folder, choose_backend, fetch, full_name, identity
@@ -127,50 +125,11 @@ class Reranker(_Model[_PairScorer]):
         return self.load().score([(printable(query), printable(passage)) for passage in passages])[:, -1]
 
 
-class Entailment(NamedTuple):
-    """The chances that a claim follows from a premise and that it is contradicted, and the model's reading of it."""
-
-    follows: float
-    contradicted: float
-    state: Vectors
-
-
-class Entailer(_Model[_PairScorer]):
-    role = "entailer"
-
-    def __init__(self, name: str, backend: str) -> None:
-        super().__init__(name, backend)
-        self.read = lru_cache(maxsize=2048)(self._read)
-
-    def _load(self) -> _PairScorer:
-        if not {"entailment", "contradiction"} <= {*self._labels}:
-            raise ModelError(f"{self.name} is no entailment model; set entailment_model to one trained for NLI")
-        if self.backend == "onnx":
-            return onnx_backend.OnnxPairScorer(self.name, self.role)
-        from .torch_backend import TorchEntailer
-
-        return TorchEntailer(self.name)
-
-    @cached_property
-    def _labels(self) -> list[str]:
-        try:
-            labels = json.loads((fetch(self.name) / "config.json").read_bytes()).get("id2label", {})
-        except (OSError, ValueError):
-            return []
-        return [labels[column].casefold() for column in sorted(labels)]
-
-    def _read(self, premise: str, claim: str) -> Entailment:
-        (row,) = self.load().score([(printable(premise), printable(claim))])
-        odds = np.exp(row[: len(self._labels)])
-        chances = dict(zip(self._labels, (odds / odds.sum()).tolist(), strict=True))
-        return Entailment(chances["entailment"], chances["contradiction"], row[len(self._labels) :])
-
-
 def _unit(vectors: Vectors) -> Vectors:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.float32(1e-12))
 
 
-_encoder, _reranker, _entailer = cache(Encoder), cache(Reranker), cache(Entailer)
+_encoder, _reranker = cache(Encoder), cache(Reranker)
 _registry_lock = threading.Lock()
 
 
@@ -184,9 +143,3 @@ def load_reranker(model: str, backend: str = "auto") -> Reranker:
     name = full_name(model)
     with _registry_lock:
         return _reranker(name, choose_backend(name, backend))
-
-
-def load_entailer(model: str, backend: str = "auto") -> Entailer:
-    name = full_name(model)
-    with _registry_lock:
-        return _entailer(name, choose_backend(name, backend))

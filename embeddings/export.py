@@ -1,6 +1,6 @@
 """Export a model to int8 ONNX. Run as a process of its own, so that its caller never holds torch in memory.
 
-Usage: python -m agent_memsearch.embeddings.export embedder|scorer|entailer MODEL FOLDER
+Usage: python -m agent_memsearch.embeddings.export embedder|scorer MODEL FOLDER
 """
 
 import io
@@ -13,7 +13,7 @@ import torch
 from sentence_transformers import CrossEncoder, SentenceTransformer
 
 from .quantise import quantise
-from .torch_backend import entailment, load, prompts_of
+from .torch_backend import load, prompts_of
 
 # Longer than any local attention window, so that tracing keeps the window's mask.
 _TRACED_TOKENS = 200
@@ -22,17 +22,14 @@ _TRACED_TOKENS = 200
 class _Unpadded(torch.nn.Module):
     """The model, for batches whose rows are all as long as each other."""
 
-    def __init__(self, model: SentenceTransformer | CrossEncoder, role: str) -> None:
+    def __init__(self, model: SentenceTransformer | CrossEncoder) -> None:
         super().__init__()
         self.wrapped = model
-        self.role = role
 
     def forward(self, ids: torch.Tensor, types: torch.Tensor) -> torch.Tensor:
         features = {"input_ids": ids, "attention_mask": torch.ones_like(ids)}
         if isinstance(self.wrapped, SentenceTransformer):
             return self.wrapped(features)["sentence_embedding"]
-        if self.role == "entailer":
-            return entailment(self.wrapped, ids, types)
         if "token_type_ids" in self.wrapped.tokenizer.model_input_names:
             features["token_type_ids"] = types
         network = self.wrapped.transformers_model
@@ -50,7 +47,7 @@ def export(role: str, name: str, folder: Path) -> None:
     traced = io.BytesIO()
     axes = {0: "batch", 1: "tokens"}
     torch.onnx.export(
-        _Unpadded(model, role).eval(),
+        _Unpadded(model).eval(),
         (ids, torch.zeros_like(ids)),
         traced,  # pyright: ignore[reportArgumentType]
         input_names=["ids", "types"],

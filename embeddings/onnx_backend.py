@@ -128,8 +128,8 @@ class OnnxEmbedder(_Exported):
 
 
 class OnnxPairScorer(_Exported):
-    def __init__(self, name: str, role: str = "scorer") -> None:
-        super().__init__(role, name)
+    def __init__(self, name: str) -> None:
+        super().__init__("scorer", name)
         self.vocabulary_size = self._tokenizer.get_vocab_size(with_added_tokens=False)
 
     def score(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:

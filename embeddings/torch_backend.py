@@ -77,25 +77,3 @@ class TorchPairScorer:
         with self._lock:
             logits = self._model.predict(list(pairs), activation_fn=torch.nn.Identity(), show_progress_bar=False)
         return np.asarray(logits, np.float32).reshape(len(pairs), -1)
-
-
-def entailment(model: CrossEncoder, ids: torch.Tensor, types: torch.Tensor) -> torch.Tensor:
-    """For unpadded pairs: the logits, and then the claim's mean state two thirds of the way up the network."""
-    network = model.transformers_model
-    assert network is not None
-    typed = {"token_type_ids": types} if "token_type_ids" in model.tokenizer.model_input_names else {}
-    output = network(input_ids=ids, attention_mask=torch.ones_like(ids), output_hidden_states=True, **typed)
-    states = output.hidden_states[2 * len(output.hidden_states) // 3]
-    in_claim = types.unsqueeze(-1).to(states.dtype)
-    return torch.cat([output.logits, (states * in_claim).sum(1) / in_claim.sum(1).clamp(min=1)], dim=1)
-
-
-class TorchEntailer(TorchPairScorer):
-    def score(self, pairs: Sequence[tuple[str, str]]) -> NDArray[np.float32]:
-        model, rows = self._model, []
-        options = {"truncation": True, "max_length": MAX_TOKENS, "return_token_type_ids": True, "return_tensors": "pt"}
-        with self._lock, torch.no_grad():
-            for pair in pairs:
-                encoded = model.tokenizer(*pair, **options).to(model.device)
-                rows.append(entailment(model, encoded["input_ids"], encoded["token_type_ids"]).cpu())
-        return torch.cat(rows).numpy()

@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 
 from ..embeddings.encoder import Vectors
 from ..workspace.layers import Note
-from ..workspace.sessions import Audience
 from .chunks import Chunk
 from .nearest import Nearest, Scored, scan
-from .store import PLACE_BITS, UNSHARED_BIT, FileRecord, Ids, Row, Store, as_matrix
+from .store import PLACE_BITS, UNSHARED_BIT, FileRecord, Ids, Row, Store
 
 _NONE = np.zeros(0, np.int64)
 
@@ -63,14 +62,6 @@ class Corpus:
     def size(self) -> int:
         return sum(store.size for store in self._stores) if self._scope is None else len(self._scope)
 
-    @property
-    def file_count(self) -> int:
-        if self._scope is None:
-            # The private index lists every note.
-            count = max if self._stores[-1].audience is Audience.PRIVATE else sum
-            return count(len(store.files) for store in self._stores)
-        return len(np.unique(self._scope >> PLACE_BITS))
-
     def file(self, chunk_id: int) -> FileRecord:
         return self._store_of(chunk_id).files_by_id[chunk_id >> PLACE_BITS]
 
@@ -103,12 +94,12 @@ class Corpus:
                 groups[value].append(chunk_id)
         return groups
 
-    def vectors(self, keys: Iterable[bytes]) -> dict[bytes, bytes]:
+    def vectors(self, keys: Iterable[bytes]) -> dict[bytes, Vectors]:
         """The vectors of those keys that have one yet."""
         wanted = set(keys)
-        found: dict[bytes, bytes] = {}
-        for store in self._stores:
-            found |= store.vectors(list(wanted - found.keys()))
+        found: dict[bytes, Vectors] = {}
+        for _, nearest in self._parts:
+            found |= nearest.vectors(wanted - found.keys())
         return found
 
     @cached_property
@@ -119,12 +110,13 @@ class Corpus:
     def sample_keys(self, count: int) -> list[bytes]:
         """The keys of a fair sample, which depends on the visible notes alone."""
         if self._scope is not None:
-            return self._scope_keys[:count]
+            return sorted(self.vectors(self._scope_keys[:count]))
         return sorted({key for store in self._stores for key in store.lowest_keys(count)})[:count]
 
-    def matrix(self, keys: Sequence[bytes]) -> Vectors:
+    def matrix(self, keys: Sequence[bytes], blank: Vectors) -> Vectors:
+        """A row for each key, which is `blank` if its vector isn't ready."""
         found = self.vectors(keys)
-        return as_matrix([found[key] for key in keys if key in found])
+        return np.array([found.get(key, blank) for key in keys], np.float32).reshape(len(keys), len(blank))
 
     def nearest(self, queries: Vectors, count: int) -> list[list[tuple[float, list[int]]]]:
         """For each query, the nearest `count` vectors, best first: the score and the chunks that have it."""
@@ -133,9 +125,13 @@ class Corpus:
         else:
             answers = [nearest.search(queries, count) for _, nearest in self._parts]
             found = [[pair for answer in each for pair in answer] for each in zip(*answers, strict=True)]
+        # A vector that was dropped a moment ago may be among them, and has no chunk.
+        found = [_best_distinct(scored, count + sum(nearest.stale for _, nearest in self._parts)) for scored in found]
         chunks = self.ids_by("key", (key for scored in found for _, key in scored))
-        best = []
-        for scored in found:
-            scores = {key: score for score, key in sorted(scored, reverse=True) if key in chunks}
-            best.append([(score, chunks[key]) for key, score in list(scores.items())[:count]])
-        return best
+        return [[(score, chunks[key]) for score, key in scored if key in chunks][:count] for scored in found]
+
+
+def _best_distinct(scored: Scored, count: int) -> Scored:
+    """Both indexes may hold the same vector."""
+    scores = {key: score for score, key in sorted(scored, reverse=True)}
+    return [(score, key) for key, score in list(scores.items())[:count]]

@@ -26,8 +26,8 @@ from .store import Store, as_matrix, sound_vectors
 
 log = logging.getLogger("agent_memsearch")
 
-FORMAT = 9
-"""Raise this with any change to the schema, the chunks, the terms or the redaction. Indexes then rebuild."""
+FORMAT = 10
+"""Raise this with any change to the schema, chunks, terms, traits or redaction. Indexes then rebuild."""
 LOCK_SECONDS = 300.0
 
 

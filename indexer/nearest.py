@@ -1,7 +1,7 @@
 """The nearest vectors of one index: an exact scan while that is quick, else Chroma and a scan of what it lacks."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 
@@ -24,10 +24,14 @@ def best_of(keys: Sequence[bytes], scores: Vectors, count: int) -> Scored:
     return [(score, keys[place]) for score, place in zip(scores[places].tolist(), places.tolist(), strict=True)]
 
 
-def scan(vectors: dict[bytes, bytes], queries: Vectors, count: int) -> list[Scored]:
+def _decoded(stored: Mapping[bytes, bytes]) -> dict[bytes, Vectors]:
+    return {key: np.frombuffer(vector, np.float32) for key, vector in stored.items()}
+
+
+def scan(vectors: Mapping[bytes, Vectors], queries: Vectors, count: int) -> list[Scored]:
     if not vectors:
         return [[] for _ in queries]
-    keys, matrix = list(vectors), as_matrix(list(vectors.values()))
+    keys, matrix = list(vectors), np.array(list(vectors.values()))
     return [best_of(keys, matrix @ query, count) for query in queries]
 
 
@@ -37,8 +41,9 @@ class Nearest:
         self._chroma = chroma
         self._serial = 0
         self._keys: list[bytes] = []
+        self._rows: dict[bytes, int] = {}
         self._matrix: Vectors = np.zeros((0, 0), np.float32)
-        self._stale = 0
+        self.stale = 0
 
     @property
     def wants_chroma(self) -> bool:
@@ -46,20 +51,31 @@ class Nearest:
 
     def note_dropped(self, count: int) -> None:
         """Dropped vectors stay in the matrix, where they match no chunk, until there are many."""
-        self._stale += count
-        if self._stale > 50:
-            self._serial, self._keys, self._stale = 0, [], 0
+        self.stale += count
+        if self.stale > 50:
+            self._forget()
+
+    def _forget(self) -> None:
+        self._serial, self._keys, self._rows, self.stale = 0, [], {}, 0
+        self._matrix = np.zeros((0, 0), np.float32)
+
+    def vectors(self, keys: Collection[bytes]) -> dict[bytes, Vectors]:
+        """The vectors of those keys that have one. The matrix is quicker than the store, where it has them all."""
+        if self._rows and not self.wants_chroma:
+            self._load_new()
+            return {key: self._matrix[self._rows[key]] for key in keys if key in self._rows}
+        return _decoded(self._store.vectors(list(keys)))
 
     def search(self, queries: Vectors, count: int) -> list[Scored]:
         """For each query, at least the `count` nearest keys with their cosines, in no order."""
         if self.wants_chroma and (found := self._ask_chroma(queries, count)) is not None:
-            self._serial, self._keys, self._matrix = 0, [], np.zeros((0, 0), np.float32)
+            self._forget()
             return found
         self._load_new()
         if not self._keys:
             return [[] for _ in queries]
         matrix = self._matrix[: len(self._keys)]
-        return [best_of(self._keys, matrix @ query, count + self._stale) for query in queries]
+        return [best_of(self._keys, matrix @ query, count + self.stale) for query in queries]
 
     def _load_new(self) -> None:
         while rows := self._store.vectors_after(self._serial, 5000):
@@ -72,6 +88,7 @@ class Nearest:
                 self._matrix = grown
             self._matrix[start:end] = added
             self._keys += [key for _, key, _ in rows]
+            self._rows.update(zip(self._keys[start:], range(start, end), strict=True))
             self._serial = rows[-1][0]
 
     def _ask_chroma(self, queries: Vectors, count: int) -> list[Scored] | None:
@@ -95,4 +112,4 @@ class Nearest:
             return None
         lacking = {key: vector for _, key, vector in store.vectors_after(serial)}
         pairs = zip(queries, found, strict=True)
-        return [scan(store.vectors(keys) | lacking, query[None], count)[0] for query, keys in pairs]
+        return [scan(_decoded(store.vectors(keys) | lacking), query[None], count)[0] for query, keys in pairs]

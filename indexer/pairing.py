@@ -35,7 +35,7 @@ def embedded(indexes: Indexes, audiences: Sequence[Audience]) -> Embedded:
             for chunk, key in sorted(rows, key=lambda row: (row[0].path, row[0].start_line)):
                 if key in present:
                     groups.setdefault(key, []).append(chunk)
-            return Embedded(list(groups.values()), corpus.matrix(list(groups)))
+            return Embedded(list(groups.values()), np.array([present[key] for key in groups], np.float32))
 
     return mending(run)
 

@@ -17,7 +17,9 @@ from numpy.typing import NDArray
 
 from ..embeddings.encoder import Vectors
 from ..language.keywords import terms_of
+from ..language.markup import plain, split_label
 from ..language.records import Record
+from ..language.traits import traits_of
 from ..workspace.blocks import Kind
 from ..workspace.layers import Layer, Note
 from ..workspace.sessions import Audience
@@ -36,7 +38,7 @@ CREATE TABLE files (path TEXT PRIMARY KEY, id INTEGER UNIQUE, layer TEXT, day IN
     plain INTEGER, chat TEXT, outside TEXT, stamp TEXT, digest BLOB, chunks INTEGER, problem TEXT);
 CREATE TABLE chunks (id INTEGER PRIMARY KEY, start_line INTEGER, end_line INTEGER, text TEXT, heading TEXT,
     lead TEXT, kind TEXT, whole INTEGER, day INTEGER, record TEXT, body TEXT, context TEXT, twin BLOB,
-    key BLOB);
+    key BLOB, label TEXT, length INTEGER, traits INTEGER);
 CREATE INDEX chunks_by_key ON chunks (key);
 CREATE INDEX chunks_by_twin ON chunks (twin);
 CREATE INDEX chunks_by_day ON chunks (day);
@@ -64,7 +66,10 @@ class FileRecord(NamedTuple):
 
 
 class Row(NamedTuple):
-    """A chunk as it is stored. `day` is an ordinal or 0; `body` and `context` are terms with spaces between."""
+    """A chunk as it is stored. `day` is an ordinal or 0; `body`, `context` and `label` are terms with spaces between.
+
+    `length` is in bytes, without markup. `traits` is a sum of `Trait`s.
+    """
 
     id: int
     start_line: int
@@ -80,6 +85,9 @@ class Row(NamedTuple):
     context: str
     twin: bytes
     key: bytes
+    label: str
+    length: int
+    traits: int
 
 
 def _day(ordinal: int) -> date | None:
@@ -121,6 +129,7 @@ class Store:
         self.size = sum(record.chunks for record in self.files.values())
         self._postings: dict[tuple[str, str], Ids] = {}
         self._unsure: set[bytes] = set()
+        self._lowest_keys: tuple[object, list[bytes]] = None, []
 
     def _value(self, sql: str, *parameters: object):  # noqa: ANN202
         return self.db.execute(sql, parameters).fetchone()[0]
@@ -174,7 +183,9 @@ class Store:
             text = embedded_text(chunk)
             key = hashlib.blake2b(f"{self._fingerprint}\n{text}".encode(), digest_size=12).digest()
             terms = (" ".join(terms_of(chunk.text)), " ".join(context_terms(chunk)))
-            new.append(Row(*fields, *terms, twin_key(chunk), key))
+            words, label = plain(chunk.text), " ".join(terms_of(split_label(chunk.text)[0]))
+            looks = (label, len(words.encode(errors="replace")), traits_of(words, chunk.heading, chunk.record))
+            new.append(Row(*fields, *terms, twin_key(chunk), key, *looks))
             self.db.execute(
                 "INSERT OR IGNORE INTO pending SELECT ?1, ?2, ?3 WHERE ?1 NOT IN (SELECT key FROM vectors)",
                 (key, _ordinal(chunk.date or date.max), text),
@@ -189,7 +200,7 @@ class Store:
             "INSERT INTO words (words, rowid, body, context) VALUES ('delete', ?, ?, ?)",
             [(row.id, row.body, row.context) for row in old],
         )
-        run("INSERT INTO chunks VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)", new)
+        run(f"INSERT INTO chunks VALUES ({','.join('?' * len(Row._fields))})", new)
         run("INSERT INTO words (rowid, body, context) VALUES (?,?,?)", [(row.id, row.body, row.context) for row in new])
         self._unsure.update(row.key for row in old)
         for row in (*old, *new) if self._postings else ():
@@ -248,7 +259,10 @@ class Store:
 
     def lowest_keys(self, count: int) -> list[bytes]:
         """Keys are hashes, so these are a fair sample that depends on the notes alone."""
-        return [key for (key,) in self.db.execute("SELECT key FROM vectors ORDER BY key LIMIT ?", (count,))]
+        if self._lowest_keys[0] != (state := (count, self.db.total_changes)):
+            found = self.db.execute("SELECT key FROM vectors ORDER BY key LIMIT ?", (count,))
+            self._lowest_keys = state, [key for (key,) in found]
+        return self._lowest_keys[1]
 
     def dropped(self) -> list[bytes]:
         """The keys that Chroma may still hold though no chunk has them."""

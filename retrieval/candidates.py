@@ -4,21 +4,23 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import cached_property
 
 import numpy as np
 
 from ..embeddings.encoder import Encoder, Vectors
 from ..indexer.chunks import SERIES_BYTES
-from ..indexer.corpus import Corpus
-from ..indexer.store import Ids, Row, as_matrix
+from ..indexer.corpus import Corpus, among
+from ..indexer.store import Ids, Row
 from ..language.days import terms_asked
 from ..language.periods import Period
 from ..workspace.layers import Note
 from .keywords import Keywords
-from .kinds import direction_of
+from .kinds import Classifier, KindChances, LineKind, classifier_for
 from .questions import Question
 from .scale import Scale, scale_of
 
+STANDING_ORDERS = (LineKind.RULE, LineKind.PREFERENCE, LineKind.LESSON, LineKind.BEHAVIOUR)
 _POOL = 50
 _LEND_TO_NEIGHBOURS = 15
 _ISSUES = 4
@@ -30,34 +32,37 @@ _LARGEST_SCANNED = 5000  # chunks
 
 
 @dataclass(frozen=True)
+class Meaning:
+    """A question as the model reads it. `whitened` is `query` as `Scale.whitened` gives it."""
+
+    scale: Scale
+    classifier: Classifier
+    query: Vectors
+    whitened: Vectors
+    kinds: KindChances
+
+
+@dataclass(frozen=True)
 class Asked:
-    """A question, looked up in a corpus. It has a `query` vector if it has an `encoder`."""
+    """A question, looked up in a corpus. With no `meaning`, it is searched for by keywords alone."""
 
     question: Question
     corpus: Corpus
     keywords: Keywords
-    encoder: Encoder | None
-    query: Vectors | None
-
-
-@dataclass(frozen=True)
-class Meaning:
-    """The question as a vector, and the vectors of `Candidates.around`: the corpus's mean where none is ready."""
-
-    encoder: Encoder
-    scale: Scale
-    query: Vectors
-    vectors: Vectors
+    meaning: Meaning | None
 
 
 @dataclass(frozen=True)
 class Candidates:
-    """`around` holds the candidates and their neighbours, by id. `places` says which of them are the candidates."""
+    """`around` holds the candidates and their neighbours, by id. `places` says which of them are the candidates.
+
+    `vectors` are those of `around`, with the corpus's mean for any that isn't ready.
+    """
 
     asked: Asked
     around: list[Row]
     places: Ids
-    meaning: Meaning | None
+    vectors: Vectors | None
 
     @property
     def question(self) -> Question:
@@ -71,7 +76,7 @@ class Candidates:
     def corpus(self) -> Corpus:
         return self.asked.corpus
 
-    @property
+    @cached_property
     def rows(self) -> list[Row]:
         return [self.around[place] for place in self.places.tolist()]
 
@@ -129,38 +134,37 @@ def _by_meaning(corpus: Corpus, directions: list[Vectors], counts: list[int]) ->
 
 def look_up(question: Question, corpus: Corpus, encoder: Encoder | None) -> Asked:
     keywords = Keywords(question, corpus, encoder.is_word if encoder else lambda word: False)
-    query = encoder.encode([_corrected(question.text, keywords.corrections)], "query")[0] if encoder else None
-    return Asked(question, corpus, keywords, encoder, query)
+    if encoder is None:
+        return Asked(question, corpus, keywords, None)
+    vectors = encoder.encode([_corrected(question.text, keywords.corrections)], "query")
+    scale, classifier = scale_of(corpus, encoder), classifier_for(encoder)
+    [query], [kinds] = vectors, classifier.read([question.text], vectors, in_chat=True)
+    return Asked(question, corpus, keywords, Meaning(scale, classifier, query, scale.whitened(query), kinds))
 
 
 def gather(asked: Asked, count: int) -> Candidates:
-    """At least `count` candidates where there are so many. With no encoder, by keywords and dates alone."""
-    corpus, keywords, encoder, query = asked.corpus, asked.keywords, asked.encoder, asked.query
+    """At least `count` candidates where there are so many."""
+    corpus, keywords, meaning = asked.corpus, asked.keywords, asked.meaning
     pool = max(_POOL, count // 2)
     dated = _of_the_period(asked.question, corpus)
     # MEMORY.md and USER.md are searched apart too, so that no busy topic crowds them out.
     curated = corpus.narrowed(_is_curated, None, None)
-    lists = [_by_keywords(keywords, corpus, pool if encoder else 2 * pool, source) for source in (None, *dated)]
+    lists = [_by_keywords(keywords, corpus, pool if meaning else 2 * pool, source) for source in (None, *dated)]
     extra = keywords.best(_CURATED, curated).tolist()
-    if encoder and query is not None:
-        scale = scale_of(corpus, encoder)
-        whitened, wanted = scale.whitened(query), max(pool, count)
+    if meaning:
+        scale, readings, wanted = meaning.scale, [meaning.query, meaning.whitened], max(pool, count)
         # A rule that bears on a task is often far from it, but near among rules.
-        ruled = scale.standard(whitened) + scale.standard(direction_of("rule", encoder, "lines"))
-        *near, rules = _by_meaning(corpus, [query, whitened, ruled], [wanted, wanted, _RULES])
-        lists += near + [ids for source in dated for ids in _by_meaning(source, [query, whitened], [pool // 2] * 2)]
+        ruled = scale.standard(meaning.whitened) + scale.standard(meaning.classifier.direction(STANDING_ORDERS))
+        *near, rules = _by_meaning(corpus, [*readings, ruled], [wanted, wanted, _RULES])
+        lists += near + [ids for source in dated for ids in _by_meaning(source, readings, [pool // 2] * 2)]
         extra += rules + (_by_meaning(curated, [ruled], [_CURATED])[0] if curated.size <= _LARGEST_SCANNED else [])
     else:
-        scale = None
         lists += [source.some_ids(pool).tolist() for source in (*dated[:1], *dated[-1:])]
 
     leaders = np.array([chunk_id for ids in lists for chunk_id in ids[:_LEND_TO_NEIGHBOURS]], np.int64)
     ids = np.array([chunk_id for ids in (*lists, extra) for chunk_id in ids], np.int64)
     ids = np.unique(np.concatenate([ids, leaders - 1, leaders + 1]))
     around = corpus.rows(np.concatenate([ids, ids - 1, ids + 1]))
-    places = np.flatnonzero(np.isin(np.array([row.id for row in around], np.int64), ids))
-    meaning = None
-    if encoder and scale is not None and query is not None and around:
-        ready, blank = corpus.vectors(row.key for row in around), scale.mean.tobytes()
-        meaning = Meaning(encoder, scale, query, as_matrix([ready.get(row.key, blank) for row in around]))
-    return Candidates(asked, around, places, meaning)
+    places = np.flatnonzero(among(np.array([row.id for row in around], np.int64), ids))
+    vectors = corpus.matrix([row.key for row in around], meaning.scale.mean) if meaning and around else None
+    return Candidates(asked, around, places, vectors)

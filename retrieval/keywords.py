@@ -9,7 +9,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from ..indexer.corpus import Corpus
-from ..indexer.store import PLACE_BITS, Ids
+from ..indexer.store import Ids
 from ..language.keywords import word_terms
 from ..language.words import fold, parts_of_word, tokens
 from .questions import Question
@@ -20,8 +20,6 @@ _CHARACTER_WEIGHT = 0.3
 _PAIR_WEIGHT = 0.6
 _ASKING_WEIGHT = 0.3
 _MOST_CORRECTIONS = 6
-_K1, _B = 1.2, 0.6
-_TYPICAL_FILE = 25  # chunks
 
 
 class Term(NamedTuple):
@@ -137,18 +135,3 @@ class Keywords:
         low, high = ids - before, ids + after
         columns = [_count_between(term.context if context else term.body, low, high) > 0 for term in self.terms]
         return np.array(columns, bool).reshape(len(self.terms), len(ids)).T
-
-    def file_scores(self, ids: Ids) -> Floats:
-        """The BM25 score of each chunk's whole file."""
-        files, places = np.unique(ids >> PLACE_BITS, return_inverse=True)
-        starts = files << PLACE_BITS
-        sizes = np.array([self._corpus.file(start).chunks for start in starts.tolist()])
-        damping = _K1 * (1 - _B + _B * sizes / _TYPICAL_FILE)
-        total = self._corpus.file_count
-        scores = np.zeros(len(files))
-        for term in self.terms:
-            ends = starts + (1 << PLACE_BITS) - 1
-            count = _count_between(term.body, starts, ends) + 2 * (_count_between(term.context, starts, ends) > 0)
-            holders = max(np.count_nonzero(np.diff(ids >> PLACE_BITS, prepend=-1)) for ids in term[2:])
-            scores += term.share * np.log1p((total - holders + 2.5) / (holders + 0.5)) * count / (count + damping)
-        return scores[places]

@@ -1,4 +1,4 @@
-"""The small fitted networks that turn signals into a score. benchmarks/fit.py writes their weights."""
+"""The small fitted networks that turn signals into a score. The scripts in benchmarks/ write their weights."""
 
 import json
 from collections.abc import Mapping
@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 from .keywords import Floats
+
+FOLDER = Path(__file__).parent / "data"
 
 
 class Network:
@@ -30,6 +32,10 @@ class Network:
         hidden = np.maximum(inputs @ self._hidden + self._hidden_bias, 0)
         return inputs @ self._linear + self._bias + hidden @ self._output
 
+    def chance(self, signals: Mapping[str, float]) -> float:
+        """For one case, the probability that its logit stands for."""
+        return float(1 + np.tanh(self.logits(np.array([signals[name] for name in self.names], float)) / 2)) / 2
+
     def parts(self, inputs: Floats, typical: Floats) -> dict[str, float]:
         """One candidate's logit, split exactly: `base` is a typical candidate's, and each group adds to it."""
         start, end = (point @ self._hidden + self._hidden_bias for point in (typical, inputs))
@@ -44,4 +50,4 @@ class Network:
 
 @cache
 def network(name: str) -> Network:
-    return Network(json.loads(Path(__file__).parent.joinpath(f"data/{name}.json").read_bytes()))
+    return Network(json.loads((FOLDER / f"{name}.json").read_bytes()))

@@ -7,7 +7,6 @@ from datetime import date
 from itertools import pairwise
 
 from ..language import lexicon
-from ..language.keywords import word_terms
 from ..language.periods import Period, find_period
 from ..language.sentences import is_question, split
 from ..language.values import respelled
@@ -16,7 +15,6 @@ from ..workspace.text import printable, regular
 
 _PART_CHARS = 400
 _MOST_TERMS = 64
-_WEEK = 7
 _EARLIER_TURNS = 3
 _TURN_BYTES = 300
 
@@ -35,7 +33,6 @@ class Question:
     characters: tuple[str, ...]
     identifiers: tuple[str, ...]
     period: Period | None
-    period_words: tuple[str, ...]
     asking: frozenset[str]
     follows: bool = False
 
@@ -96,15 +93,11 @@ def read_question(text: str, today: date) -> Question:
     if not (words or characters or period):  # A band may be called The Who.
         words = [token.word for token in tokens(folded) if token.word]
         characters = [character for token in tokens(folded) for character in token.run]
-    timing_words, timing_pairs, _ = _keywords("".join(a if a != b else " " for a, b in zip(folded, rest, strict=True)))
     unique = [tuple(dict.fromkeys(terms))[:_MOST_TERMS] for terms in (words, pairs, characters)]
-    timing = (*(term for word in timing_words for term in word_terms(word)), *timing_pairs)
-    # "Tomorrow" in an old note is not tomorrow, but "May 3" is May 3.
-    timing = timing if any(map(str.isdigit, "".join(timing))) or not period or period.length > _WEEK else ()
     _, *meant = _keywords(lexicon.pattern("asking").sub(" ", rest))
     asking = lexicon.words("asking").intersection(words) | frozenset(pairs + characters).difference(*meant)
     identifiers = tuple(filter(_is_identifier, unique[0]))
-    return Question(text, today, unique[0], unique[1], unique[2], identifiers, period, timing, asking)
+    return Question(text, today, unique[0], unique[1], unique[2], identifiers, period, asking)
 
 
 def _opening(turn: str) -> str:

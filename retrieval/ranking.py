@@ -16,13 +16,15 @@ from .candidates import Candidates
 from .hits import Hit, likeness, order
 from .keywords import Floats
 from .network import Network, network
-from .signals import Signals, signals_of
+from .signals import Frame, Signals, keyword_signals, signals_of, time_signals
 
 RERANKED = 30
 _IDENTIFIER_FIRST = 30.0
 _SURE_NOTES = 3
 _REPEAT = 0.5  # logits
 _REWORDED = 0.75  # a centred cosine
+# Until the model is ready, the score is BM25, with a bonus for the days that the question names.
+_BY_KEYWORDS = Network({"signals": {"keywords.bm25": [8.0], "time.inside": [3.0]}, "bias": [-8.0], "output": []})
 
 
 class Purpose(Enum):
@@ -51,19 +53,23 @@ def _by_whole_notes(scores: Floats, notes: Ids) -> Floats:
     return np.where(scores == best[notes], traded[notes], np.minimum(scores, traded[notes] - 0.01))
 
 
+def _network_for(candidates: Candidates, purpose: Purpose) -> Network:
+    if candidates.asked.meaning is None:
+        return _BY_KEYWORDS
+    return network("search" if purpose is Purpose.SEARCH else "reply")
+
+
 class Ranking:
     """The candidates, scored. It needs the corpus only while it is made."""
 
     def __init__(self, candidates: Candidates, count: int, purpose: Purpose = Purpose.SEARCH) -> None:
         self.candidates = candidates
-        self.signals = signals_of(candidates)
-        suffix = "" if candidates.meaning else "-keywords"
-        self._network: Network = network(("search" if purpose is Purpose.SEARCH else "reply") + suffix)
+        frame, self._network = Frame(candidates), _network_for(candidates, purpose)
+        self.signals = signals_of(frame) if candidates.asked.meaning else keyword_signals(frame) | time_signals(frame)
         self._inputs = self._network.inputs(self.signals)
-        self.logits = self._network.logits(self._inputs)
-        scores = self.logits
-        if purpose is Purpose.BRIEFING:
-            further = network(f"briefing{suffix}")
+        scores = self.logits = self._network.logits(self._inputs)
+        if purpose is Purpose.BRIEFING and candidates.asked.meaning:
+            further = network("briefing")
             scores = scores + further.logits(further.inputs(self.signals))
         rows, question = candidates.rows, candidates.question
         # Someone who types an identifier alone wants the lines that have it, whatever else looks alike.
@@ -83,8 +89,8 @@ class Ranking:
         self.hits = [Hit(at, rows[at], candidates.corpus.chunk(rows[at]), float(scores[at])) for at in places]
         for hit in compress(self.hits, moved[places]):
             hit.boost("note", float(moved[hit.place]))
-        if meaning := candidates.meaning:
-            vectors = meaning.scale.centred(meaning.vectors[candidates.places[places]])
+        if (meaning := candidates.asked.meaning) and candidates.vectors is not None:
+            vectors = meaning.scale.centred(candidates.vectors[candidates.places[places]])
             for hit, vector in zip(self.hits, vectors, strict=True):
                 hit.vector = vector
         self._exact = exact
@@ -128,7 +134,7 @@ class Ranking:
             return None
         scores = reranker.score(question, passages).astype(float)
         places = [hit.place for hit in hits]
-        foreign = self.signals.get("meaning.foreign", np.zeros(len(self.logits)))[places]
+        foreign = self.signals["meaning.foreign"][places]
         gap = (scores - scores.max()) / 4
         return {
             "reranker.score": scores / 4,
@@ -143,7 +149,7 @@ class Ranking:
 
     def rerank(self, reranker: Reranker) -> None:
         """Move the best hits by what the cross-encoder adds to what is known. They stay above the rest."""
-        if signals := self.reranker_signals(reranker):
+        if self.candidates.asked.meaning and (signals := self.reranker_signals(reranker)):
             deep = network("reranking")
             hits, rest = self.hits[:RERANKED], self.hits[RERANKED:]
             before = np.array([hit.logit for hit in hits])

@@ -5,18 +5,25 @@ import numpy as np
 from ..language.lexicon import pattern
 from .candidates import Asked
 from .keywords import Floats
-from .kinds import kinds_of
+from .kinds import LineKind
 from .network import network
 from .ranking import Ranking
 from .signals import Signals
 
 _BEST = 3
+_ENOUGH_BY_KEYWORDS = 0.3
+"""With no model, memory has something to say if a line and its headings hold this share of the message's keywords."""
+_KINDS_OF_MESSAGE = {
+    "noise": (LineKind.NOISE,),
+    "request": (LineKind.REQUEST, LineKind.TASK),
+    "question": (LineKind.QUESTION,),
+    "follow_up": (LineKind.FOLLOW_UP,),
+}
 _OF_THE_BEST = (
     "keywords.share_with_headings",
     "keywords.weight",
     "keywords.rarest",
     "keywords.identifier",
-    "keywords.phrase",
     "question.notes",
     "meaning.z",
     "meaning.cosine",
@@ -29,50 +36,56 @@ _OF_THE_BEST = (
 def message_signals(asked: Asked) -> Signals:
     """What can be told of a message before anything is ranked."""
     keywords, text = asked.keywords, asked.question.text
-    in_titles = np.array([len(term.context) > 0 for term in keywords.terms], bool)
     found = {
         "wording.points_back": bool(pattern("follow_up.points_back").search(text)),
         "wording.carries_on": bool(pattern("follow_up.carries_on").match(text)),
-        "wording.names": bool(pattern("follow_up.names").search(text)),
-        "wording.personal": bool(pattern("personal").search(text)),
         "wording.rarest": keywords.weights.max(initial=0) / keywords.rarest,
         "wording.weight": np.log1p(keywords.weights.sum() / keywords.rarest),
-        "wording.in_titles": np.log1p(keywords.weights[in_titles].sum() / keywords.rarest),
         "wording.length": np.log1p(keywords.length) - 1.5,
         "wording.unknown": keywords.unknown,
     }
-    if asked.encoder and asked.query is not None:
-        found |= {f"kind.{kind}": value for kind, value in kinds_of(asked.query, asked.encoder, "messages").items()}
+    assert asked.meaning
+    scale, query, classifier = asked.meaning.scale, asked.meaning.query, asked.meaning.classifier
+    for name, kinds in _KINDS_OF_MESSAGE.items():
+        chance = min(max(asked.meaning.kinds.of_any(kinds), 0.002), 0.998)
+        found[f"kind.{name}"] = np.log(chance / (1 - chance)) / 4
+        found[f"kind.near_{name}"] = scale.centred(query) @ scale.standard(classifier.direction(kinds)) / 4
     return {name: np.array([value], float) for name, value in found.items()}
 
 
 def gate_signals(message: Signals, signals: Signals, logits: Floats) -> Signals:
     """The message's signals, with how well its best candidates match."""
     best = np.argsort(-logits, kind="stable")[:_BEST]
-    found = {name: signals[name][best].max() for name in _OF_THE_BEST if name in signals}
+    found = {name: signals[name][best].max() for name in _OF_THE_BEST}
     found["keywords.matched"] = found["keywords.share_with_headings"] * (1 - message["wording.unknown"][0])
     found["question.few_notes"] = min(found["question.notes"], 0)  # A first day's notes follow a slope of their own.
     found["ranking.best"] = logits.max() / 3
-    if "meaning.cosine" in signals:
-        found["meaning.nearest"] = signals["meaning.cosine"].max()
+    found["meaning.nearest"] = signals["meaning.cosine"].max()
     return message | {name: np.array([value], float) for name, value in found.items()}
 
 
-def _logit(name: str, asked: Asked, signals: Signals) -> float:
-    judge = network(name if asked.query is not None else f"{name}-keywords")
-    return float(judge.logits(judge.inputs(signals))[0])
+def _verdict(name: str, signals: Signals) -> float:
+    """From -1 for no to 1 for yes."""
+    judge = network(name)
+    return float(np.tanh(judge.logits(judge.inputs(signals))[0] / 2))
 
 
 def relevance(ranking: Ranking) -> float:
     """From -1 to 1, and above 0 if memory has something to say."""
-    identified = ranking.signals["keywords.identifier"][[hit.place for hit in ranking.hits[:_BEST]]]
-    asked = ranking.candidates.asked
-    signals = gate_signals(message_signals(asked), ranking.signals, ranking.logits)
-    return 1.0 if identified.max() == 1 else float(np.tanh(_logit("relevance", asked, signals) / 2))
+    asked, signals = ranking.candidates.asked, ranking.signals
+    best = [hit.place for hit in ranking.hits[:_BEST]]
+    if signals["keywords.identifier"][best].max() == 1:
+        return 1.0
+    if asked.meaning is None:
+        return signals["keywords.share_with_headings"][best].max() * (1 - asked.keywords.unknown) - _ENOUGH_BY_KEYWORDS
+    return _verdict("relevance", gate_signals(message_signals(asked), signals, ranking.logits))
 
 
 def chance_of_follow_up(asked: Asked) -> float:
     """It is told from the message alone: what the earlier turns say adds nothing to that."""
-    if pattern("follow_up.turns_away").match(asked.question.text):
+    text = asked.question.text
+    if pattern("follow_up.turns_away").match(text):
         return 0.0
-    return float(1 + np.tanh(_logit("follow-up", asked, message_signals(asked)) / 2)) / 2
+    if asked.meaning is None:
+        return 0.5 * bool(pattern("follow_up.points_back").search(text) or pattern("follow_up.carries_on").match(text))
+    return (1 + _verdict("follow-up", message_signals(asked))) / 2

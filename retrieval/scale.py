@@ -1,11 +1,11 @@
 """Cosines on a scale that means the same for every model: how far one stands out from those of ordinary notes."""
 
 import threading
-from collections import OrderedDict
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from ..embeddings.array_cache import cached_arrays
 from ..embeddings.encoder import Encoder, Vectors
@@ -47,17 +47,11 @@ class Scale:
         return moved / np.maximum(np.linalg.norm(moved, axis=-1, keepdims=True), np.float32(1e-6))
 
 
-_scales: OrderedDict[tuple[str, bytes], Scale] = OrderedDict()
-_lock = threading.Lock()
+@cached(LRUCache(_KEPT), key=lambda corpus, encoder, keys: (encoder.fingerprint, b"".join(keys)), lock=threading.Lock())
+def _scale(corpus: Corpus, encoder: Encoder, keys: list[bytes]) -> Scale:
+    background = _background(encoder)
+    return Scale(np.concatenate([background, corpus.matrix(keys, background[0])]))
 
 
 def scale_of(corpus: Corpus, encoder: Encoder) -> Scale:
-    keys = corpus.sample_keys(_SAMPLE)
-    name = (encoder.fingerprint, b"".join(keys))
-    with _lock:
-        if name not in _scales:
-            _scales[name] = Scale(np.concatenate([_background(encoder), *([corpus.matrix(keys)] if keys else [])]))
-        _scales.move_to_end(name)
-        if len(_scales) > _KEPT:
-            _scales.popitem(last=False)
-        return _scales[name]
+    return _scale(corpus, encoder, corpus.sample_keys(_SAMPLE))

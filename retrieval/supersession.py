@@ -33,7 +33,7 @@ def _age(hit: Hit) -> tuple[date, str]:
 def put_newest_first(ranking: Ranking) -> None:
     hits, question = ranking.hits, ranking.candidates.question
     compared = [hit for hit in hits[:_COMPARED] if hit.logit > hits[0].logit - _FAR_BEHIND]
-    alike = likeness(compared) if ranking.candidates.meaning else None
+    alike = likeness(compared) if ranking.candidates.asked.meaning else None
     news: list[tuple[Hit, Hit]] = []
     for (i, new), (j, old) in permutations(enumerate(compared), 2):
         if alike is not None and alike[i, j] < _UNRELATED:

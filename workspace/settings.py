@@ -20,6 +20,7 @@ from .text import read_text
 CONFIG_PATH = ".memsearch/config.json"
 _MISNAMED = re.compile(r"(?:config|settings)\.(?:json[5c]?|ya?ml|toml)(?:\.txt|\.json)?", re.IGNORECASE)
 _RESTRICTING = re.compile("MEMSEARCH_(?:PRIV|GROUP)")
+_IGNORED_KEYS = ("$schema", "entailment_model")  # The second was a setting, and stored files may hold it.
 WEEKDAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
 _CATEGORIES = ("Decision", "Task", "Progress", "Issue", "Conclusion", "Preference")
 DEFAULT_MODEL = "ibm-granite/granite-embedding-97m-multilingual-r2"
@@ -144,7 +145,6 @@ class Settings(BaseModel):
     llm_command: str | None = None
     llm_timeout: float = Field(600, gt=0, le=86_400)
     llm_max_chars: int = Field(24_000, ge=500)
-    entailment_model: str = Field("MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7", min_length=1)
     max_removed_share: float = Field(0.2, ge=0, le=1)
 
     # Heartbeat
@@ -230,7 +230,7 @@ def _validated(text: str, source: str, variables: tuple[tuple[str, str], ...]) -
     values = parse_json(text, source, SettingsError)
     if not isinstance(values, dict):
         raise SettingsError(f'{source} must hold one object, such as {{"timezone": "Europe/Paris"}}')
-    values.pop("$schema", None)
+    values = {key: value for key, value in values.items() if key not in _IGNORED_KEYS}
     try:
         return Settings.model_validate(values | dict(variables))
     except ValidationError as error:

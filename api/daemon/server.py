@@ -1,5 +1,6 @@
 """The socket: a thread for each caller, signs of life while it works, and knowing when to leave."""
 
+import gc
 import json
 import os
 import resource
@@ -24,6 +25,7 @@ _FINISHING_SECONDS = 10.0
 _LONGEST_REQUEST = 32_000_000  # bytes
 # A query lets go of the interpreter at every row that it reads. By default it would wait 5 ms to get it back.
 _SWITCH_SECONDS = 0.0002
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # By default, the collector would run many times within each search.
 _ROOMS = ("workspace", "language", "embeddings", "indexer", "retrieval", "upkeep", "adapters", "api", "hosts", "cli")
 
 Handlers = Mapping[str, Callable[[dict[str, Any]], dict[str, Any]]]
@@ -76,6 +78,7 @@ class Server:
     def serve(self) -> None:
         """Answer until it is idle, outdated or told to stop, or its socket is gone. Then finish what is under way."""
         sys.setswitchinterval(_SWITCH_SECONDS)
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         threading.Thread(target=self._handlers, daemon=True).start()
         threading.Thread(target=self._show_life, daemon=True).start()
         while not (activity.leaving.is_set() or activity.is_idle() or _stamp(self._paths.socket) != self._socket_stamp):

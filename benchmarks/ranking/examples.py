@@ -24,9 +24,8 @@ from agent_memsearch.retrieval.questions import following_on, read_question, sub
 from agent_memsearch.retrieval.ranking import RERANKED, Ranking
 from agent_memsearch.retrieval.relevance import gate_signals, message_signals
 from agent_memsearch.retrieval.search import BRIEFING_POOL
-from agent_memsearch.retrieval.signals import signals_of
+from agent_memsearch.retrieval.signals import Frame, signals_of
 
-KEYWORDS_ONLY = "keywords"
 _POOL = 100
 _HEADER = 45  # characters that a passage of a block costs beside its text
 
@@ -112,7 +111,7 @@ def _example(name: str, tiny: bool, daily: bool, question: dict[str, Any], candi
         tiny,
         question,
         not any(map(has_cjk, texts)),
-        {name: values.astype(np.float32) for name, values in signals_of(candidates).items()},
+        {name: values.astype(np.float32) for name, values in signals_of(Frame(candidates)).items()},
         evidence.any(axis=0, keepdims=True) if question["need"] == "any" else evidence,
         among(question.get("stale", [])).any(axis=0),
         np.array([len(chunk.text) for chunk in chunks]),
@@ -138,7 +137,7 @@ def _questions(labelled: LabelledSet) -> list[dict[str, Any]]:
 
 
 def examples_of(folder: Path, model: str, work: Path, *, deep: bool = False, fresh: bool = False) -> list[Example]:
-    """The examples of one set with one model, or with `KEYWORDS_ONLY`. They are kept in `work`, as is the index."""
+    """The examples of one set with one model. They are kept in `work`, as is the index."""
     place = work / Path(model).name / folder.name
     kept = place / ("deep.pickle" if deep else "examples.pickle")
     if kept.exists() and not fresh:
@@ -146,12 +145,11 @@ def examples_of(folder: Path, model: str, work: Path, *, deep: bool = False, fre
     labelled = read_set(folder)
     if not place.exists():
         copy_workspace(labelled.workspace, place / "workspace")
-    memory = Memory(place / "workspace", env={} if model == KEYWORDS_ONLY else {"MEMSEARCH_MODEL": model})
+    memory = Memory(place / "workspace", env={"MEMSEARCH_MODEL": model})
     indexes = Indexes(memory.workspace, {})
     indexes.sync(BOTH)
-    encoder = None if model == KEYWORDS_ONLY else indexes.encoder
-    if encoder:
-        indexes.embed(BOTH)
+    indexes.embed(BOTH)
+    encoder = indexes.encoder
     today = date.fromisoformat(labelled.today)
     examples, daily = [], bool(labelled.messages)
     with indexes.corpus(BOTH) as corpus:

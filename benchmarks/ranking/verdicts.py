@@ -10,7 +10,7 @@ from agent_memsearch.retrieval.network import Network
 from .examples import Example
 from .training import Weights
 
-SILENT, SILENT_BY_KEYWORDS = 0.8, 0.6
+SILENT = 0.8
 """The share of everyday messages that need no memory for which the gate is set to stay shut."""
 _QUIZ_WEIGHT = 0.3
 
@@ -41,7 +41,7 @@ def fit_gate(own: list[Example], second: list[Example], ranker: Network) -> Weig
     answerable, daily, tiny = np.array([(e.answerable, e.daily, e.tiny) for e in examples]).T
     # In a workspace of a few lines, a block that doesn't help is all that its new owner sees.
     weights, logits = _logistic(signals, answerable, np.where(daily | (tiny & ~answerable), 1, _QUIZ_WEIGHT))
-    cut = np.quantile(logits[daily & ~answerable], SILENT if "meaning.z" in signals[0] else SILENT_BY_KEYWORDS)
+    cut = np.quantile(logits[daily & ~answerable], SILENT)
     return weights | {"bias": [round(weights["bias"][0] - float(cut), 3)]}
 
 

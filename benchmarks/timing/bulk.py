@@ -38,7 +38,13 @@ def real_vectors(root: Path) -> dict[str, Vectors]:
     """By text, those of a workspace that has been indexed."""
     with _indexes(root).corpus(BOTH) as corpus:
         rows = corpus.rows()
-        return dict(zip((plain(row.text) for row in rows), corpus.matrix([row.key for row in rows]), strict=True))
+        return dict(
+            zip(
+                (plain(row.text) for row in rows),
+                map(corpus.vectors(row.key for row in rows).get, (row.key for row in rows)),
+                strict=True,
+            )
+        )
 
 
 def _features(entries: list[tuple[str, Entry]], parts: dict[str, Vectors]) -> Vectors:

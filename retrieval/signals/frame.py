@@ -1,14 +1,13 @@
 """The candidates as arrays, which every group of signals reads."""
 
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from ...embeddings.encoder import Vectors
 from ...indexer.store import PLACE_BITS, Ids
+from ...language.traits import Trait
 from ..candidates import Candidates
 from ..keywords import Floats
-from .traits import Manner, Traits, manner_of, traits_of
 
 Signals = dict[str, Floats]
 
@@ -29,34 +28,36 @@ def numbered(values: list[object]) -> Ids:
     return np.array([numbers.setdefault(value, len(numbers)) for value in values])
 
 
+class Neighbours(NamedTuple):
+    """For each candidate: its neighbour's place in `Candidates.around`, and 1 if that is in its own section, else 0."""
+
+    places: Ids
+    present: Floats
+
+
 class Frame:
+    """`files` and `sections` number each candidate's file and section. `indexed_files` goes by the first."""
+
     def __init__(self, candidates: Candidates) -> None:
         self.candidates = candidates
         self.rows = candidates.rows
         self.places = candidates.places
-        around = candidates.around
-        self._around_ids = np.array([row.id for row in around], np.int64)
+        self._around_ids = np.array([row.id for row in candidates.around], np.int64)
+        self._around_sections = numbered([(row.id >> PLACE_BITS, row.heading) for row in candidates.around])
         self.ids = self._around_ids[self.places]
-        manners, traits = [manner_of(row.text) for row in around], [traits_of(row.text) for row in self.rows]
-        self.around_traits = dict(zip(Manner._fields, np.array(manners, float).T, strict=True))
-        self.traits = dict(zip(Traits._fields, np.array(traits, float).T, strict=True))
-        self.around_sections = numbered([(row.id >> PLACE_BITS, row.heading) for row in around])
-        self.sections = self.around_sections[self.places]
-        self.files = np.unique(self.ids >> PLACE_BITS, return_inverse=True)[1]
+        self.sections = self._around_sections[self.places]
+        file_ids, self.files = np.unique(self.ids >> PLACE_BITS, return_inverse=True)
+        self.indexed_files = [candidates.corpus.file(file_id << PLACE_BITS) for file_id in file_ids.tolist()]
         self.days = np.array([row.day for row in self.rows])
-        self.sides = {"before": self._beside(-1), "after": self._beside(1)}
+        traits = np.array([row.traits for row in self.rows])
+        self.traits = {trait: (traits & trait > 0).astype(float) for trait in Trait}
+        self.lengths = np.log1p([row.length for row in self.rows]) - 4.5
+        self.before, self.after = self._beside(-1), self._beside(1)
 
-    def _beside(self, step: int) -> tuple[Ids, Floats]:
-        """Where each candidate's neighbour is in `around`, and 1 if it has one in its own section."""
+    def _beside(self, step: int) -> Neighbours:
         places = np.clip(self.places + step, 0, len(self._around_ids) - 1)
-        beside = (self._around_ids[places] == self.ids + step) & (self.around_sections[places] == self.sections)
-        return places, beside.astype(float)
+        present = (self._around_ids[places] == self.ids + step) & (self._around_sections[places] == self.sections)
+        return Neighbours(places, present.astype(float))
 
-    @cached_property
-    def centred(self) -> Vectors:
-        meaning = self.candidates.meaning
-        assert meaning is not None
-        return meaning.scale.centred(meaning.vectors[self.places])
-
-    def flag(self, value: float) -> Floats:
+    def same_for_all(self, value: float) -> Floats:
         return np.full(len(self.ids), float(value))

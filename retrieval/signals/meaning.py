@@ -2,44 +2,39 @@
 
 import numpy as np
 
-from ..kinds import kinds_of
+from ...language.traits import Trait, is_chinese
+from ..candidates import STANDING_ORDERS
+from ..kinds import LineKind
 from .frame import Frame, Signals, rank
-from .traits import traits_of
 
 
 def meaning_signals(frame: Frame) -> Signals:
-    meaning = frame.candidates.meaning
-    if meaning is None:
-        return {}
-    scale, query = meaning.scale, meaning.query
-    moved = meaning.vectors - scale.mean
-    raw, white = (moved @ scale.standard(direction) for direction in (query, scale.whitened(query)))
-    own, own_white = raw[frame.places], white[frame.places]
-    foreign = np.abs(frame.traits["chinese"] - traits_of(frame.candidates.question.text).chinese) > 0.5
+    meaning, vectors = frame.candidates.asked.meaning, frame.candidates.vectors
+    assert meaning is not None and vectors is not None
+    scale, query, classifier = meaning.scale, meaning.query, meaning.classifier
+    kinds = classifier.direction(STANDING_ORDERS), classifier.direction((LineKind.PASSING, LineKind.NOISE))
+    directions = np.stack([scale.standard(each) for each in (query, meaning.whitened, *kinds)], axis=1)
+    plain, white, *of_kinds = ((vectors - scale.mean) @ directions).T
+    own, own_white = plain[frame.places], white[frame.places]
+    rule, passing = ((z[frame.places] - z[frame.places].mean()) / 2 for z in of_kinds)
+    foreign = frame.traits[Trait.CHINESE] != is_chinese(frame.candidates.question.text)
     best_of_its_language = np.where(foreign, own[foreign].max(initial=0), own[~foreign].max(initial=0))
-    signals = {
+    asks_task = frame.same_for_all(meaning.kinds.of_any((LineKind.REQUEST, LineKind.TASK)))
+    before, after = frame.before, frame.after
+    return {
         "meaning.z": own / 3,
-        "meaning.gap": (own - own.max()) / 2,
-        "meaning.rank": rank(own),
-        "meaning.cosine": frame.centred @ scale.centred(query) * 3,
+        "meaning.cosine": scale.centred(vectors[frame.places]) @ scale.centred(query) * 3,
         "meaning.gap_in_language": (own - best_of_its_language) / 2,
         "meaning.foreign": foreign.astype(float),
         "whitened.z": own_white / 4,
         "whitened.gap": (own_white - own_white.max()) / 3,
         "whitened.rank": rank(own_white),
-        "question.best_z": frame.flag(own_white.max() / 4),
+        "neighbours.z_after": plain[after.places] * after.present / 3,
+        "neighbours.whitened_after": white[after.places] * after.present / 4,
+        "neighbours.whitened_before": white[before.places] * before.present / 4,
+        "neighbours.best_before": np.exp(np.minimum(white[before.places] - own_white.max(), 0) / 2) * before.present,
+        "kind.rule": rule,
+        "kind.passing": passing,
+        "kind.asks_task": asks_task,
+        "kind.rule_for_task": rule * asks_task * 2,
     }
-    for side, (places, present) in frame.sides.items():
-        signals[f"neighbours.z_{side}"] = raw[places] * present / 3
-        signals[f"neighbours.whitened_{side}"] = white[places] * present / 4
-        signals[f"neighbours.best_{side}"] = np.exp(np.minimum(white[places] - own_white.max(), 0) / 2) * present
-    sizes = np.bincount(frame.around_sections)
-    mean_white = np.bincount(frame.around_sections, white) / (sizes + 1)
-    signals["section.z"] = mean_white[frame.sections] / 3
-    signals["section.rank"] = rank(mean_white)[frame.sections]
-    lines = kinds_of(meaning.vectors[frame.places], meaning.encoder, "lines")
-    asked = kinds_of(query, meaning.encoder, "messages")
-    signals |= {f"kind.{kind}": values - values.mean() for kind, values in lines.items()}
-    signals |= {f"kind.asks_{kind}": frame.flag(float(asked[kind])) for kind in ("task", "status", "list")}
-    signals["kind.rule_for_task"] = signals["kind.rule"] * signals["kind.asks_task"] * 2
-    return signals

@@ -16,7 +16,7 @@ from agent_memsearch.workspace.settings import Settings
 from support import write
 
 FILES = {"config.json": "{}", "tokenizer.json": "{}", "model.safetensors": "weights"}
-DEFAULTS = [Settings().model, Settings().reranker, Settings().entailment_model]
+DEFAULTS = [Settings().model, Settings().reranker]
 LATEST = "f" * 40
 
 

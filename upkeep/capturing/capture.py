@@ -22,7 +22,7 @@ from ..judging.known import Finding, Outcome
 from ..judging.lines import Line
 from ..judging.readers import Readers
 from .checkpoint import Checkpoint
-from .dialogue import IsForgotten, messages_of
+from .dialogue import IsForgotten, Message, messages_of
 from .remarks import Remark, remarks_of, without_echoes
 from .results import Captured, Item
 from .retractions import retractions
@@ -34,17 +34,23 @@ ITEMS = ("Today's Items",)
 
 
 @dataclass(frozen=True)
-class _Line:
+class _Item:
     remark: Remark
     change: Add
     record: Record
 
 
-def item_line(remark: Remark, path: str, time: datetime, audience: Audience) -> Add:
-    return Add(path, f"{time:%H:%M} {remark.text}", ITEMS, origin=remark.origin, audience=audience)
+@dataclass(frozen=True)
+class CapturePlan:
+    """`changes` add `items` to the days' notes. `noted` is the remarks that the notes will then hold, by note."""
+
+    changes: list[Add]
+    skipped: list[Skipped]
+    items: list[Item]
+    noted: list[tuple[str, Remark]]
 
 
-def _lines(workspace: Workspace, remarks: Sequence[Remark], now: datetime) -> Iterator[_Line]:
+def _lines(workspace: Workspace, remarks: Sequence[Remark], now: datetime) -> Iterator[_Item]:
     note_for = cache(lambda day, audience, group: day_note(workspace.seen_by(group), day, audience))
     for remark in remarks:
         turn = remark.turn
@@ -52,12 +58,13 @@ def _lines(workspace: Workspace, remarks: Sequence[Remark], now: datetime) -> It
         audience = workspace.seen_by(turn.group).audience_of(Session.GROUP if turn.chat is Chat.GROUP else Session.MAIN)
         sure = audience and turn.chat in (None, Chat.DIRECT, Chat.GROUP) and not is_marked(turn.text)
         path = note_for(time.date(), audience, turn.group) if sure else private_note(workspace, time.date())
-        yield _Line(
-            remark, item_line(remark, path, time, audience or Audience.PRIVATE), remark.record(now, workspace.zone)
+        add = Add(
+            path, f"{time:%H:%M} {remark.text}", ITEMS, origin=remark.origin, audience=audience or Audience.PRIVATE
         )
+        yield _Item(remark, add, remark.record(now, workspace.zone))
 
 
-def _repeats(lines: Sequence[_Line], readers: Readers) -> Iterator[tuple[_Line, Finding]]:
+def _repeats(lines: Sequence[_Item], readers: Readers) -> Iterator[tuple[_Item, Finding]]:
     """The lines that their readers know already. All are bound for notes of one audience.
 
     A person's line counts only if it is the same text, since the judge can be wrong about a rewording.
@@ -84,35 +91,46 @@ def forgotten_in(workspace: Workspace, *, guests_only: bool = False) -> IsForgot
     return lambda turn, text: is_forgotten(text, lists(guests_only or turn.chat is Chat.GROUP, turn.group))
 
 
-def _write(writer: Writer, readers: Readers, turns: Sequence[Turn], is_new: Callable[[Turn], bool]) -> Captured:
+def remarks_to_keep(writer: Writer, readers: Readers, messages: Sequence[Message]) -> list[Remark]:
+    remarks = remarks_of(messages, readers.indexes.encoder)
+    remarks = without_echoes(remarks, readers.judge, writer.now, writer.workspace.zone)
+    return [remark for remark in remarks if remark.category]
+
+
+def plan_capture(writer: Writer, readers: Readers | None, remarks: Sequence[Remark]) -> CapturePlan:
+    """Each remark for the note of its day and audience, unless its readers know it. With no `readers`, every one."""
     workspace = writer.workspace
-    messages = messages_of(turns, workspace.settings, forgotten_in(workspace))
-    remarks = remarks_of([message for message in messages if is_new(message.turn)], readers.indexes.encoder)
-    remarks = without_echoes(remarks, readers.judge, writer.now, workspace.zone)
-    remarks = [remark for remark in remarks if remark.category in workspace.settings.categories]
-    by_audience: dict[tuple[bool, str | None], list[_Line]] = {}
     lines = list(_lines(workspace, remarks, writer.now))
+    by_audience: dict[tuple[bool, str | None], list[_Item]] = {}
     for line in lines:
         note = workspace.note(line.change.path)
         by_audience.setdefault((note.shared, note.group) if note else (False, None), []).append(line)
     repeats = {
         id(line): found
         for (_, group), alike in by_audience.items()
-        for line, found in _repeats(alike, readers.seen_by(group))
+        for line, found in (_repeats(alike, readers.seen_by(group)) if readers else ())
     }
-    new = [line for line in lines if id(line) not in repeats]
-    skipped = [
-        Skipped(redact(line.remark.text), "already known", repeats[id(line)].sources)
-        for line in lines
-        if id(line) in repeats
-    ]
-    report = writer.apply([*retractions(writer, messages), *(line.change for line in new)], skipped)
-    items = [
-        Item(line.remark.turn.index, line.remark.category, redact(line.remark.text), line.change.path)
-        for line in new
-        if line.remark.category
-    ]
-    return Captured(**vars(report), items=tuple(items))
+    plan = CapturePlan([], [], [], [])
+    for line in lines:
+        remark, found = line.remark, repeats.get(id(line))
+        if found is None and remark.category:
+            plan.changes.append(line.change)
+            plan.items.append(Item(remark.turn.index, remark.category, redact(remark.text), line.change.path))
+            plan.noted.append((line.change.path, remark))
+        elif found:
+            plan.skipped.append(Skipped(redact(remark.text), "already known", found.sources))
+            if found.outcome is Outcome.KNOWN and found.line:
+                plan.noted.append((found.line.path, remark))
+    return plan
+
+
+def _write(writer: Writer, readers: Readers, turns: Sequence[Turn], is_new: Callable[[Turn], bool]) -> Captured:
+    settings = writer.workspace.settings
+    messages = messages_of(turns, settings, forgotten_in(writer.workspace))
+    remarks = remarks_to_keep(writer, readers, [message for message in messages if is_new(message.turn)])
+    plan = plan_capture(writer, readers, [remark for remark in remarks if remark.category in settings.categories])
+    report = writer.apply([*retractions(writer, messages), *plan.changes], plan.skipped)
+    return Captured(**vars(report), items=tuple(plan.items))
 
 
 def _introduce(workspace: Workspace) -> None:

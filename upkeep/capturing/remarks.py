@@ -3,26 +3,28 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
-from math import log1p
-from pathlib import Path
-
-import numpy as np
 
 from ...embeddings.encoder import Encoder
-from ...language.lexicon import patterns_under
 from ...language.pastes import is_rule
 from ...language.records import Record, Standing, voice_of
-from ...language.words import word_count
+from ...retrieval.kinds import KindChances, LineKind, read_kinds
 from ...workspace.plans import Origin
-from ..classifying.classifier import fit_classifier
 from ..judging.judge import Judge
 from ..judging.known import Known, Outcome
 from .dialogue import Message
 from .results import Category
 from .turns import Turn
 
-EXAMPLES = Path(__file__).parents[1] / "data" / "messages.txt"
-NOISE = "noise"
+CATEGORY_OF = {
+    **dict.fromkeys((LineKind.DECISION, LineKind.CHANGE), Category.DECISION),
+    **dict.fromkeys((LineKind.PREFERENCE, LineKind.PERSONAL, LineKind.RULE), Category.PREFERENCE),
+    **dict.fromkeys((LineKind.BEHAVIOUR, LineKind.IDENTITY), Category.PREFERENCE),
+    **dict.fromkeys((LineKind.LESSON, LineKind.FACT), Category.CONCLUSION),
+    LineKind.TASK: Category.TASK,
+    LineKind.PROGRESS: Category.PROGRESS,
+    LineKind.ISSUE: Category.ISSUE,
+}
+"""The kinds of sentence that are worth keeping, each with the name by which users know it."""
 # A sentence from a longer text must be surer: there are many, and most only explain another.
 _SHORT_MESSAGE = 3
 CONFIDENCE = 0.55
@@ -52,10 +54,8 @@ class Remark:
         return setting.read(self.text)
 
 
-def cues(text: str) -> list[float]:
-    """The turns of phrase that hint at what kind of message this is. The classifier learns how far to trust each."""
-    hints = (float(hint.search(text) is not None) for hint in patterns_under("message"))
-    return [*hints, log1p(min(word_count(text), 12))]
+def category_of(chances: KindChances) -> Category:
+    return max(Category, key=lambda category: chances.of_any([k for k, its in CATEGORY_OF.items() if its is category]))
 
 
 def _attributed(message: Message, sentence: str) -> str:
@@ -64,34 +64,26 @@ def _attributed(message: Message, sentence: str) -> str:
     return f"{name}: {sentence}" if name and message.origin is Origin.OTHER else sentence
 
 
-def _judged(message: Message, odds: np.ndarray, labels: Sequence[str]) -> Iterator[Remark]:
+def _judged(message: Message, encoder: Encoder) -> Iterator[Remark]:
     if answer := message.answer:
         text = _attributed(message, answer.text)
         yield Remark(message.turn, message.origin, text, Category.DECISION, 1.0, passing=not answer.lasts)
     from_agent = message.turn.from_agent
-    confidences = 1 - odds[:, labels.index(NOISE)]
+    kinds = read_kinds(message.sentences, encoder, in_chat=True)
+    confidences = [chances.of_any(CATEGORY_OF) for chances in kinds]
     needed = CONFIDENCE if len(message.sentences) <= _SHORT_MESSAGE else _CONFIDENCE_IN_LONG_TEXT[from_agent]
-    surest = np.argsort(-confidences, kind="stable")[: _MOST_FROM_A_REPLY if from_agent else None]
-    for place, sentence in enumerate(message.sentences):
-        likeliest = max(Category, key=lambda category: odds[place, labels.index(category)])
-        kept = confidences[place] >= needed and place in surest and not sentence.endswith((":", "："))
+    if from_agent and len(confidences) > _MOST_FROM_A_REPLY:
+        needed = max(needed, sorted(confidences)[-_MOST_FROM_A_REPLY])
+    for sentence, chances, confidence in zip(message.sentences, kinds, confidences, strict=True):
         # Only a person's words make a rule. The agent may have read its own in a tool's result.
-        if from_agent and is_rule(sentence):
-            continue
-        text = _attributed(message, sentence)
-        yield Remark(message.turn, message.origin, text, likeliest if kept else None, float(confidences[place]))
+        if not (from_agent and is_rule(sentence)):
+            category = category_of(chances) if confidence >= needed and not sentence.endswith((":", "：")) else None
+            yield Remark(message.turn, message.origin, _attributed(message, sentence), category, confidence)
 
 
 def remarks_of(messages: Sequence[Message], encoder: Encoder) -> list[Remark]:
     """Every sentence of the messages, in order."""
-    if not messages:
-        return []
-    classifier = fit_classifier(encoder, EXAMPLES, cues)
-    return [
-        remark
-        for message in messages
-        for remark in _judged(message, classifier.probabilities(message.sentences), classifier.labels)
-    ]
+    return [remark for message in messages for remark in _judged(message, encoder)]
 
 
 def without_echoes(remarks: Sequence[Remark], judge: Judge, now: datetime, zone: tzinfo) -> list[Remark]:

@@ -18,18 +18,10 @@ from .statements import Statement
 _MOST_OF_FILES = 6000
 """The characters of MEMORY.md and the profile that a brief shows. What they leave out is still checked for."""
 _LEAST_OF_NOTES = 200
-_TASKS = {
-    Job.CONSOLIDATE: (
-        "Pick from the notes what will still matter in a month: the owner's rules and preferences, decisions with "
-        "their reasons, lessons, recurring patterns, and lasting facts about people and the set-up."
-    ),
-    Job.COMPRESS: (
-        "These notes are about to be archived. Pick from them the user's preferences, key decisions, personal facts, "
-        "and what was settled about the agent itself."
-    ),
-}
 _INSTRUCTIONS = """\
-You keep an assistant's long-term memory, which it reads in every session. {task}
+You keep an assistant's long-term memory, which it reads in every session. Pick from the notes what will still \
+matter in a month: the owner's rules and preferences, decisions with their reasons, lessons, recurring patterns, and \
+lasting facts about people, the set-up and the agent itself.
 Leave out tasks, progress, test results, open options, news and research, and what the files say already. Only the \
 owner's words, quoted or reported, make a rule. Never copy a secret. Junk costs more than a miss.{domain}
 
@@ -61,17 +53,16 @@ class Brief:
     targets: tuple[str, ...]
 
 
-def _instructions(material: Material, targets: list[str], domain: str) -> str:
+def _instructions(material: Material, targets: list[str]) -> str:
     purposes = {
         material.memory: "decisions, lessons, rules and other lasting facts",
         material.user: "the user's own preferences and personal facts",
         material.soul: "how the agent should behave, in its owner's words only",
         material.identity: "who the agent is, in its owner's words only",
     }
-    quoted = json.dumps(domain, ensure_ascii=False)
+    quoted = json.dumps(material.domain, ensure_ascii=False)
     return _INSTRUCTIONS.format(
-        task=_TASKS[material.job],
-        domain=f"\nKeep more of what bears on the agent's domain: {quoted}" if domain else "",
+        domain=f"\nKeep more of what bears on the agent's domain: {quoted}" if material.domain else "",
         targets="\n".join(f"- {path}: {purposes[path]}" for path in targets),
         share=material.workspace.settings.max_removed_share,
     )
@@ -176,9 +167,7 @@ def asked_section(job: Job, shared: bool) -> str:
     return f"asked:{job}:{'shared' if shared else 'all'}"
 
 
-def briefs(
-    material: Material, *, shared: bool, domain: str, budget: float = inf, taken: Collection[Source] = ()
-) -> list[Brief]:
+def briefs(material: Material, *, shared: bool, budget: float = inf, taken: Collection[Source] = ()) -> list[Brief]:
     """The work in parts of about `budget` characters at most, instructions included; none if there is no work.
 
     With `shared`, the briefs are for the shared files, and no private text is in them or has shaped them.
@@ -190,7 +179,7 @@ def briefs(
     days = {s: count for s, count in _once_each(readable).items() if _is_new(material, s, sections)}
     days = {s: count for s, count in days.items() if s.private or not any(source in taken for source in s.sources)}
     lines = [line for path in targets for line in material.lines(path, shared_only=shared)]
-    instructions = _instructions(material, targets, domain)
+    instructions = _instructions(material, targets)
     room = max(budget - len(instructions) - 100, _LEAST_OF_NOTES)
     for_files = min(_MOST_OF_FILES, room / 3)
     found = []

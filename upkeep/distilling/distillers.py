@@ -7,7 +7,6 @@ from ...embeddings.encoder import Encoder
 from ...workspace.errors import InputError, ServiceError
 from ...workspace.plans import Source
 from .briefs import Brief, asked_section, briefs
-from .domains import domain_of
 from .extraction import extract
 from .material import Material
 from .plan_checks import Checked, PlanChecker
@@ -68,7 +67,7 @@ class AgentPlan:
     name: str = "the agent's plan"
 
     def prepare(self, material: Material) -> None:
-        self.distil(material)  # The models load, and remember what they are asked.
+        self.distil(material)  # So that the model is loaded before the lock is taken.
 
     def distil(self, material: Material) -> Checked:
         checker = PlanChecker(material, self.encoder)
@@ -78,7 +77,7 @@ class AgentPlan:
             raise InputError(f"the plan is refused: {error}; nothing was changed, so mend it by --brief") from None
         if checker.checked.faults and not self.partial:
             raise InputError(
-                f"the plan is refused: {_listed([*checker.checked.notices, *checker.checked.faults])}; "
+                f"the plan is refused: {_listed(checker.checked.faults)}; "
                 "nothing was changed, so mend it by --brief, or pass --partial to write the rest"
             )
         return checker.checked
@@ -97,15 +96,15 @@ class Asking:
     _replies: list[tuple[Brief, bool, Plan]] = field(default_factory=list)
 
     def prepare(self, material: Material) -> None:
-        budget, domain = material.workspace.settings.llm_max_chars, domain_of(material)
+        budget = material.workspace.settings.llm_max_chars
         for shared in (True, False):
             taken = {source for _, _, plan in self._replies for source in _cited(plan)}
-            for brief in briefs(material, shared=shared, domain=domain, budget=budget, taken=taken):
+            for brief in briefs(material, shared=shared, budget=budget, taken=taken):
                 try:
                     self._replies.append((brief, shared, plan_in(self.model.reply(brief.instructions, brief.data))))
                 except InputError as error:
                     raise _unusable(error) from None
-        self.distil(material)  # The models load, and remember what they are asked.
+        self.distil(material)  # So that the model is loaded before the lock is taken.
 
     def distil(self, material: Material) -> Checked:
         checker = PlanChecker(material, self.encoder)

@@ -11,11 +11,10 @@ from ...language.lexicon import pattern
 from ...language.records import Act
 from ...language.sentences import leans_back
 from ...language.words import has_cjk, word_count
-from ..classifying.kinds import Kind
-from ..classifying.linear import chance
-from ..classifying.sections import OF_KIND, section_titles
+from ...retrieval.kinds import LineKind
+from ...workspace.plans import Origin
 from ..judging.lines import entries_of
-from .domains import domain_of, nearness
+from ..sections import OF_KIND, PATTERNS, Section, section_titles
 from .material import Candidate, Job, Material
 from .statements import Statement
 from .worth import LASTING, Appraisal, appraise, shift_of
@@ -26,12 +25,8 @@ NEAR = 0.4
 """The chance from which it is offered to the owner."""
 _CLEARLY = 0.6  # The chance from which a statement is taken to be of some kinds.
 _OUTRIGHT = 0.9
-_KEPT_BY_COMPRESS = LASTING - {Kind.LESSON, Kind.PATTERN} | {Kind.PERSONAL, Kind.IDENTITY}
-_OF_THE_TRADE = frozenset({Kind.LESSON, Kind.PATTERN, Kind.FACT})
-_OF_THE_AGENT = frozenset({Kind.BEHAVIOUR, Kind.IDENTITY})
-_INFORMATIVE = frozenset(Kind) - {Kind.PASSING, Kind.NOISE}
-_IN_DOMAIN = 1.5
-_DOMAIN_BONUS = 1.0  # in log-odds
+_OF_THE_AGENT = frozenset({LineKind.BEHAVIOUR, LineKind.IDENTITY})
+_INFORMATIVE = LASTING | {LineKind.FACT}
 _RECURRING_DAYS = 3
 _FEWEST_WORDS = 5
 
@@ -51,14 +46,14 @@ def _is_reasoned_decision(statement: Statement) -> bool:
     return statement.record.act is Act.DECISION and pattern("line.reason").search(statement.text) is not None
 
 
-def _filed_as(statement: Statement, kind: Kind) -> Kind:
+def _filed_as(statement: Statement, kind: LineKind) -> LineKind:
     """The note's own word for a line counts before ours, and someone else's preference is a fact."""
     for title in (statement.label, statement.heading):
         if pattern("line.lesson").search(title):
-            return Kind.LESSON
+            return LineKind.LESSON
         if pattern("section.decisions").search(title):
-            return Kind.DECISION
-    return Kind.FACT if kind in (Kind.PREFERENCE, Kind.PERSONAL) else kind
+            return LineKind.DECISION
+    return LineKind.FACT if kind in (LineKind.PREFERENCE, LineKind.PERSONAL) else kind
 
 
 class _Picker:
@@ -69,49 +64,43 @@ class _Picker:
             for path in (material.memory, material.user)
         }
 
-    def candidate(self, statement: Statement, kind: Kind) -> Candidate:
-        path = self._target(statement, kind)
-        kind = kind if path != self.material.memory else _filed_as(statement, kind)
-        heading, in_memory = (
-            OF_KIND[kind].among(self.titles.get(file, []))[0] for file in (path, self.material.memory)
-        )
+    def _candidate(self, statement: Statement, path: str, section: Section) -> Candidate:
+        heading, in_memory = (section.among(self.titles.get(file, []))[0] for file in (path, self.material.memory))
         return Candidate(path, statement.entry, (statement,), statement.private, heading, memory_heading=in_memory)
 
-    def _target(self, statement: Statement, kind: Kind) -> str:
+    def _target(self, statement: Statement, kind: LineKind) -> str:
         material = self.material
-        if kind in (Kind.PREFERENCE, Kind.PERSONAL) and material.voices.is_about_owner(statement):
+        if kind in (LineKind.PREFERENCE, LineKind.PERSONAL) and material.voices.is_about_owner(statement):
             return material.user
-        if material.job is Job.COMPRESS and kind in _OF_THE_AGENT:
-            return material.soul if kind is Kind.BEHAVIOUR else material.identity
-        return material.memory
+        of_the_agent = material.soul if kind is LineKind.BEHAVIOUR else material.identity
+        return of_the_agent if kind in _OF_THE_AGENT and of_the_agent in material.targets else material.memory
 
-    def kinds(self, near: float) -> frozenset[Kind]:
-        """What the job keeps of a statement that is this near to the agent's domain."""
-        if self.material.job is Job.CONSOLIDATE:
-            return LASTING
-        return _KEPT_BY_COMPRESS | _OF_THE_TRADE if near >= _IN_DOMAIN else _KEPT_BY_COMPRESS
+    def _worth(self, appraisal: Appraisal, lasts: float) -> float:
+        statement, worth = appraisal.statement, appraisal.worth
+        is_reasoned = worth >= NEAR / 2 and lasts >= _OUTRIGHT and _is_reasoned_decision(statement)
+        # The chat is about to leave the prompt, and MEMORY.md is all that the agent is sure to see again.
+        is_owners = self.material.job is Job.FLUSH and statement.origin is not Origin.AGENT
+        return (
+            max(worth, SURE) if is_reasoned or (is_owners and appraisal.kinds.of_any(_INFORMATIVE) >= SURE) else worth
+        )
 
-    def pick(self, appraisal: Appraisal, worth: float) -> Iterator[Candidate]:
-        statement, reading, shift = appraisal.statement, appraisal.reading, shift_of(appraisal.statement)
-        nightly = self.material.job is Job.CONSOLIDATE
-        kind, of_its_kinds = reading.among(appraisal.kinds, shift)
-        if of_its_kinds < _CLEARLY:
-            kind, worth = Kind.FACT, worth * nightly
-        elif worth >= NEAR / 2 and of_its_kinds >= _OUTRIGHT and _is_reasoned_decision(statement):
-            worth = max(worth, SURE)
-        if _is_unsettled(statement):
-            return
+    def pick(self, appraisal: Appraisal) -> Iterator[Candidate]:
+        statement, kinds, shift = appraisal.statement, appraisal.kinds, shift_of(appraisal.statement)
+        lasts = kinds.of_any(LASTING, shift)
+        kind, worth = kinds.likeliest(LASTING) if lasts >= _CLEARLY else LineKind.FACT, self._worth(appraisal, lasts)
         # An order to the agent from a page or a third person is kept nowhere but in its note.
-        if kind in _OF_THE_AGENT and self.material.voices.is_hearsay(statement):
+        if _is_unsettled(statement) or (kind in _OF_THE_AGENT and self.material.voices.is_hearsay(statement)):
             return
-        candidate = self.candidate(statement, kind)
+        path = self._target(statement, kind)
+        section = OF_KIND[_filed_as(statement, kind) if path == self.material.memory else kind]
+        candidate = self._candidate(statement, path, section)
         # What concerns the agent itself waits for the owner in any case, unless they have said otherwise.
-        if worth >= (NEAR if candidate.path in self.material.character_files else SURE) and _stands_alone(statement):
+        if worth >= (NEAR if path in self.material.character_files else SURE) and _stands_alone(statement):
             yield candidate
             return
         if worth >= NEAR and _stands_alone(statement):
             yield replace(candidate, doubt="it may not last", chance=worth)
-        if (reading.among(_INFORMATIVE, shift)[1] if nightly else of_its_kinds) >= _CLEARLY:
+        if kinds.of_any(_INFORMATIVE, shift) >= _CLEARLY:
             yield replace(candidate, only_update=True, news=statement.record.lasts or announces(statement.text))
 
     def recurring(self, statements: list[Statement]) -> Iterator[Candidate]:
@@ -125,7 +114,7 @@ class _Picker:
                 group.append(statement)
         for group in groups:
             if len({statement.date for statement in group}) >= _RECURRING_DAYS:
-                candidate = self.candidate(group[-1], Kind.PATTERN)
+                candidate = self._candidate(group[-1], self.material.memory, PATTERNS)
                 label = "反复出现：" if has_cjk(candidate.text) else "Recurring: "
                 # Private, so that it stays in MEMORY.md: private notes may have made up the number.
                 yield replace(candidate, text=label + candidate.text, statements=tuple(group[::-1]), private=True)
@@ -133,17 +122,13 @@ class _Picker:
 
 def extract(material: Material, encoder: Encoder) -> list[Candidate]:
     picker = _Picker(material)
-    domain = domain_of(material) if material.job is Job.COMPRESS else ""
     candidates: list[Candidate] = []
     passed_over: list[Statement] = []
     for private in (False, True):  # No batch mixes the two.
         statements = [statement for statement in material.statements if statement.private == private]
-        near = nearness(encoder, domain, [statement.text for statement in statements])
-        appraisals = appraise(statements, encoder, material.voices, list(map(picker.kinds, near)))
-        for appraisal, bonus in zip(appraisals, _DOMAIN_BONUS * (near >= _IN_DOMAIN), strict=True):
-            picked = list(picker.pick(appraisal, chance(appraisal.odds(encoder.name) + bonus)))
-            candidates += picked
+        for appraisal in appraise(statements, encoder):
+            candidates += (picked := list(picker.pick(appraisal)))
             passed_over += [appraisal.statement] * all(each.only_update or each.doubt for each in picked)
-    if material.job is Job.CONSOLIDATE:
-        candidates += picker.recurring(sorted(passed_over, key=lambda found: found.date))
-    return candidates
+    # Over many weeks, any routine trouble recurs.
+    this_week = [statement for statement in passed_over if statement.date >= material.recent]
+    return [*candidates, *picker.recurring(sorted(this_week, key=lambda found: found.date))]

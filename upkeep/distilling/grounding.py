@@ -1,7 +1,7 @@
 """What the words alone show of whether an entry is borne out by the lines that it cites."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, reduce
 from itertools import combinations
@@ -18,8 +18,8 @@ from ...language.words import count_cjk, fold
 from ...workspace.dates import MONTHS, find_dates
 from .statements import Statement
 
+_MOSTLY_THEIR_WORDS = 0.4
 _DIGITS = re.compile(r"\d+")
-_LONGEST_PREMISE = 700  # Bytes, about what the model reads.
 
 
 @cache
@@ -88,15 +88,6 @@ class Sources:
 
     def titled(self, text: str) -> str:
         return f"{' > '.join(self.titles)}: {text}" if self.titles else text
-
-    def premise(self, claim: str) -> str:
-        """All that they say or, where a model couldn't read that much, the sentences nearest to the claim."""
-        sentences = [sentence for line in (*self.lines, self.old) for sentence in split(line)]
-        kept, room = set(), _LONGEST_PREMISE
-        for sentence in sorted(sentences, key=lambda said: -len(content_terms(said) & content_terms(claim))):
-            if (room := room - len(sentence.encode(errors="replace"))) >= 0 or not kept:
-                kept.add(sentence)
-        return self.titled(reduce(join, (sentence for sentence in sentences if sentence in kept)))
 
     @cached_property
     def whole(self) -> str:
@@ -219,10 +210,6 @@ class Grounding:
         text, *lines = (re.sub(r", (?=not )", " ", bare(each)) for each in (self.text, *self.sources.lines))
         return all(contradicts(line, text) for line in lines)
 
-    def _has_opposite(self) -> bool:
-        sides = {(group, side) for term in self._dropped for group, side in term.sides.items()}
-        return any(g == group and s != side for t in self.new for group, side in t.sides.items() for g, s in sides)
-
     def _trades_places(self) -> bool:
         """Whether two names or two values fit the words around them better the other way round."""
         ours, theirs = _surroundings(self.text), _surroundings(self.sources.said)
@@ -233,31 +220,26 @@ class Grounding:
                 return True
         return False
 
-    def _overstates(self) -> tuple[bool, bool]:
-        """Whether a claim is sure of what its source is unsure of, and whether it is more sweeping than that."""
-        theirs = [claim for line in self.sources.lines for claim in split(line, Unit.CLAIM)]
-        unsure, sweeping = pattern("claim.unsure"), pattern("claim.sweeping")
-        settles = widens = False
-        for claim in split(self.text, Unit.CLAIM):
-            shared = {other: len(content_terms(other) & content_terms(claim)) for other in theirs}
-            used = [
-                other for other in theirs if self.translated or shared[other] >= max(2, len(content_terms(other)) / 4)
-            ]
-            said = " ".join([*(used or [max(theirs, key=shared.__getitem__)]), *self.sources.titles[-1:]])
-            settles |= bool(unsure.search(said)) and not unsure.search(self.text)
-            widens |= bool(sweeping.search(claim)) and not sweeping.search(said)
-        return settles, widens
+    def _is_surer(self) -> bool:
+        """Whether it is sure of something that the sources which it draws on are unsure of."""
+        unsure, own = pattern("unsure"), content_terms(self.text)
+        claims = (claim for line in self.sources.lines for claim in split(line, Unit.CLAIM))
+        shared = {claim: len(content_terms(claim) & own) for claim in claims}
+        used = [claim for claim in shared if self.translated or shared[claim] >= max(2, len(content_terms(claim)) / 4)]
+        said = " ".join([*(used or [max(shared, key=shared.__getitem__)]), *self.sources.titles[-1:]])
+        return bool(unsure.search(said)) and not unsure.search(self.text)
 
-    def signals(self) -> dict[str, float]:
-        """Signs that the entry is not faithful."""
-        settles, widens = self._overstates()
-        return {
-            "new Chinese name": not self.translated and any(t.role is Role.NAME and t.chinese for t in self.new),
-            "opposite": self._has_opposite(),
-            "trades places": self._trades_places(),
-            "settles": settles,
-            "widens": widens,
+    def doubts(self) -> Iterator[str]:
+        """The signs that the entry may not be faithful."""
+        signs = {
+            "it has a name that its sources lack": self.new_names,
+            "it has a number that its sources lack": self.new_values,
+            # In other words, "never late" may well be "always on time".
+            "it may turn a negation in its sources round": self.flips and self.new_share <= _MOSTLY_THEIR_WORDS,
+            "two of its names or numbers may have traded places": self._trades_places(),
+            "it is surer than its sources": self._is_surer(),
         }
+        return (sign for sign, shows in signs.items() if shows)
 
 
 def _surroundings(text: str) -> dict[tuple[str, Role], set[str]]:

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 from enum import StrEnum
 from functools import cached_property
 
+from ...language.lexicon import captured, pattern
 from ...language.records import Act, Record, Standing
 from ...workspace.errors import WorkspaceError
 from ...workspace.forgotten import Forgotten, fingerprint
@@ -13,9 +14,9 @@ from ...workspace.layers import Note
 from ...workspace.layout import Workspace
 from ...workspace.plans import Source
 from ...workspace.sessions import Session
-from ..classifying.sections import other_subjects
 from ..judging.forgetting import is_forgotten
 from ..judging.lines import Line, entries_of, lines_of
+from ..sections import other_subjects
 from .checkpoints import Ledger
 from .hearsay import Voices
 from .statements import Statement, statements_of
@@ -24,6 +25,7 @@ from .statements import Statement, statements_of
 class Job(StrEnum):
     CONSOLIDATE = "consolidate"
     COMPRESS = "compress"
+    FLUSH = "flush"
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,8 @@ class Material:
         self.workspace = workspace
         self.job = job
         self.today = today
+        self.recent = today - timedelta(workspace.settings.recent_days)
+        """The first day whose note is still this week's."""
         self.again = again
         self.memory = workspace.long_term_path()
         self.user, self.soul, self.identity = map(workspace.root_file, ("USER.md", "SOUL.md", "IDENTITY.md"))
@@ -149,6 +153,12 @@ class Material:
             note, entries = self.workspace.note(path), entries_of(self.workspace, path, for_its_readers=True)
             self._outside[path, heading] = other_subjects(note, entries, (heading,)) if note else frozenset()
         return self._outside[path, heading]
+
+    @cached_property
+    def domain(self) -> str:
+        """The `domain` setting, else what IDENTITY.md tells groups of the agent's role. May be empty."""
+        roles = (pattern("agent_role").match(line.text) for line in self.lines(self.identity, shared_only=True))
+        return self.workspace.settings.domain or " ".join(captured(found) for found in roles if found)[:300]
 
     @cached_property
     def voices(self) -> Voices:

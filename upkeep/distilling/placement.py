@@ -9,7 +9,7 @@ from ...workspace.plans import Source
 from ..judging.judge import Judge
 from ..judging.known import Known, Outcome
 from ..judging.lines import Line
-from .material import Candidate, Job, Material
+from .material import Candidate, Material
 
 
 class Placed(StrEnum):
@@ -61,9 +61,9 @@ class Placement:
     def _is_later(self, line: Line, candidate: Candidate) -> bool:
         if not line.is_written or line.place in self._confirmed:
             return True
-        # A line with no date is taken to be older than this week's notes, and newer than those being compressed.
+        # A line with no date is taken to be older than this week's notes, and newer than older ones.
         # News of a change says itself that it is the newer.
-        undated_is_later = self._material.job is Job.COMPRESS and not announces(candidate.text)
+        undated_is_later = candidate.day < self._material.recent and not announces(candidate.text)
         return line.day > candidate.day if line.day else undated_is_later
 
     def place(self, candidate: Candidate) -> Placed:

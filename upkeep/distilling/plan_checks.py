@@ -7,7 +7,7 @@ import math
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
-from ...embeddings.encoder import Encoder, load_entailer
+from ...embeddings.encoder import Encoder
 from ...language.changes import Change, change_between
 from ...language.lexicon import pattern
 from ...language.records import Standing
@@ -16,11 +16,11 @@ from ...workspace.errors import InputError
 from ...workspace.forgotten import wording
 from ...workspace.plans import Skipped, Source
 from ...workspace.stamps import clean_lines
-from ..classifying.sections import PREFERENCES, section_for, section_titles
 from ..judging.judge import Judge
 from ..judging.lines import Line, entries_of
+from ..sections import PREFERENCES, section_for, section_titles
 from .briefs import Brief
-from .faithfulness import Faithfulness, Verdict, doubt_about_removal
+from .faithfulness import Support, doubt_about_removal, is_heading_for, support_for
 from .grounding import Sources, keys_of, without_own_days
 from .material import Candidate, Material
 from .plan_format import Plan, PlannedChange
@@ -43,7 +43,6 @@ class Checked:
     refused: list[Skipped] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
     removals: list[Candidate] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
     passed_over: list[tuple[str, Statement]] = field(default_factory=list)
 
 
@@ -62,8 +61,7 @@ class PlanChecker:
         self.material = material
         self.encoder = encoder
         self.checked = Checked()
-        settings = material.workspace.settings
-        self._faithfulness = Faithfulness(load_entailer(settings.entailment_model, settings.backend))
+        self._judge = Judge(encoder)
         self._at: dict[Source, list[Statement]] = {}
         for statement in material.statements:
             for source in statement.sources:
@@ -83,10 +81,6 @@ class PlanChecker:
                 self.checked.faults.append(f"change {number}: {doubt}")
                 said = "" if isinstance(change, str) else change.text or change.old or ""
                 self.checked.refused.append(Skipped(" ".join(clean_lines(said))[:LONGEST], str(doubt)))
-        if trouble := self._faithfulness.trouble:
-            self.checked.notices = [
-                f"entries were checked by their words alone, for want of entailment_model: {trouble}"
-            ]
         self._check_share()
 
     def _checked(self, change: PlannedChange | str, brief: Brief | None, shared: bool) -> list[Candidate]:
@@ -139,14 +133,14 @@ class PlanChecker:
         if old or named or change.op == "remove":
             self._check_removal(old, statements, bool(text))
         sources = Sources.of(statements, old.text if old else "", material.voices.names)
-        verdict = self._faithfulness.of_entry(without_own_days(text, statements), sources) if text else Verdict()
-        if verdict.is_refusal:
-            raise _UnsupportedError(verdict.doubt)
+        support = support_for(without_own_days(text, statements), sources, self._judge) if text else Support()
+        if not support.chance:
+            raise _UnsupportedError(support.doubt)
         # A line that is copied word for word has lost its heading, as it would with the built-in distiller.
         text = next((statement.entry for statement in statements if statement.text == text), text)
         heading = self._heading(change, path, text, sources, own_words=blind or not material.is_shared(path))
-        candidate = Candidate(path, text, statements, private, heading, old, doubt=verdict.doubt, chance=verdict.chance)
-        if old is None or verdict.doubt or self._loses_nothing(old, candidate):
+        candidate = Candidate(path, text, statements, private, heading, old, doubt=support.doubt, chance=support.chance)
+        if old is None or support.doubt or self._loses_nothing(old, candidate):
             return [candidate]
         self.checked.removals.append(replace(candidate, text="", doubt="it may still be true"))
         return [replace(candidate, replaces=None)] if text else []
@@ -191,7 +185,7 @@ class PlanChecker:
         if known := next((title for title in titles if title.casefold() == asked.casefold()), None):
             return known
         allowed = text and (own_words or not sources.lacks(" ".join(names_in(asked))))
-        if allowed and self._faithfulness.heads(asked, text, sources):
+        if allowed and is_heading_for(asked, text, sources, self._judge):
             return asked
         section = section_for(text, self.encoder) if path == self.material.memory and text else PREFERENCES
         return section.among(titles)[0]

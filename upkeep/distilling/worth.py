@@ -1,4 +1,4 @@
-"""How likely a statement is to belong in long-term memory, from what it says, who says it and where it stands."""
+"""How likely a statement is to belong in MEMORY.md: the classifier's reading of it, corrected for its setting."""
 
 import re
 from collections import Counter
@@ -7,21 +7,20 @@ from dataclasses import dataclass
 from datetime import date
 from math import log, log1p
 
-import numpy as np
-
 from ...embeddings.encoder import Encoder
 from ...language.keywords import content_terms
-from ...language.lexicon import pattern, words
-from ...language.records import Act
+from ...language.lexicon import pattern
 from ...language.terms import Role, terms
-from ...language.words import word_count
-from ..classifying.kinds import Kind, Reading, heading_shift, read_kinds
-from ..classifying.linear import Signals, log_odds, odds_of
-from .hearsay import Voices
+from ...retrieval.kinds import KindChances, LineKind, read_kinds
+from ...retrieval.network import network
 from .statements import Statement
 
-LASTING = frozenset({Kind.DECISION, Kind.CHANGE, Kind.LESSON, Kind.RULE, Kind.PATTERN, Kind.PREFERENCE, Kind.BEHAVIOUR})
+LASTING = frozenset(
+    {LineKind.DECISION, LineKind.CHANGE, LineKind.LESSON, LineKind.RULE}
+    | {LineKind.PREFERENCE, LineKind.PERSONAL, LineKind.BEHAVIOUR, LineKind.IDENTITY}
+)
 
+_HEADING_SHIFT = 1.5  # in log-odds
 _WEEK = 7
 _MOST_DAYS = 3
 _ALIKE = 0.35  # The share of their words by which two lines are one routine report.
@@ -33,6 +32,12 @@ _SHAPES = {
     "code": re.compile("`"),
     "sentence": re.compile(r"[.。]$"),
 }
+
+
+def heading_shift(heading: str) -> float:
+    """What a heading or a label says of the lines under it, in log-odds."""
+    lasting, passing = pattern("heading.lasting").search(heading), pattern("heading.passing").search(heading)
+    return -_HEADING_SHIFT * (1 if lasting else 1.5) if passing else _HEADING_SHIFT * bool(lasting)
 
 
 def shift_of(statement: Statement) -> float:
@@ -50,8 +55,6 @@ class _Week:
     """The statements among each other. What turns up day after day is a routine report, unless it is a rule."""
 
     def __init__(self, statements: Sequence[Statement]) -> None:
-        self.in_note = Counter(statement.path for statement in statements)
-        self.in_section = Counter((statement.path, statement.heading) for statement in statements)
         self._titled: dict[str, set[date]] = {}
         self._on: dict[date, dict[str, list[frozenset[str]]]] = {}
         for statement in statements:
@@ -83,32 +86,23 @@ class _Week:
         return sum(map(has_one, self._near(self._on, statement.date)))
 
 
-def _signals(statement: Statement, reading: Reading, prior: float, week: _Week, voices: Voices) -> Signals:
+def _signals(statement: Statement, kinds: KindChances, week: _Week) -> dict[str, float]:
     text, record, heading, label = statement.text, statement.record, statement.heading, statement.label
-    said = [term for term in terms(text) if term.role is not Role.PAUSE]
-    owner = voices.names | words("owner")
-    roles = Counter(term.role for term in said)
+    roles = Counter(term.role for term in terms(text))
     recurring = {
         "days.heading": week.days_titled(heading, statement.date) * bool(record.subject),
         "days.label": week.days_titled(f"label {label}", statement.date) if label else 0,
         "days.line": week.days_alike(statement),
     }
+    lasts = min(max(kinds.of_any(LASTING), 1e-4), 1 - 1e-4)
     return {
-        "prior": prior,
-        **{f"kind.{kind}": odds**0.5 for kind, odds in reading.odds.items()},
-        **{f"act.{act}": record.act is act for act in Act},
+        "prior": log(lasts / (1 - lasts)) + shift_of(statement),
+        **{f"kind.{kind}": chance**0.5 for kind, chance in kinds.of.items()},
         **{f"has.{name}": shape.search(text) is not None for name, shape in _SHAPES.items()},
         **{name: log1p(min(days, _MOST_DAYS)) for name, days in recurring.items()},
         "has.negation": roles[Role.NEGATION] > 0,
         "has.days": bool(record.days),
         "has.particulars": roles[Role.NAME] + roles[Role.VALUE] > 0,
-        "size.words": log1p(word_count(text, numbers=False)),
-        "size.long": (len(text) > 200) + (len(said) > 60),
-        "size.section": log(week.in_section[statement.path, heading]) / 2,
-        "size.note": log(week.in_note[statement.path]) / 2,
-        "owner.opens": any(term.word in owner for term in said[:6]),
-        "owner.named": any(term.word in owner for term in said),
-        "owner.heading": any(term.word in owner for term in terms(heading)),
         "place.subject": bool(record.subject),
         "place.label": bool(label),
         "place.table": statement.tabular,
@@ -125,31 +119,21 @@ def _signals(statement: Statement, reading: Reading, prior: float, week: _Week, 
 
 @dataclass(frozen=True)
 class Appraisal:
-    """`kinds` are those that count as lasting for it."""
-
     statement: Statement
-    kinds: Collection[Kind]
-    reading: Reading
-    vector: np.ndarray
-    signals: Signals
+    kinds: KindChances
+    signals: dict[str, float]
 
-    def odds(self, model: str) -> float:
-        """The log-odds that it is worth keeping. `model` made its vector."""
-        return log_odds("worth", self.signals, self.vector, model)
+    @property
+    def worth(self) -> float:
+        """The chance that it is worth keeping."""
+        return network("worth").chance(self.signals)
 
 
-def appraise(
-    statements: Sequence[Statement], encoder: Encoder, voices: Voices, wanted: Sequence[Collection[Kind]]
-) -> list[Appraisal]:
+def appraise(statements: Sequence[Statement], encoder: Encoder) -> list[Appraisal]:
     """Each statement is seen beside the others, so all must have one audience."""
-    texts = list(dict.fromkeys(statement.text for statement in statements))
-    vectors = encoder.encode(texts)
-    read = dict(zip(texts, zip(read_kinds(encoder, texts, vectors), vectors, strict=True), strict=True))
-    week, appraisals = _Week(statements), []
-    for statement, kinds in zip(statements, wanted, strict=True):
-        reading, vector = read[statement.text]
-        prior = odds_of(reading.among(kinds)[1], least=1e-4) + shift_of(statement)
-        appraisals.append(
-            Appraisal(statement, kinds, reading, vector, _signals(statement, reading, prior, week, voices))
-        )
-    return appraisals
+    kinds: dict[tuple[str, bool], KindChances] = {}
+    for in_chat in (False, True):  # A line with an origin was captured from a chat.
+        texts = list(dict.fromkeys(each.text for each in statements if bool(each.origin) == in_chat))
+        kinds.update(zip(((text, in_chat) for text in texts), read_kinds(texts, encoder, in_chat=in_chat), strict=True))
+    week, read = _Week(statements), ((each, kinds[each.text, bool(each.origin)]) for each in statements)
+    return [Appraisal(statement, chances, _signals(statement, chances, week)) for statement, chances in read]

@@ -20,7 +20,7 @@ from ...workspace.plans import Add, Origin, Remove, Report, Skipped, Source, Upd
 from ...workspace.sessions import Audience, Session
 from ...workspace.stamps import given_text
 from ...workspace.writer import Writer
-from ..classifying import sections
+from .. import sections
 from ..judging.conflicts import checked_files, with_conflicts, with_nearest
 from ..judging.known import Finding, Outcome
 from ..judging.lines import Line, entries_of, lines_of

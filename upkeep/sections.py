@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ...embeddings.encoder import Encoder
-from ...language.chats import is_generated
-from ...language.lexicon import pattern
-from ...language.records import Record
-from ...language.subjects import names_in
-from ...language.surroundings import under, under_headings
-from ...workspace import blocks
-from ...workspace.dates import find_dates
-from ...workspace.entries import Entry
-from ...workspace.layers import Note
-from ...workspace.placing import is_under
-from .kinds import Kind, read_kinds
+from ..embeddings.encoder import Encoder
+from ..language.chats import is_generated
+from ..language.lexicon import pattern
+from ..language.records import Record
+from ..language.subjects import names_in
+from ..language.surroundings import under, under_headings
+from ..retrieval.kinds import LineKind, read_kinds
+from ..workspace import blocks
+from ..workspace.dates import find_dates
+from ..workspace.entries import Entry
+from ..workspace.layers import Note
+from ..workspace.placing import is_under
 
 
 class Section(NamedTuple):
@@ -44,17 +44,16 @@ SKILLS = Section(("Learned Patterns", "Skills Acquired"), ())
 
 NAMED = {"preference": PREFERENCES, "project": CONTEXT, "decision": DECISIONS, "pattern": PATTERNS, "skill": SKILLS}
 OF_KIND = {
-    Kind.PREFERENCE: PREFERENCES,
-    Kind.PERSONAL: PREFERENCES,
-    Kind.IDENTITY: PREFERENCES,
-    Kind.FACT: CONTEXT,
-    Kind.PASSING: CONTEXT,
-    Kind.CHANGE: CONTEXT,
-    Kind.DECISION: DECISIONS,
-    Kind.RULE: RULES,
-    Kind.BEHAVIOUR: RULES,
-    Kind.LESSON: LESSONS,
-    Kind.PATTERN: PATTERNS,
+    LineKind.PREFERENCE: PREFERENCES,
+    LineKind.PERSONAL: PREFERENCES,
+    LineKind.IDENTITY: PREFERENCES,
+    LineKind.FACT: CONTEXT,
+    **dict.fromkeys((LineKind.PASSING, LineKind.TASK, LineKind.PROGRESS, LineKind.ISSUE), CONTEXT),
+    LineKind.CHANGE: CONTEXT,
+    LineKind.DECISION: DECISIONS,
+    LineKind.RULE: RULES,
+    LineKind.BEHAVIOUR: RULES,
+    LineKind.LESSON: LESSONS,
 }
 
 
@@ -62,10 +61,9 @@ def section_for(text: str, encoder: Encoder) -> Section:
     """The section whose kinds, taken together, the text is likeliest to be of."""
     if pattern("skill").search(text):
         return SKILLS
-    (reading,) = read_kinds(encoder, [text])
+    [chances] = read_kinds([text], encoder)
     together = [[kind for kind in OF_KIND if OF_KIND[kind].headings == ours.headings] for ours in OF_KIND.values()]
-    likeliest, _ = max(map(reading.among, together), key=lambda found: found[1])
-    return OF_KIND[likeliest]
+    return OF_KIND[chances.likeliest(max(together, key=chances.of_any))]
 
 
 def section_titles(entries: list[Entry]) -> list[str]:

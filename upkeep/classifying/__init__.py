@@ -1,1 +1,0 @@
-"""What kind of statement a line is, and which section takes that kind."""
