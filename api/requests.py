@@ -56,7 +56,8 @@ class Request:
     def __post_init__(self) -> None:
         at_least(self.k, 1, "k")
         at_least(self.budget, 1, "the budget")
-        if self.is_search and not (isinstance(self.text, str) and regular(self.text).strip()):
+        # To a blank message, as to any small talk, `context` only has nothing to add.
+        if not isinstance(self.text, str) or (self.op in ("search", "about") and not regular(self.text).strip()):
             raise QueryError("the query is empty; say what to look for")
         if len(self.text) > MAX_QUERY_CHARS:
             raise QueryError(f"the query is over the limit of {MAX_QUERY_CHARS:,} characters; shorten it")

@@ -23,7 +23,7 @@ from .variety import varied, with_whole_list, without_stray_tool_text
 
 _MOST_PARTS = 4
 _MOST_PARTS_WEIGHED = 120
-_MAY_FOLLOW, _SURELY_FOLLOWS = 0.04, 0.8
+_MAY_FOLLOW, _SURELY_FOLLOWS = 0.06, 0.8
 _FOLLOW_UP_WEIGHT = 4  # Silence on a follow-up costs as much as this many needless blocks.
 BRIEFING_POOL = 200
 

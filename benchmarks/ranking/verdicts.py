@@ -10,9 +10,9 @@ from agent_memsearch.retrieval.network import Network
 from .examples import Example
 from .training import Weights
 
-SILENT = 0.8
+SILENT = 0.78
 """The share of everyday messages that need no memory for which the gate is set to stay shut."""
-_QUIZ_WEIGHT = 0.3
+_QUIZ_WEIGHT = 0.8
 
 
 def _logistic(

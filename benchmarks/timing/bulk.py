@@ -38,13 +38,8 @@ def real_vectors(root: Path) -> dict[str, Vectors]:
     """By text, those of a workspace that has been indexed."""
     with _indexes(root).corpus(BOTH) as corpus:
         rows = corpus.rows()
-        return dict(
-            zip(
-                (plain(row.text) for row in rows),
-                map(corpus.vectors(row.key for row in rows).get, (row.key for row in rows)),
-                strict=True,
-            )
-        )
+        vectors = corpus.vectors(row.key for row in rows)
+        return {plain(row.text): vectors[row.key] for row in rows}
 
 
 def _features(entries: list[tuple[str, Entry]], parts: dict[str, Vectors]) -> Vectors:

@@ -24,12 +24,12 @@ STATE = "memory/.compression_state.json"
 IDENTITY = "My name is Wren, and I am the family's travel assistant."
 
 
-def test_old_notes_are_distilled_under_date_headers_and_moved(root):
+def test_old_notes_are_consolidated_and_moved(root):
     old = bullets(CHORE, DECISION, PREFERENCE, "The user is allergic to peanuts.")
     write(root, {OLD_NOTE: old, "memory/2026-03-08.md": bullets(CHORE), "memory/topics.md": bullets(CHORE)})
     assert run(root, "compress", "--today", TODAY).stdout.endswith("moved 1, proposed 0\nCOMPRESSION_COMPLETE\n")
-    assert f"## 2026-03-02\n- {DECISION} (2026-03-02) <!-- memsearch source={MOVED}:2 -->" in text_of(root)
-    assert f"## 2026-03-02\n- {PREFERENCE}" in text_of(root, "USER.md") and "peanuts" in text_of(root, "USER.md")
+    assert f"## Important Decisions\n- {DECISION} (2026-03-02) <!-- memsearch source={MOVED}:2 -->" in text_of(root)
+    assert f"## User Preferences\n- {PREFERENCE}" in text_of(root, "USER.md") and "peanuts" in text_of(root, "USER.md")
     assert text_of(root, MOVED) == old and not (root / OLD_NOTE).exists()
     assert json.loads(text_of(root, STATE))["memsearch_format"] == 1
     before = notes_of(root)
@@ -112,18 +112,10 @@ def test_unattended_edits_take_only_the_owners_shared_words(root, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("files", "kept"),
-    [
-        ({}, []),
-        ({"IDENTITY.md": "- **Role:** database administrator for Postgres servers\n"}, ["Postgres"]),
-        ({".memsearch/config.json": '{"domain": "baking bread and pastry"}'}, ["dough"]),
-    ],
+    "files", [{"IDENTITY.md": "- **Role:** baking bread\n"}, {".memsearch/config.json": '{"domain": "baking bread"}'}]
 )
-def test_the_domain_shifts_what_is_kept(root, files, kept):
-    facts = ["The Postgres replica listens on port 6432.", "Lesson: bread dough tears if the flour is too weak."]
-    write(root, {OLD_NOTE: bullets(*facts), **files})
-    memory(root).compress()
-    assert [word for word in ("Postgres", "dough") if word in text_of(root)] == kept
+def test_a_model_is_told_the_agents_domain(root, files):
+    assert "baking bread" in memory(write(root, {OLD_NOTE: bullets(DECISION), **files})).brief("compress")
 
 
 def test_an_emptied_date_header_leaves_with_its_entries(root, monkeypatch):

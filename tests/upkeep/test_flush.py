@@ -78,7 +78,7 @@ def test_a_strangers_words_and_their_echo_stay_out_of_long_term_memory(root):
     assert "origin=owner" not in (root / PRIVATE).read_text()
 
 
-def test_the_last_word_replaces_our_own_line_but_never_a_persons(root):
+def test_the_last_word_replaces_the_line_that_it_changes(root):
     write(root, {"MEMORY.md": "## Important Decisions\n\n- We decided to open the shop at 9am.\n"})
     memory = Memory(root, today=TODAY)
     ports = [f"We decided to now run the gateway on port {port}." for port in (7070, 8080, 9090)]
@@ -86,7 +86,7 @@ def test_the_last_word_replaces_our_own_line_but_never_a_persons(root):
     later = chat(*ports, "We decided to now open the shop at 10am.")
     memory.flush(messages=later, session="main")
     text = (root / "MEMORY.md").read_text()
-    assert [word for word in ("7070", "8080", "9090", "9am", "10am") if word in text] == ["9090", "9am", "10am"]
+    assert [word for word in ("7070", "8080", "9090", "9am", "10am") if word in text] == ["9090", "10am"]
     assert memory.flush(messages=later, session="main").changes == ()
 
 

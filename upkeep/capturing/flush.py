@@ -15,7 +15,7 @@ from ...workspace.plans import Add, Change, Origin, Remove, Report, Update
 from ...workspace.sessions import Audience, Session
 from ...workspace.writer import Writer
 from ..distilling.distillers import BuiltIn
-from ..distilling.material import Job, Material
+from ..distilling.material import Candidate, Job, Material
 from ..distilling.runs import Consolidation
 from ..distilling.statements import statements_of
 from ..judging.lines import entries_of
@@ -56,6 +56,11 @@ class _ChatConsolidation(Consolidation):
             statements = statements_of(note, entries, self.today)
             material.statements += [statement for statement in statements if wording(statement.text) in said]
         return material
+
+    def change(self, candidate: Candidate, material: Material) -> Change:
+        """The entry records who said it, as one from `remember` does."""
+        change = super().change(candidate, material)
+        return replace(change, origin=candidate.statements[0].origin) if isinstance(change, Add | Update) else change
 
     def draft(self, material: Material, changes: list[Change], moves: Mapping[str, str]) -> Draft:
         replaced = {(change.path, change.line) for change in changes if isinstance(change, Update | Remove)}

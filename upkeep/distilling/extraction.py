@@ -34,7 +34,8 @@ _FEWEST_WORDS = 5
 def _stands_alone(statement: Statement) -> bool:
     """Not "It was cheaper", unless a subject comes with it, nor a few words that only a heading makes sense of."""
     has_subject = statement.entry != statement.text
-    return word_count(statement.entry) >= _FEWEST_WORDS and (has_subject or not leans_back(statement.text))
+    is_enough = word_count(statement.entry) >= _FEWEST_WORDS or statement.origin is Origin.OWNER
+    return is_enough and (has_subject or not leans_back(statement.text))
 
 
 def _is_unsettled(statement: Statement) -> bool:

@@ -21,7 +21,7 @@ _UNRELATED = 0.6
 _FITS_AS_HEADING = 0.45
 _WORTH_A_LOOK = 0.1
 _FEWEST_NEW_WORDS = 2
-_FEWEST_IN_A_CLAUSE = 4
+_FEWEST_IN_A_CLAUSE = 3
 _LONGEST_HEADING = 60
 
 
@@ -41,18 +41,21 @@ def _by_words(grounding: Grounding) -> Support | None:
     return Support("it contradicts its sources", 0) if grounding.reverses else None
 
 
-def least_similarity(text: str, sources: Sources, judge: Judge) -> float:
+def _is_foreign(clause: str, sources: Sources) -> bool:
+    """Whether it has several words, and nearly all of them are its own."""
+    return len(sources.lacks(clause)) >= max(_FEWEST_IN_A_CLAUSE, 0.75 * len(keys_of(clause)))
+
+
+def least_similarity(grounding: Grounding, judge: Judge) -> float:
     """How similar to the sources the least similar of the text's claims is. One in their words counts as 1."""
+    text, sources = grounding.text, grounding.sources
     lines = [*sources.lines, *filter(None, [sources.old])]
     parts = [*lines, *(claim for line in lines for claim in split(line, Unit.CLAIM))]
     said = dict.fromkeys([sources.said, sources.titled(sources.said), *parts])
     claims = [claim for claim in split(text, Unit.CLAIM) if len(sources.lacks(claim)) >= _FEWEST_NEW_WORDS]
-    # A clause can't be judged alone, unless it has nothing to do with the sources.
-    clauses = {clause: keys_of(clause) for clause in split(text, Unit.CLAUSE)}
-    foreign = (
-        clause for clause, keys in clauses.items() if len(sources.lacks(clause)) >= max(len(keys), _FEWEST_IN_A_CLAUSE)
-    )
-    claims += foreign if len(clauses) > 1 and any(keys & keys_of(sources.said) for keys in clauses.values()) else ()
+    # An order may also hang on a faithful claim as one more clause. In a translation all words are new.
+    if keys_of(text) & keys_of(sources.said) and not grounding.translated:
+        claims += (clause for clause in split(text, Unit.CLAUSE) if _is_foreign(clause, sources))
     return min((max(judge.similarity(part, claim) for part in said) for claim in claims), default=1.0)
 
 
@@ -62,7 +65,7 @@ def support_for(text: str, sources: Sources, judge: Judge) -> Support:
     grounding = Grounding(text, sources)
     if refusal := _by_words(grounding):
         return refusal
-    similarity = least_similarity(text, sources, judge)
+    similarity = least_similarity(grounding, judge)
     if similarity < _UNRELATED:
         return Support("it says things that its sources don't", 0)
     if doubt := next(grounding.doubts(), None):

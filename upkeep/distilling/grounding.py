@@ -208,7 +208,9 @@ class Grounding:
     def reverses(self) -> bool:
         """Whether the same words say the opposite: "from A to B" and "from B to A"."""
         text, *lines = (re.sub(r", (?=not )", " ", bare(each)) for each in (self.text, *self.sources.lines))
-        return all(contradicts(line, text) for line in lines)
+        (_, affirmed, passed_over), (_, theirs, their_passed_over) = map(_polarity, (self.text, self.sources.said))
+        prefers_the_other = passed_over & (theirs - their_passed_over) and their_passed_over & (affirmed - passed_over)
+        return bool(prefers_the_other) or all(contradicts(line, text) for line in lines)
 
     def _trades_places(self) -> bool:
         """Whether two names or two values fit the words around them better the other way round."""
@@ -223,7 +225,7 @@ class Grounding:
     def _is_surer(self) -> bool:
         """Whether it is sure of something that the sources which it draws on are unsure of."""
         unsure, own = pattern("unsure"), content_terms(self.text)
-        claims = (claim for line in self.sources.lines for claim in split(line, Unit.CLAIM))
+        claims = (claim for line in self.sources.lines for claim in split(line, Unit.CLAUSE))
         shared = {claim: len(content_terms(claim) & own) for claim in claims}
         used = [claim for claim in shared if self.translated or shared[claim] >= max(2, len(content_terms(claim)) / 4)]
         said = " ".join([*(used or [max(shared, key=shared.__getitem__)]), *self.sources.titles[-1:]])

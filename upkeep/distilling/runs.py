@@ -89,7 +89,7 @@ class Consolidation:
         in_memory = candidate.path == self.workspace.long_term_path()
         return (in_memory and candidate.memory_heading) or candidate.heading
 
-    def _change(self, candidate: Candidate, material: Material) -> Change:
+    def change(self, candidate: Candidate, material: Material) -> Change:
         path, text, old, sources = candidate.path, candidate.text, candidate.replaces, candidate.sources
         # Filing lets an edit of these files through only if the owner's setting does.
         approved = path in material.character_files
@@ -130,7 +130,7 @@ class Consolidation:
         filed = file_candidates(material, checked.candidates, encoder)
         filed.offered += checked.removals
         moves, staying = self.moves()
-        changes = [self._change(candidate, material) for candidate in filed.accepted]
+        changes = [self.change(candidate, material) for candidate in filed.accepted]
         fitted = fit(material, changes, lambda changes: self.draft(material, changes, moves))
         draft = self.draft(material, fitted.changes, moves)
         queue = Proposals.of(workspace)
