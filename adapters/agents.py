@@ -67,10 +67,9 @@ def openclaw_json(arguments: Sequence[str], env: Mapping[str, str], *, timeout: 
 def configured_agents(env: Mapping[str, str]) -> list[Agent]:
     """The agents that OpenClaw's config file implies. Quick, and needs no `openclaw` on PATH."""
     section = config_value(read_config(env), "agents")
-    entries, older = config_value(section, "entries"), config_value(section, "list")
+    entries = config_value(section, "entries")
     if not (isinstance(entries, dict) and entries):
-        listed = older if isinstance(older, list) else []
-        entries = {str(name): entry for entry in listed if (name := config_value(entry, "id"))} or {"main": {}}
+        entries = {"main": {}}
     state = openclaw_state_dir(env)
     base = config_value(section, "defaults", "workspace")
 

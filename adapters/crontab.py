@@ -10,6 +10,8 @@ from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from cronsim import CronSim, CronSimError
+
 from ..workspace.errors import InputError, ServiceError
 from .schedulers import KEY_PREFIX, CronJob, Timing
 
@@ -40,28 +42,12 @@ def in_zone(timing: Timing, zone: tzinfo, now: datetime) -> str:
     return f"{moment.minute} {moment.hour} * * {'*' if timing.weekday == '*' else f'{moment:%w}'}"
 
 
-def _allows(field: str, value: int) -> bool:
-    for part in field.split(","):
-        if found := re.fullmatch(r"(?:\*|(\d+)(?:-(\d+))?)(?:/([1-9]\d*))?", part):
-            first, last = int(found[1] or 0), int(found[2] or found[1] or 59)
-            if value in range(first, last + 1, int(found[3] or 1)):
-                return True
-    return False
-
-
 def last_due(cron: str, now: datetime) -> datetime | None:
-    """When a line was last due. None unless it is in numbers and repeats every week or more often, as ours do."""
-    fields = cron.split()
-    if fields[2:4] != ["*", "*"]:
+    """When a line was last due. None if it has no five fields to say so, as with `@reboot`."""
+    try:
+        return next(CronSim(cron, now.astimezone(machine_zone()), reverse=True)).astimezone(UTC)
+    except (CronSimError, StopIteration):
         return None
-    minute, hour, _, _, weekday = fields
-    zone, start = machine_zone(), now.astimezone(UTC).replace(second=0, microsecond=0)
-    for back in range(8 * 24 * 60):
-        moment = (start - timedelta(minutes=back)).astimezone(zone)
-        days = {moment.isoweekday(), moment.isoweekday() % 7}
-        if _allows(minute, moment.minute) and _allows(hour, moment.hour) and any(_allows(weekday, day) for day in days):
-            return moment.astimezone(UTC)
-    return None
 
 
 def _quote(word: str) -> str:

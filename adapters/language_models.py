@@ -4,9 +4,9 @@ import logging
 from collections.abc import Mapping
 
 from ..workspace.errors import InputError, SettingsError
-from ..workspace.jsonfiles import read_state, write_state
 from ..workspace.layout import Workspace
 from ..workspace.settings import DISTILLERS, Settings
+from ..workspace.state import read_state, save_state
 from .chat_command import ChatCommand
 from .chat_endpoint import ChatEndpoint
 from .claude_code_model import ClaudeCodeModel
@@ -61,4 +61,4 @@ def disclose(workspace: Workspace, model: Model, *, dry_run: bool = False, again
     if again or model.destination not in told:
         log.warning("%s", _DISCLOSURE.format(model.destination))
     if not dry_run and model.destination not in told:
-        write_state(workspace.state_file(_DISCLOSED), told | {model.destination: str(workspace.now().date())})
+        save_state(told | {model.destination: workspace.now().date()}, workspace.state_file(_DISCLOSED))

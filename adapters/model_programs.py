@@ -26,7 +26,6 @@ def run_program(
         cwd=folder,
         env=dict(env),
         encoding="utf-8",
-        errors="replace",
         start_new_session=True,
     ) as process:
         try:
@@ -37,5 +36,7 @@ def run_program(
                 os.killpg(process.pid, signal.SIGKILL)
             if isinstance(error, subprocess.TimeoutExpired):
                 raise too_slow(timeout) from None
+            if isinstance(error, UnicodeError):
+                raise ServiceError("the language model's program must read and print UTF-8; check its locale") from None
             raise
     return subprocess.CompletedProcess(argv, process.returncode, printed, said)

@@ -1,4 +1,4 @@
-"""OpenClaw's transcripts: its SQLite store, and the JSON lines of older releases."""
+"""OpenClaw's transcripts: its SQLite store, and what it has recorded about a transcript that is given as a file."""
 
 import json
 import logging
@@ -15,7 +15,6 @@ import zstandard
 
 from ..upkeep.capturing.turns import Chat, Turn
 from ..workspace.errors import ServiceError
-from ..workspace.locate import openclaw_state_dir
 from .agents import Agent
 from .chat_records import Conversation, turns_of
 from .openclaw_config import config_value, expand, read_config
@@ -26,16 +25,15 @@ STORE_NAME = "openclaw-agent.sqlite"
 _LARGEST_EVENT = 4 * 2**20
 
 
-def store_places(agent: Agent, env: Mapping[str, str]) -> tuple[list[Path], Path]:
-    """The agent's SQLite stores, and the folder of its older transcripts. `session.store` moves both."""
+def stores_of(agent: Agent, env: Mapping[str, str]) -> list[Path]:
+    """The agent's SQLite stores. `session.store` can move them."""
     stores = [agent.agent_dir / STORE_NAME] if agent.agent_dir else []
-    folder = openclaw_state_dir(env) / "agents" / agent.id / "sessions"
     if isinstance(moved := config_value(read_config(env), "session", "store"), str) and moved:
         named = expand(moved.replace("{agentId}", agent.id), env)
         folder, stem = named.parent, Path(STORE_NAME).stem if named.name == "sessions.json" else named.stem
         stores += [folder / f"{stem}.sqlite", folder / f"{stem}.{agent.id}.sqlite"]
         stores += [folder.parent / "agent" / STORE_NAME] if folder.name == "sessions" else []
-    return [store for store in dict.fromkeys(stores) if store.exists()], folder
+    return [store for store in dict.fromkeys(stores) if store.exists()]
 
 
 def _is_anothers(key: Any, agent_id: str | None) -> bool:
@@ -114,8 +112,8 @@ def read_store(
         raise ServiceError(f"{path} can't be read as OpenClaw's transcripts ({error}); run `openclaw doctor`") from None
 
 
-def listed_conversation(transcript: Path, agent_id: str | None = None) -> Conversation | None:
-    """What the sessions.json beside an older transcript says of it. None if there is no such list."""
+def listed_conversation(transcript: Path) -> Conversation | None:
+    """What the sessions.json beside a transcript says of it, so that a guest's is not taken for the owner's."""
     listing = transcript.with_name("sessions.json")
     if not listing.is_file():
         return None
@@ -123,5 +121,5 @@ def listed_conversation(transcript: Path, agent_id: str | None = None) -> Conver
         for key, entry in json.loads(listing.read_bytes()).items():
             named = Path(str(config_value(entry, "sessionFile"))).name == transcript.name
             if named or config_value(entry, "sessionId") == transcript.stem:
-                return _conversation(transcript.stem, key, config_value(entry, "chatType"), agent_id)
+                return _conversation(transcript.stem, key, config_value(entry, "chatType"), None)
     return Conversation(transcript.stem, Chat.UNKNOWN)

@@ -13,10 +13,10 @@ from ..workspace.errors import InputError, MemsearchError
 from ..workspace.layout import Workspace
 from ..workspace.runs import error_message
 from .agents import Agent, configured_agents
-from .chat_files import changed_since, read_records, terminal_sessions
+from .chat_files import read_records, terminal_sessions
 from .chat_records import Conversation, turns_of
 from .openclaw_admission import admits_strangers, host_owners
-from .openclaw_chats import is_store, listed_conversation, read_store, store_places
+from .openclaw_chats import is_store, listed_conversation, read_store, stores_of
 from .openclaw_config import read_config
 
 log = logging.getLogger("agent_memsearch")
@@ -48,10 +48,6 @@ def _agents(workspace: Workspace, env: Mapping[str, str]) -> list[Agent]:
     return [agent for agent in configured_agents(env) if agent.workspace.resolve() == workspace.root]
 
 
-def _older_transcripts(folder: Path) -> Iterator[Path]:
-    return (path for path in folder.glob("*.jsonl") if not path.name.endswith(".trajectory.jsonl"))
-
-
 def _unproven(turns: list[Turn], workspace: Workspace, env: Mapping[str, str]) -> list[Turn]:
     """Where others can write to the agent, a direct chat's turn that names no sender is not taken for the owner's."""
     config = read_config(env)
@@ -65,13 +61,9 @@ def _unproven(turns: list[Turn], workspace: Workspace, env: Mapping[str, str]) -
 def read_session(workspace: Workspace, env: Mapping[str, str], now: datetime, session_id: str) -> list[Turn]:
     """The turns of one OpenClaw session of this workspace."""
     for agent in _agents(workspace, env):
-        stores, folder = store_places(agent, env)
-        for store in stores:
+        for store in stores_of(agent, env):
             if turns := read_store(store, now, session_id=session_id, agent_id=agent.id):
                 return _unproven(turns, workspace, env)
-        for path in _older_transcripts(folder):
-            if path.stem == session_id:
-                return _unproven(read_transcript(path, now), workspace, env)
     raise InputError(f"no OpenClaw session of this workspace has the id {session_id!r} and any turns; check the id")
 
 
@@ -81,14 +73,8 @@ def _readers(
     def stored(path: Path, agent: Agent) -> list[Turn]:
         return _unproven(read_store(path, now, start - _LEAD_IN, agent_id=agent.id), workspace, env)
 
-    def older(path: Path, agent: Agent) -> list[Turn]:
-        conversation = listed_conversation(path, agent.id) or Conversation(path.stem, Chat.UNKNOWN)
-        return _unproven(read_messages(read_records(path), str(path), now, conversation), workspace, env)
-
     for agent in _agents(workspace, env):
-        stores, folder = store_places(agent, env)
-        yield from (partial(stored, store, agent) for store in stores)
-        yield from (partial(older, path, agent) for path in changed_since(_older_transcripts(folder), start))
+        yield from (partial(stored, store, agent) for store in stores_of(agent, env))
     openclaws = {agent.workspace.resolve() for agent in configured_agents(env)}
     for path in terminal_sessions(workspace.covers, openclaws, env, start):
         yield partial(read_transcript, path, now)

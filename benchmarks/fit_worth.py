@@ -37,10 +37,8 @@ GIVEN_WEIGHT = 3.0
 """A week that came with the set counts this much more than one that we had labelled."""
 INVERSE_PENALTY = 0.0375
 PRIOR_SCALE = 1 / 3
-PRIOR_KEPT = 0.45
+PRIOR_KEPT = 0.2
 """Five workspaces say little about a sixth, so the classifier of kinds keeps this much more say than the fit gives."""
-BIAS_SHIFT = -0.7
-"""That extra say lifts the best lines. This lowers them again, so that about as many pass as the fit would pass."""
 FIRST_DAY = date(2026, 1, 1)
 
 Label = Callable[[Statement], tuple[str, float]]
@@ -63,7 +61,7 @@ def fit(rows: list[Row]) -> Weights:
     model.fit(np.vstack([inputs, inputs]), np.repeat([1, 0], len(rows)), np.r_[weight * target, weight * (1 - target)])
     weights = model.coef_[0] * scale + PRIOR_KEPT * (np.array(names) == "prior")
     signals = {name: [round(float(each), 3)] for name, each in zip(names, weights, strict=True)}
-    return {"signals": signals, "bias": [round(float(model.intercept_[0]) + BIAS_SHIFT, 3)], "output": []}
+    return {"signals": signals, "bias": [round(float(model.intercept_[0]), 3)], "output": []}
 
 
 def examples_in(root: Path, label: Label) -> list[Row]:

@@ -6,8 +6,7 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from fnmatch import fnmatch
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from ..workspace.errors import ModelError
@@ -100,20 +99,19 @@ def fetch(name: str) -> Path:
     """The model's folder. The first call downloads it, with a progress bar."""
     if folder := cached_folder(name):
         return folder
-    from huggingface_hub import hf_hub_download, list_repo_files
+    from huggingface_hub import snapshot_download
 
-    revision = _TUNED.get(name)
+    download = partial(snapshot_download, name, revision=_TUNED.get(name))
     try:
         with _silenced("huggingface_hub"):
-            files = list_repo_files(name, revision=revision)
-            has_safetensors = any(re.fullmatch(r"[^/]*\.safetensors", file) for file in files)
-            unwanted = _OTHER_RUNTIMES + (["pytorch_model*.bin"] if has_safetensors else [])
-            wanted = [file for file in files if not any(fnmatch(file, pattern) for pattern in unwanted)]
             # The weights come last, so that an interrupted download never looks whole.
-            *others, last = sorted(wanted, key=lambda file: file.endswith((".safetensors", ".bin")))
-            for file in others:
-                hf_hub_download(name, file, revision=revision)
-            return Path(hf_hub_download(name, last, revision=revision)).parents[last.count("/")]
+            folder = Path(download(ignore_patterns=[*_OTHER_RUNTIMES, "*.safetensors", "*.bin"]))
+            download(allow_patterns=["*.safetensors", "*/*.bin"], ignore_patterns=_OTHER_RUNTIMES)
+            if not any(folder.glob("*.safetensors")):
+                download(allow_patterns="*.bin", ignore_patterns=_OTHER_RUNTIMES)
+        if not _is_whole(folder):
+            raise FileNotFoundError("its weights or its tokenizer are missing")
+        return folder
     except Exception as error:  # The hub's errors, its HTTP client's and the disk's share no base.
         raise ModelError(
             f"can't fetch the model {name} ({first_line(error)}); check the name and the network, "

@@ -2,8 +2,9 @@
 
 import threading
 import weakref
-from collections import OrderedDict
 from pathlib import Path
+
+from cachetools import LRUCache
 
 from ..workspace.sessions import Audience
 from .chroma import Server
@@ -14,7 +15,7 @@ KEPT_OPEN = 32
 
 _Key = tuple[Path, Audience, str, Server]
 _in_use: weakref.WeakValueDictionary[_Key, Index] = weakref.WeakValueDictionary()
-_recent: OrderedDict[_Key, Index] = OrderedDict()
+_recent: LRUCache[_Key, Index] = LRUCache(KEPT_OPEN)
 _lock = threading.Lock()
 
 
@@ -25,7 +26,4 @@ def index_at(folder: Path, audience: Audience, fingerprint: str, server: Server)
             index = _in_use[key] = Index(folder, audience, fingerprint, server)
             weakref.finalize(index, index.chroma.close).atexit = False
         _recent[key] = index
-        _recent.move_to_end(key)
-        if len(_recent) > KEPT_OPEN:
-            _recent.popitem(last=False)
         return index

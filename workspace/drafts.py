@@ -106,17 +106,14 @@ class Draft:
             return None
         if not file.is_file():
             raise WorkspaceError(f"{path} is not a file; move it out of the way")
-        # A file that we can't read is never written. UTF-16 with no BOM passes for UTF-8, but for its NULs.
-        text = read_text(file, path)
-        if text.count("\0") * 4 > len(text):
-            raise WorkspaceError(f"{path} is not UTF-8; save it as UTF-8")
+        read_text(file, path)  # Raises if we can't read the file, which is then never written.
         return file.read_bytes()
 
     def file(self, path: str) -> FileDraft:
         real = self._real(path)
         if real not in self._open:
             data = self._read(real)
-            end = line_end((data or b"").decode(errors="replace")) or usual_line_end(self.workspace, path)
+            end = line_end((data or b"").decode()) or usual_line_end(self.workspace, path)
             self._open[real] = FileDraft(real, data, Lines.of(data or b"", end))
         return self._open[real]
 

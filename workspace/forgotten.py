@@ -7,14 +7,13 @@ from functools import cached_property
 from itertools import chain
 
 from .blocks import BULLET
-from .jsonfiles import read_state, write_state
 from .layout import Workspace
 from .patches import digest
 from .secrets import redact
 from .stamps import read_stamp
+from .state import State
 from .text import regular, without_comments
 
-_NAME = "forgotten.json"
 _TIME = re.compile(r"\A(?:[01]\d|2[0-3]):[0-5]\d +(?=\S)")
 # An entry's fingerprint, the groups that could read it, and the hash of one of its claims.
 _TRACE = re.compile(r"([0-9a-f]+):([0-9a-f]*):(.*)")
@@ -49,6 +48,11 @@ def traces(entry: str, claims: Iterable[str], *, shared: bool, group: str | None
     return {f"{start}:{claim}" for claim in set(claims) or [""] * shared}
 
 
+class _List(State):
+    FILE = "forgotten.json"
+    fingerprints: list[str] = []
+
+
 class Forgotten:
     """The list of what was forgotten.
 
@@ -62,8 +66,7 @@ class Forgotten:
 
     @cached_property
     def fingerprints(self) -> set[str]:
-        stored = read_state(self.workspace.memory_dir / ".state" / _NAME).get("fingerprints")
-        return set(map(str, stored)) if isinstance(stored, list) else set()
+        return set(_List.of(self.workspace).fingerprints)
 
     @cached_property
     def _hashes(self) -> set[str]:
@@ -89,4 +92,4 @@ class Forgotten:
         if add or drop:
             self.fingerprints = (self.fingerprints | set(add)) - set(drop)
             vars(self).pop("_hashes", None)
-            write_state(self.workspace.state_file(_NAME), {"fingerprints": sorted(self.fingerprints)})
+            _List(fingerprints=sorted(self.fingerprints)).save(self.workspace)

@@ -14,13 +14,13 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import Field
 
-from .jsonfiles import keep_aside, read_state, write_state
 from .layout import Workspace
 from .patches import Hunk
 from .plans import Written
 from .secrets import redact
+from .state import load_state, save_state
 
 KEPT_DAYS = 30
 _NAME = re.compile(r"(\d+)\.(?:json|staging|(\d+)\.pending)")
@@ -65,9 +65,6 @@ class Record:
     forgets: list[str] = field(default_factory=list)
     recalls: list[str] = field(default_factory=list)
     purged: bool = False
-
-
-_RECORD = TypeAdapter(Record)
 
 
 def diff(steps: list[Step]) -> str:
@@ -135,17 +132,11 @@ class Journal:
         return self.folder / f"{record.id:06d}.{state}"
 
     def save(self, record: Record, path: Path) -> None:
-        write_state(path, _RECORD.dump_python(record, mode="json"))
+        save_state(record, path)
 
     def load(self, path: Path) -> Record | None:
         """None if the record is gone, or damaged and now kept aside."""
-        state = read_state(path)
-        try:
-            return _RECORD.validate_python(state)
-        except ValidationError:
-            if path.exists():
-                keep_aside(path)
-            return None
+        return load_state(Record, path)
 
     def records(self) -> Iterator[Record]:
         """The plans that were carried out, newest first."""

@@ -1,10 +1,7 @@
-"""JSON that people edit, and the versioned state files that we keep."""
+"""Reading JSON that people edit, and writing small files of our own."""
 
 import fcntl
-import json
-import logging
 import os
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,8 +10,6 @@ from typing import Any, BinaryIO
 import json5
 
 from .errors import MemsearchError, WorkspaceError
-
-log = logging.getLogger("agent_memsearch")
 
 
 def parse_json(text: str, name: str, error: type[MemsearchError] = WorkspaceError) -> Any:
@@ -81,29 +76,3 @@ def replace_file(path: Path, data: bytes, mode: int = 0o600) -> None:
         except OSError:
             scratch.unlink(missing_ok=True)
             raise
-
-
-def read_state(path: Path, version: int = 1) -> dict[str, Any]:
-    """A state file's fields, or none if it is absent. A damaged or foreign file is kept aside."""
-    try:
-        state = json.loads(path.read_bytes())
-    except FileNotFoundError:
-        return {}
-    except (ValueError, RecursionError):
-        state = None
-    if isinstance(state, dict) and isinstance(written := state.pop("memsearch_format", None), int):
-        if written > version:
-            raise WorkspaceError(f"{path} was written by a newer memsearch; upgrade memsearch")
-        return state
-    keep_aside(path)
-    return {}
-
-
-def write_state(path: Path, state: dict[str, Any], version: int = 1) -> None:
-    replace_file(path, json.dumps({"memsearch_format": version, **state}, indent=1).encode())
-
-
-def keep_aside(path: Path) -> None:
-    aside = path.with_name(f"{path.name}.kept-{time.time_ns()}")
-    path.rename(aside)
-    log.warning("%s is damaged or another tool's; kept it as %s and started afresh", path, aside.name)

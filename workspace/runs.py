@@ -7,14 +7,14 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock
+from pydantic import BaseModel
 
 from .errors import MemsearchError, WorkspaceError
-from .jsonfiles import keep_aside, read_state, write_state
 from .layout import Workspace
 from .secrets import redact
+from .state import State, read_state
 from .text import printable
 
 log = logging.getLogger("agent_memsearch")
@@ -22,7 +22,6 @@ log = logging.getLogger("agent_memsearch")
 SETUP_PATH = ".memsearch/.state/schedule.json"
 """What `schedule install` saves. It is not under memory_dir, since a variable in it may be what names that folder."""
 
-_FILE = "runs.json"
 _RUNNING = ".running"
 _LOCK_SECONDS = 2
 _GRACE = timedelta(hours=5)
@@ -75,6 +74,20 @@ class Run:
     warnings: list[str] = field(default_factory=list)
 
 
+class _StoredRuns(BaseModel):
+    last_good: datetime | None = None
+    counts: dict[str, int] = {}
+    warnings: tuple[str, ...] = ()
+    last_failure: datetime | None = None
+    error: str | None = None
+    failures: int = 0
+
+
+class _RunsFile(State):
+    FILE = "runs.json"
+    jobs: dict[str, _StoredRuns] = {}
+
+
 def error_message(error: BaseException | str) -> str:
     """One line about a failure. Of an error that we didn't word, only the type: its text may quote a note."""
     if isinstance(error, OSError):
@@ -93,19 +106,17 @@ def record_run(
     error: BaseException | str | None = None,
 ) -> None:
     """Note a good run of the job or, with `error`, a failed one. Where it can't be noted, warn; never raise."""
-    now = datetime.now(UTC).isoformat(timespec="seconds")
+    now = datetime.now(UTC).replace(microsecond=0)
     try:
-        path = workspace.state_file(_FILE)
-        with FileLock(path.with_suffix(".lock"), timeout=_LOCK_SECONDS):
-            jobs = _read_jobs(path)
-            earlier = jobs.get(job, {})
+        with FileLock(workspace.state_file("runs.lock"), timeout=_LOCK_SECONDS):
+            stored = _RunsFile.of(workspace)
+            runs = stored.jobs.setdefault(job, _StoredRuns())
             if error is None:
-                said = [error_message(warning) for warning in warnings[:_MOST_WARNINGS]]
-                news = {"last_good": now, "counts": dict(counts or {}), "failures": 0, "warnings": said}
+                runs.last_good, runs.counts, runs.failures = now, dict(counts or {}), 0
+                runs.warnings = tuple(map(error_message, warnings[:_MOST_WARNINGS]))
             else:
-                failures = int(earlier.get("failures", 0)) + 1
-                news = {"last_failure": now, "error": error_message(error), "failures": failures}
-            write_state(path, {"jobs": {**jobs, job: earlier | news}})
+                runs.last_failure, runs.error, runs.failures = now, error_message(error), runs.failures + 1
+            stored.save(workspace)
     except (OSError, MemsearchError) as cause:
         log.warning("the run of %s was not recorded: %s", job, error_message(cause))
 
@@ -173,7 +184,7 @@ def read_runs(workspace: Workspace, today: date = date.min) -> list[JobRuns]:
     """
     folder = workspace.memory_dir / ".state"
     try:
-        jobs = {job: _parse(job, fields) for job, fields in _read_jobs(folder / _FILE).items()}
+        jobs = {job: JobRuns(job, **dict(runs)) for job, runs in _RunsFile.of(workspace).jobs.items()}
         scheduled = _scheduled(workspace)
     except (OSError, MemsearchError) as cause:
         log.warning("the record of background jobs can't be read: %s", error_message(cause))
@@ -187,22 +198,3 @@ def read_runs(workspace: Workspace, today: date = date.min) -> list[JobRuns]:
         for job in sorted({*jobs, *scheduled})
     )
     return [runs for runs in every if runs.job in jobs or runs.idle_since]
-
-
-def _parse(job: str, fields: dict[str, Any]) -> JobRuns:
-    good, failure = (
-        datetime.fromisoformat(fields[key]) if key in fields else None for key in ("last_good", "last_failure")
-    )
-    counts, warnings = dict(fields.get("counts", {})), tuple(map(str, fields.get("warnings", ())))
-    return JobRuns(job, good, counts, failure, fields.get("error"), int(fields["failures"]), warnings)
-
-
-def _read_jobs(path: Path) -> dict[str, dict[str, Any]]:
-    jobs = read_state(path).get("jobs", {})
-    try:
-        for job, fields in jobs.items():
-            _parse(job, fields)
-    except (AttributeError, KeyError, TypeError, ValueError):
-        keep_aside(path)
-        return {}
-    return jobs

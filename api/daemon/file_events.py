@@ -4,18 +4,20 @@ import re
 import threading
 import time
 import weakref
-from collections import OrderedDict
 from dataclasses import replace
 from pathlib import Path
 
+from cachetools import LRUCache, cached
 from inotify_simple import INotify, flags
 
 from ...workspace.layout import Workspace
+from ...workspace.outside import Folder
 from ...workspace.scans import Scan
 
 _WRITTEN = flags.MODIFY | flags.ATTRIB | flags.CLOSE_WRITE
 _MOVED = flags.CREATE | flags.DELETE | flags.MOVE_SELF | flags.DELETE_SELF | flags.MOVED_FROM | flags.MOVED_TO
 _KEPT = 16
+_lock = threading.Lock()
 # No event tells of a write through a memory map, or through a hard link that was made elsewhere after the scan.
 _TRUSTED_SECONDS = 60.0
 # On any other, such as NFS, FUSE or a folder shared with a virtual machine, a file can change unannounced.
@@ -103,16 +105,10 @@ class Watcher:
         return scan
 
 
-_watchers: OrderedDict[object, Watcher] = OrderedDict()
-_lock = threading.Lock()
+@cached(LRUCache(_KEPT), key=lambda workspace, outside: (workspace.root, workspace.rules, outside), lock=_lock)
+def _watcher(workspace: Workspace, outside: tuple[Folder, ...]) -> Watcher:
+    return Watcher(workspace, tuple(folder.real for folder in outside))
 
 
 def current_scan(workspace: Workspace, *, outside: bool) -> Scan:
-    folders = workspace.outside().folders if outside else ()
-    key = (workspace.root, workspace.rules, folders)
-    with _lock:
-        watcher = _watchers.pop(key, None) or Watcher(workspace, tuple(folder.real for folder in folders))
-        _watchers[key] = watcher
-        if len(_watchers) > _KEPT:
-            _watchers.popitem(last=False)
-    return watcher.scan()
+    return _watcher(workspace, workspace.outside().folders if outside else ()).scan()

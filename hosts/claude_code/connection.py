@@ -70,14 +70,12 @@ def plan_removal(workspace: Workspace, env: Mapping[str, str], project: Path | N
     root = workspace.root
     folders = {name: (root / expanded(name)).resolve() for name in workspace.settings.project_dirs}
     served = _served_projects(state, root)
-    # An earlier release filed a worktree's server under the worktree itself.
-    kept = [
-        name
-        for name, folder in folders.items()
-        if (folder != project if project else {_repository(folder), str(folder)}.isdisjoint(served))
-    ]
+    if project:
+        kept = [name for name, folder in folders.items() if folder != project]
+    else:
+        kept = [name for name, folder in folders.items() if _repository(folder) not in served]
     for name in set(served) - {_repository(folders[name]) for name in kept}:
-        if project is None or name in (_repository(project), str(project)):
+        if project is None or name == _repository(project):
             del state.at(("projects", name, "mcpServers"), dict)[SERVER_NAME]
             state.prune(("projects", name, "mcpServers"))
     if not _served_projects(state, root):

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
 
 from ...workspace.errors import WorkspaceError
-from ...workspace.jsonfiles import read_state, write_state
 from ...workspace.layout import Workspace
+from ...workspace.state import State
 
-_FILE = "loaded-notes.json"
 _MOST_CONVERSATIONS = 50
 
 
@@ -19,24 +17,26 @@ def _stamp(workspace: Workspace, path: str) -> list[int] | None:
     return None
 
 
-def _conversations(workspace: Workspace) -> dict[str, Any]:
-    known = read_state(workspace.memory_dir / ".state" / _FILE).get("conversations")
-    return known if isinstance(known, dict) else {}
+class _Loaded(State):
+    """For each conversation, the time and size of each note that it was given."""
+
+    FILE = "loaded-notes.json"
+    conversations: dict[str, dict[str, list[int]]] = {}
 
 
 def record_loaded(workspace: Workspace, conversation: str, paths: Iterable[str] = (), read_at_ns: int = 0) -> None:
     """From now on the conversation holds just these notes, as they were at that time."""
     notes = {path: stamp for path in paths if (stamp := _stamp(workspace, path)) and stamp[0] <= read_at_ns}
     with suppress(OSError, WorkspaceError):
-        known = _conversations(workspace)
+        known = _Loaded.of(workspace).conversations
         if known.pop(conversation, None) or notes:
             latest = [*known.items(), (conversation, notes)][-_MOST_CONVERSATIONS:]
-            write_state(workspace.state_file(_FILE), {"conversations": dict(latest)})
+            _Loaded(conversations=dict(latest)).save(workspace)
 
 
 def still_loaded(workspace: Workspace, conversation: str) -> list[str]:
     """The notes that the conversation was given, less those that have changed since."""
     with suppress(OSError, WorkspaceError):
-        if isinstance(notes := _conversations(workspace).get(conversation), dict):
-            return [path for path, stamp in notes.items() if stamp and stamp == _stamp(workspace, path)]
+        notes = _Loaded.of(workspace).conversations.get(conversation, {})
+        return [path for path, stamp in notes.items() if stamp == _stamp(workspace, path)]
     return []

@@ -8,9 +8,9 @@ from filelock import FileLock
 from pydantic import AwareDatetime, BaseModel
 
 from ...adapters.crontab import Crontab, last_due
-from ...upkeep.distilling.checkpoints import load, save
 from ...workspace.layout import Workspace
 from ...workspace.runs import SETUP_PATH, read_runs
+from ...workspace.state import load_state, save_state
 from .setups import JOBS, installed_at, job_keys
 
 # Cron starts the jobs of one minute together, and one that is slow to start was not missed.
@@ -29,7 +29,7 @@ def _starts_path(root: Path) -> Path:
 
 
 def read_starts(root: Path) -> Starts:
-    return load(Starts, _starts_path(root))
+    return load_state(Starts, _starts_path(root)) or Starts()
 
 
 def _last_due(workspace: Workspace, env: Mapping[str, str], now: datetime) -> dict[str, datetime]:
@@ -56,5 +56,5 @@ def claim(jobs: Sequence[str], workspace: Workspace, env: Mapping[str, str], now
         missed = [job for job in due if job not in jobs and last_try(job) < due[job] < now - _GRACE]
         if jobs or missed:
             starts.started |= dict.fromkeys([*jobs, *missed], now)
-            save(starts, path)
+            save_state(starts, path)
     return missed

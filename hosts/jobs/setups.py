@@ -3,15 +3,14 @@
 import hashlib
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
-
 from ...adapters.schedulers import KEY_PREFIX
-from ...workspace.jsonfiles import keep_aside, private_folder, read_state, write_state
+from ...workspace.jsonfiles import private_folder
 from ...workspace.runs import SETUP_PATH
+from ...workspace.state import load_state, save_state
 from .runner import Member
 
 JOBS = ("capture", "consolidate", "index", "compress")
@@ -60,18 +59,13 @@ def carried_variables(env: Mapping[str, str]) -> dict[str, str]:
 
 
 def read_setup(root: Path) -> Setup | None:
-    if fields := read_state(root / SETUP_PATH):
-        try:
-            return TypeAdapter(Setup).validate_python(fields)
-        except ValidationError:
-            keep_aside(root / SETUP_PATH)
-    return None
+    return load_state(Setup, root / SETUP_PATH)
 
 
 def save_setup(root: Path, setup: Setup) -> None:
     if read_setup(root) != setup:
         private_folder((root / SETUP_PATH).parent)
-        write_state(root / SETUP_PATH, asdict(setup))
+        save_state(setup, root / SETUP_PATH)
 
 
 def installed_at(root: Path) -> datetime:

@@ -80,10 +80,9 @@ def serve(memory: Memory, session: Session | str, chat: str | None = None, *, te
     )
 
     async def run() -> None:
-        async with stdio_server(anyio.wrap_file(_Messages(sys.stdin.buffer, "utf-8", "replace"))) as (
-            incoming,
-            outgoing,
-        ):
+        # A message that isn't UTF-8 then fails to parse, and is refused like any other bad one.
+        messages = _Messages(sys.stdin.buffer, "utf-8", "surrogateescape")
+        async with stdio_server(anyio.wrap_file(messages)) as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
     anyio.run(run)

@@ -7,9 +7,10 @@ from typing import Any
 
 from ...adapters.agents import configured_agents
 from ...adapters.openclaw_config import config_path, config_value
+from ...upkeep.migration import migrated_receipt
 from ...workspace.errors import InputError, ServiceError
-from ...workspace.jsonfiles import read_state
 from ...workspace.locate import openclaw_state_dir
+from ...workspace.state import read_state
 from ..connect.host_files import FileEdit, settings_edit, text_or_none
 from ..jobs.runner import MEMSEARCH
 from ..mcp.tools import TOOLS
@@ -97,7 +98,7 @@ def _receipt_path(env: Mapping[str, str]) -> Path:
 
 def _close_routes(config: ConfigFiles, owners: Sequence[str], env: Mapping[str, str]) -> FileEdit:
     path = _receipt_path(env)
-    added = read_state(path)
+    added = migrated_receipt(read_state(path))
     denials = added.setdefault("denials", [])
     for keys, tool in routes.missing_denials(config.data):
         config.at(keys, list).append(tool)
@@ -122,15 +123,12 @@ def _restore(config: ConfigFiles, keys: Sequence[str], was: Any) -> None:
 
 def _reopen_routes(config: ConfigFiles, env: Mapping[str, str]) -> FileEdit:
     path = _receipt_path(env)
-    added = read_state(path)
+    added = migrated_receipt(read_state(path))
     for keys, tool in added.get("denials", []):
         if tool in (config_value(config.data, *keys) or []) and tool in config.at(keys, list):
             config.at(keys, list).remove(tool)
             # An empty group or sender still admits someone, or overrides something, so it stays.
             config.prune(keys, keep=len(keys) - (2 if keys[-2] == "tools" else 1))
-    # A receipt in format 1 has a field of its own for this setting.
-    if added.get("dm_scope") and config_value(config.data, "session", "dmScope") == routes.OWN_SESSIONS:
-        _restore(config, ("session", "dmScope"), None)
     for setting in added.get("settings", []):
         if config_value(config.data, *setting["keys"]) == setting["set"]:  # Or else the user has chosen since.
             _restore(config, setting["keys"], setting["was"])

@@ -4,7 +4,7 @@ import json
 from datetime import date
 
 from ...adapters.agents import configured_agents
-from ...adapters.openclaw_chats import read_store, store_places
+from ...adapters.openclaw_chats import read_store, stores_of
 from ...workspace.errors import InputError, MemsearchError
 from ...workspace.groups import asker
 from ...workspace.layout import Workspace
@@ -63,7 +63,7 @@ def _flush(call: HookCall) -> dict[str, object]:
     # The hook is rarely given the messages, so they come from the agent's store.
     env, session_id = call.memory.env, call.text("session_id")
     agents = (agent for agent in configured_agents(env) if agent.id == call.text("agent"))
-    stores = [store for agent in agents for store in store_places(agent, env)[0]]
+    stores = [store for agent in agents for store in stores_of(agent, env)]
     store = next((store for store in stores if read_store(store, call.memory.now(), session_id=session_id)), None)
     session = None if call.text("session") == _IN_DOUBT else call.text("session")
     return {"changes": len(call.memory.flush(store, session=session, chat=call.chat, session_id=session_id).changes)}

@@ -102,14 +102,6 @@ def test_flush_reads_one_session_of_the_store(root, home):
         Memory(root).flush(session="main", session_id="s9")
 
 
-def test_older_transcripts_are_private_unless_listed_as_a_group(root, home):
-    envelope = 'Conversation info (untrusted metadata):\n```json\n{"sender_id": "7"}\n```\n\n'
-    listing = {"agent:main:slack:channel:c1": {"sessionId": "listed", "chatType": "channel"}}
-    files = {"listed.jsonl": lines(event(envelope + TASK)), "unlisted.jsonl": lines(event(DECISION))}
-    write(home / AGENT / "sessions", {"sessions.json": json.dumps(listing), **files})
-    assert captured(root) == {TASK: False, DECISION: True}
-
-
 def test_claude_code_sessions_count_by_their_folder_and_only_their_spoken_turns(root, home, tmp_path):
     write(root, {".memsearch/config.json": json.dumps({"project_dirs": [str(tmp_path / "shop")]})})
     inside = tmp_path / "shop/src"

@@ -23,13 +23,15 @@ LATEST = "f" * 40
 class Hub(BaseHTTPRequestHandler):
     def do_HEAD(self):
         self.server.paths.append(self.path)
-        kind, revision, name = re.search(r"/(tree|resolve)/(\w+)/?([^?]*)", self.path).groups()
+        kind, revision, name = re.search(r"/(tree|resolve|revision)/(\w+)/?([^?]*)", self.path).groups()
         listing = [{"type": "file", "path": path, "size": len(text), "oid": path} for path, text in FILES.items()]
-        body = (json.dumps(listing) if kind == "tree" else FILES[name]).encode()
+        commit = LATEST if revision == "main" else revision
+        about = {"id": "a/model", "sha": commit, "siblings": [{"rfilename": path} for path in FILES]}
+        body = (FILES[name] if kind == "resolve" else json.dumps(listing if kind == "tree" else about)).encode()
         self.send_response(200)
         self.send_header("Content-Length", str(len(body)))
         self.send_header("ETag", hashlib.sha256(body).hexdigest())
-        self.send_header("X-Repo-Commit", LATEST if revision == "main" else revision)
+        self.send_header("X-Repo-Commit", commit)
         self.end_headers()
         return body
 
@@ -63,7 +65,7 @@ def cache_latest(cache, model):
 
 def test_the_default_models_stay_at_their_commits_and_others_follow_the_hub(hub, tmp_path):
     *pinned, other = commits(hub, tmp_path, *DEFAULTS, "someone/else")
-    assert other == LATEST and len({LATEST, *pinned}) == 4
+    assert other == LATEST and len({LATEST, *pinned}) == 3
     hub.paths.clear()
     cache_latest(tmp_path, DEFAULTS[0])
     assert commits(hub, tmp_path, *DEFAULTS) == pinned and hub.paths == []

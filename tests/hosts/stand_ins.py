@@ -126,7 +126,7 @@ class Recorder(Service):
 class Telegram(Service):
     """Enough of the Bot API to deliver messages to a bot and collect its replies."""
 
-    BOT = {"id": 999, "is_bot": True, "first_name": "Bot", "username": "test_bot", "can_read_all_group_messages": True}  # noqa: RUF012
+    BOT = {"id": 999, "is_bot": True, "first_name": "Bot", "username": "test_bot", "can_read_all_group_messages": True}
 
     def __init__(self):
         super().__init__()

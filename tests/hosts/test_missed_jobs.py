@@ -74,9 +74,9 @@ def test_what_is_new_disabled_queued_or_done_by_hand_was_not_missed(root, machin
         ("10 3 * * 7", (15, 3, 10)),
         ("0 */6 * * *", (18, 6, 0)),
         ("5,35 20-22 * * 1-5", (17, 22, 35)),
-        ("0 2 1 * *", None),
-        ("0 2 * * sun", None),
-        ("@daily", None),
+        ("0 2 1 * *", (1, 2, 0)),
+        ("0 2 * * sun", (15, 2, 0)),
+        ("@reboot", None),
     ],
 )
 def test_when_a_line_was_last_due(cron, due):

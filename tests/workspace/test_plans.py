@@ -260,7 +260,7 @@ def test_a_link_stays_a_link(root):
     assert "Cy drives." in (root / "memory/core.md").read_text()
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "gbk"])
+@pytest.mark.parametrize("encoding", ["utf-16", "gbk"])
 def test_a_file_that_cannot_be_read_is_not_written(root, encoding):
     before = files(write(root, {NOTE: "# 笔记\n- tea\n".encode(encoding)}))
     with pytest.raises(WorkspaceError, match="UTF-8"):

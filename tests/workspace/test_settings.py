@@ -6,8 +6,8 @@ import pytest
 
 from agent_memsearch.api import Memory
 from agent_memsearch.workspace.errors import MemsearchError, WorkspaceError
-from agent_memsearch.workspace.jsonfiles import read_state, write_state
 from agent_memsearch.workspace.settings import Settings
+from agent_memsearch.workspace.state import read_state, save_state
 from support import ROOT, write
 
 CONFIG = '{\n  "private_paths": ["memory/santé/**"],\n  "group_days": 7\n}\n'
@@ -68,13 +68,14 @@ def test_every_setting_is_documented():
 def test_a_damaged_state_file_is_kept_aside(tmp_path, damage):
     state = write(tmp_path, {"state.json": damage}) / "state.json"
     assert read_state(state) == {}
-    write_state(state, {"a": 1})
+    save_state({"a": 1}, state)
     assert read_state(state) == {"a": 1}
     assert [file.read_bytes() for file in tmp_path.glob("state.json.kept-*")] == [damage]
 
 
 def test_a_state_file_from_a_newer_release_is_left_alone(tmp_path):
-    write_state(tmp_path / "state.json", {"a": 1}, version=2)
+    newer = '{"memsearch_format": 2, "a": 1}'
+    write(tmp_path, {"state.json": newer})
     with pytest.raises(WorkspaceError, match="upgrade"):
         read_state(tmp_path / "state.json")
-    assert read_state(tmp_path / "state.json", version=2) == {"a": 1}
+    assert (tmp_path / "state.json").read_text() == newer

@@ -15,9 +15,10 @@ import pytest
 from agent_memsearch.api import Memory, WorkspaceError
 from agent_memsearch.workspace.commits import Commit
 from agent_memsearch.workspace.journal import Record
-from agent_memsearch.workspace.jsonfiles import read_state, scratch_of, write_state
+from agent_memsearch.workspace.jsonfiles import scratch_of
 from agent_memsearch.workspace.notefiles import finish_append
 from agent_memsearch.workspace.plans import Add, Remove, Update
+from agent_memsearch.workspace.state import read_state, save_state
 from agent_memsearch.workspace.writer import Writer, recover
 from support import MEMSEARCH, TODAY, run, write
 
@@ -177,7 +178,7 @@ def test_what_a_killed_write_left_goes_with_the_next_even_among_many(tmp_path):
     scratch_of(state).write_text("private " * 100)
 
     def rewrite(number):
-        write_state(state, {"text": "x" * number})
+        save_state({"text": "x" * number}, state)
         return read_state(state)["text"]
 
     with ThreadPoolExecutor(8) as pool:

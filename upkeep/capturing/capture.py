@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cache
 
 from ...language.records import Record
@@ -150,25 +150,25 @@ def capture_turns(writer: Writer, readers: Readers, turns: Sequence[Turn]) -> Ca
     """Capture all of these turns, however old. The checkpoint stays where it is."""
     with writer:
         captured = _write(writer, readers, turns, lambda turn: True)
-        checkpoint = Checkpoint.load(writer.workspace)
-        if not checkpoint.exists:
+        if not Checkpoint.path(writer.workspace).exists():
             _introduce(writer.workspace)
             if not writer.dry_run:
-                checkpoint.save()
+                Checkpoint().save(writer.workspace)
         return captured
 
 
 def capture_sessions(writer: Writer, readers: Readers, read_since: Callable[[datetime], Reading]) -> Captured:
     """Capture what the workspace's sessions have said since the checkpoint, and move it on."""
     with writer:
-        checkpoint = Checkpoint.load(writer.workspace)
-        reading = read_since(checkpoint.start(writer.now))
-        captured = _write(writer, readers, reading.turns, lambda turn: checkpoint.is_new(turn, writer.now))
-        if not checkpoint.exists:
-            _introduce(writer.workspace)
+        workspace, now = writer.workspace, writer.now
+        checkpoint, overlap = Checkpoint.of(workspace), timedelta(minutes=workspace.settings.active_minutes)
+        reading = read_since(checkpoint.start(now, overlap))
+        captured = _write(writer, readers, reading.turns, lambda turn: checkpoint.is_new(turn, now, overlap))
+        if not Checkpoint.path(workspace).exists():
+            _introduce(workspace)
         if not writer.dry_run:
-            checkpoint.advance(reading.turns, writer.now, complete=not reading.failures)
-            checkpoint.save()
+            checkpoint.advance(reading.turns, now, overlap, complete=not reading.failures)
+            checkpoint.save(workspace)
         if reading.failures:
             raise ServiceError(
                 f"{reading.failures} transcript(s) could not be read, and the rest were captured; "

@@ -1,7 +1,4 @@
-"""The entries within a group's reach that repeat private memory.
-
-The judge of duplicates is not asked. It calls a line distinct when in doubt, and here that would hide a leak.
-"""
+"""The entries within a group's reach that repeat private memory."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
@@ -16,23 +13,19 @@ from sklearn.feature_extraction.text import CountVectorizer
 from ...indexer.chunks import Chunk
 from ...indexer.indexes import BOTH, Indexes
 from ...indexer.pairing import Embedded, embedded, nearest_of
-from ...language.keywords import content_terms, word_terms
 from ...language.markup import bare
+from ...language.records import Record
 from ...language.sentences import split
-from ...language.words import fold, tokens
 from ...workspace.entries import Entry
 from ...workspace.layout import Workspace
 from ...workspace.stamps import read_stamp
-from ..judging.judge import Judge
+from ..judging.judge import FEWEST_LOOSE_TERMS, LOOSE_REPEATS, Judge, Strictness, distinct_words
 
 _FEWEST_TERMS = 2
-_ENOUGH_TERMS = 3
 _FEWEST_SENTENCES = 2000  # In fewer, every word would seem common.
 _LONG_ODDS = 100
 _AT_ONCE = 512
 _CANDIDATES = 3
-# A pair is a repeat if it reaches both figures of any row: the share of words in common, and the similarity.
-_REPEATS = ((0.8, 0.0), (0.6, 0.85), (0.0, 0.95))
 _CLOSE_IN_THEIR_SETTINGS = 0.93
 
 
@@ -44,13 +37,6 @@ class Sentence(NamedTuple):
 class _Pair(NamedTuple):
     shared: Sentence
     private: Sentence
-    words_in_common: float
-
-
-def _words(text: str) -> set[str]:
-    """The terms of content, but an address or a path as one: by its parts, it would outweigh a whole sentence."""
-    compounds = (word_terms(word) for _, _, word, _ in tokens(fold(text)) if word and "_" in word_terms(word)[-1])
-    return set(content_terms(text)).difference(*(terms[:-1] for terms in compounds))
 
 
 def _sentences(chunks: Sequence[Chunk]) -> list[Sentence]:
@@ -58,7 +44,7 @@ def _sentences(chunks: Sequence[Chunk]) -> list[Sentence]:
     holders: dict[str, list[Chunk]] = {}
     for chunk in chunks:
         for text in {text: None for line in chunk.text.split("\n") for text in split(bare(line))}:
-            if len(_words(text)) >= _FEWEST_TERMS:
+            if len(distinct_words(text)) >= _FEWEST_TERMS:
                 holders.setdefault(text, []).append(chunk)
     return [Sentence(*item) for item in holders.items()]
 
@@ -66,7 +52,7 @@ def _sentences(chunks: Sequence[Chunk]) -> list[Sentence]:
 def _alike_in_words(shared: list[Sentence], private: list[Sentence]) -> Iterator[_Pair]:
     """For each shared sentence, the private ones that it holds most of, or that hold most of it."""
     texts = [sentence.text for sentence in (*shared, *private)]
-    terms = csr_array(CountVectorizer(analyzer=_words, binary=True).fit_transform(texts))  # pyright: ignore
+    terms = csr_array(CountVectorizer(analyzer=distinct_words, binary=True).fit_transform(texts))  # pyright: ignore
     sizes, count = terms.sum(axis=1), max(len(texts), _FEWEST_SENTENCES)
     in_private = csr_array(terms[len(shared) :].T)
     rarities = np.log(count / terms.sum(axis=0))
@@ -76,10 +62,10 @@ def _alike_in_words(shared: list[Sentence], private: list[Sentence]) -> Iterator
         common = (block @ in_private) * (csr_array(block * rarities) @ in_private > np.log(count * _LONG_ODDS))
         for number, (first, end) in enumerate(pairwise(common.indptr), start):
             others, counts = common.indices[first:end], common.data[first:end]
-            shares = counts / np.minimum(sizes[len(shared) + others], max(sizes[number], _ENOUGH_TERMS))
+            shares = counts / np.minimum(sizes[len(shared) + others], max(sizes[number], FEWEST_LOOSE_TERMS))
             for place in np.lexsort((others, -counts, -shares))[:_CANDIDATES]:
-                if shares[place] >= _REPEATS[1][0]:
-                    yield _Pair(shared[number], private[others[place]], float(shares[place]))
+                if shares[place] >= LOOSE_REPEATS[1][0]:
+                    yield _Pair(shared[number], private[others[place]])
 
 
 def _alike_in_meaning(shared: Embedded, private: Embedded, judge: Judge) -> Iterator[_Pair]:
@@ -87,13 +73,8 @@ def _alike_in_meaning(shared: Embedded, private: Embedded, judge: Judge) -> Iter
     for chunks, nearest in nearest_of(shared, private, 1):
         text, other = chunks[0].record.text, nearest[0].chunk.record.text
         close = judge.on_its_scale(nearest[0].cosine, text + other) >= _CLOSE_IN_THEIR_SETTINGS
-        if close and len(_words(text)) >= _FEWEST_TERMS:
-            yield _Pair(Sentence(text, chunks), Sentence(other, [near.chunk for near in nearest]), 0.0)
-
-
-def _is_repeat(pair: _Pair, judge: Judge) -> bool:
-    needed = min(similarity for words, similarity in _REPEATS if pair.words_in_common >= words)
-    return not needed or judge.similarity(pair.private.text, pair.shared.text) >= needed
+        if close and len(distinct_words(text)) >= _FEWEST_TERMS:
+            yield _Pair(Sentence(text, chunks), Sentence(other, [near.chunk for near in nearest]))
 
 
 class _Copies:
@@ -133,7 +114,9 @@ def repeats(indexes: Indexes, is_reached: Callable[[Chunk], bool], is_private: C
         return []
     judge, copies, found = Judge(indexes.encoder), _Copies(indexes.workspace), []
     pairs = chain(_alike_in_words(shared_sentences, private_sentences), _alike_in_meaning(reached, private, judge))
-    for pair in (pair for pair in pairs if _is_repeat(pair, judge)):
+    for pair in pairs:
+        if not judge.repeats(Record(text=pair.private.text), Record(text=pair.shared.text), Strictness.LOOSE):
+            continue
         for shared in pair.shared.chunks:
             if original := next((each for each in pair.private.chunks if not copies.is_copy(each, shared)), None):
                 found.append(Repeat(shared, original, pair.private.text))

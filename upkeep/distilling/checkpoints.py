@@ -5,39 +5,21 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime
 from pathlib import Path
-from typing import TypeVar
+from typing import Self
 
 from pydantic import BaseModel, ValidationError
 
-from ...workspace.jsonfiles import keep_aside, read_state, write_state
 from ...workspace.layout import Workspace
+from ...workspace.state import State, load_state
 from ...workspace.syncing import is_in_git
 
 _COMPRESSION = ".compression_state.json"
-M = TypeVar("M", bound=BaseModel)
 
 
-def state_path(workspace: Workspace, name: str) -> Path:
-    """Where a state file is read from. Unlike `Workspace.state_file`, this makes no folder."""
-    return workspace.memory_dir / ".state" / name
-
-
-def load(model: type[M], path: Path) -> M:
-    """The state in the file, or a fresh one if it is absent, or damaged and now kept aside."""
-    try:
-        return model.model_validate(read_state(path))
-    except ValidationError:
-        keep_aside(path)
-        return model()
-
-
-def save(state: BaseModel, path: Path) -> None:
-    write_state(path, state.model_dump(mode="json"))
-
-
-class ConsolidationState(BaseModel):
+class ConsolidationState(State):
     """`unread` is the notes that couldn't be read, to be tried again however old they get."""
 
+    FILE = "consolidation.json"
     last_run: datetime | None = None
     unread: list[str] = []
 
@@ -55,7 +37,7 @@ class CompressionState(BaseModel):
             # What was written before git came is read, and left as it is, even if a merge has spoiled it.
             with suppress(OSError, ValidationError):
                 return cls() if _is_foreign(usual) else cls.model_validate_json(usual.read_bytes())
-        return load(cls, path)
+        return load_state(cls, path) or cls()
 
 
 def _is_foreign(path: Path) -> bool:
@@ -68,49 +50,49 @@ def _is_foreign(path: Path) -> bool:
 def compression_path(workspace: Workspace) -> Path:
     """memory/.compression_state.json, unless git would sync that file or another tool keeps its own state there."""
     usual = workspace.memory_dir / _COMPRESSION
-    return state_path(workspace, "compression.json") if is_in_git(workspace) or _is_foreign(usual) else usual
+    return workspace.memory_dir / ".state/compression.json" if is_in_git(workspace) or _is_foreign(usual) else usual
 
 
 def last_consolidation(workspace: Workspace) -> datetime | None:
-    return load(ConsolidationState, state_path(workspace, "consolidation.json")).last_run
+    return ConsolidationState.of(workspace).last_run
 
 
-class Backlog(BaseModel):
+class Backlog(State):
     """Until a consolidation has succeeded there is no last run to read back to, so the first try notes its start."""
 
+    FILE = "backlog.json"
     since: date | None = None
 
     @classmethod
-    def of(cls, workspace: Workspace) -> "Backlog":
-        return cls() if last_consolidation(workspace) else load(cls, state_path(workspace, "backlog.json"))
+    def of(cls, workspace: Workspace) -> Self:
+        return cls() if last_consolidation(workspace) else super().of(workspace)
 
     @classmethod
     def hold(cls, workspace: Workspace, since: date) -> None:
         if not last_consolidation(workspace):
-            save(cls(since=min(since, cls.of(workspace).since or since)), workspace.state_file("backlog.json"))
+            cls(since=min(since, cls.of(workspace).since or since)).save(workspace)
 
-    @staticmethod
-    def clear(workspace: Workspace) -> None:
-        state_path(workspace, "backlog.json").unlink(missing_ok=True)
+    @classmethod
+    def clear(cls, workspace: Workspace) -> None:
+        cls.path(workspace).unlink(missing_ok=True)
 
 
-class Ledger(BaseModel):
+class Ledger(State):
     """Fingerprints of the statements that have been dealt with, so that a deleted entry doesn't come back.
 
     `settled` has a section for each file, and gives the date of the latest note to make each statement. What a
     shared file's section holds depends on shared notes alone. `written` is the entries as we worded them.
+    `has_subjects` says that upkeep/migration.py has nothing left to do.
     """
 
+    FILE = "promoted.json"
     settled: dict[str, dict[str, date]] = {}
     written: list[str] = []
-
-    @classmethod
-    def of(cls, workspace: Workspace) -> "Ledger":
-        return load(cls, state_path(workspace, "promoted.json"))
+    has_subjects: bool = False
 
     def save(self, workspace: Workspace) -> None:
         self.written = sorted(set(self.written))
-        save(self, workspace.state_file("promoted.json"))
+        super().save(workspace)
 
     def settled_on(self, section: str, keys: Iterable[str]) -> date | None:
         """When these statements were dealt with, if every one was."""

@@ -7,9 +7,10 @@ from math import inf
 from ...embeddings.encoder import Encoder
 from ...workspace.layers import Note
 from ...workspace.patches import digest
+from ...workspace.state import save_state
 from ...workspace.writer import Writer
 from .archiving import destination, pointed_to
-from .checkpoints import CompressionState, compression_path, save
+from .checkpoints import CompressionState, compression_path
 from .dated_notes import as_dated, is_current, is_filed
 from .distillers import Asking, Distiller
 from .material import Job, Material
@@ -91,4 +92,4 @@ class Compression(Consolidation):
 
     def checkpoint(self, material: Material, moves: Mapping[str, str]) -> None:
         stayed = sorted(hashed for note, hashed in self._finished.items() if note.path not in moves)
-        save(CompressionState(last_run=self.writer.now, stayed=stayed), compression_path(self.workspace))
+        save_state(CompressionState(last_run=self.writer.now, stayed=stayed), compression_path(self.workspace))

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rapidfuzz import fuzz
-
 from ...embeddings.encoder import Encoder
 from ...language.changes import announces
 from ...language.lexicon import pattern
@@ -13,6 +11,7 @@ from ...language.sentences import leans_back
 from ...language.words import has_cjk, word_count
 from ...retrieval.kinds import LineKind
 from ...workspace.plans import Origin
+from ..judging.judge import Judge, Strictness
 from ..judging.lines import entries_of
 from ..sections import OF_KIND, PATTERNS, Section, section_titles
 from .material import Candidate, Job, Material
@@ -109,7 +108,9 @@ class _Picker:
         groups: list[list[Statement]] = []
         for statement in statements:
             if pattern("trouble").search(statement.text) and not pattern("no_trouble").search(statement.text):
-                alike = (group for group in groups if fuzz.token_sort_ratio(group[0].text, statement.text) >= 75)
+                alike = (
+                    each for each in groups if Judge(None).repeats(each[0].record, statement.record, Strictness.LOOSE)
+                )
                 if (group := next(alike, None)) is None:
                     groups.append(group := [])
                 group.append(statement)

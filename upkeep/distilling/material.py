@@ -16,8 +16,8 @@ from ...workspace.plans import Source
 from ...workspace.sessions import Session
 from ..judging.forgetting import is_forgotten
 from ..judging.lines import Line, entries_of, lines_of
+from ..migration import migrated_ledger
 from ..sections import other_subjects
-from .checkpoints import Ledger
 from .hearsay import Voices
 from .statements import Statement, statements_of
 
@@ -88,7 +88,7 @@ class Material:
         self.notes: list[Note] = []
         self.statements: list[Statement] = []
         self.unread: dict[str, str] = {}
-        self.ledger = Ledger.of(workspace)
+        self.ledger = migrated_ledger(workspace, today)
         self.forgotten = Forgotten(workspace)
         self._outside: dict[tuple[str, str], frozenset[str]] = {}
         self._lines: dict[str, list[Line]] = {}
@@ -142,10 +142,7 @@ class Material:
         """When an earlier run dealt with these statements for that file, if one did."""
         if self.again:
             return None
-        settled = self.ledger.settled_on(path, [fingerprint(statement.entry) for statement in statements])
-        # A ledger may hold a statement without its subject. That stands for the notes up to its day, and no others.
-        bare = self.ledger.settled_on(path, [fingerprint(statement.text) for statement in statements])
-        return settled or (bare if bare and all(statement.date <= bare for statement in statements) else None)
+        return self.ledger.settled_on(path, [fingerprint(statement.entry) for statement in statements])
 
     def outside(self, path: str, heading: str) -> frozenset[str]:
         """The titles that an entry for this section must not come to stand under."""

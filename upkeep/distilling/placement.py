@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from ...language.changes import announces
 from ...workspace.plans import Source
-from ..judging.judge import Judge
+from ..judging.judge import Judge, Strictness
 from ..judging.known import Known, Outcome
 from ..judging.lines import Line
 from .material import Candidate, Material
@@ -83,7 +83,7 @@ class Placement:
         if candidate.only_update:
             return self._put(candidate) if candidate.news and finding.doubted else Placed.NO_NEWS
         for line in filter(self._is_ours, self._known.near(record)):
-            if self._known.judge.surely_repeats(record, line.record):
+            if self._known.judge.repeats(record, line.record, Strictness.SURE):
                 return self._extend(candidate, line)
         return self._put(candidate)
 

@@ -16,7 +16,7 @@ from ...workspace.errors import InputError
 from ...workspace.forgotten import wording
 from ...workspace.plans import Skipped, Source
 from ...workspace.stamps import clean_lines
-from ..judging.judge import Judge
+from ..judging.judge import Judge, Strictness
 from ..judging.lines import Line, entries_of
 from ..sections import PREFERENCES, section_for, section_titles
 from .briefs import Brief
@@ -149,7 +149,7 @@ class PlanChecker:
         """Whether a source replaces the entry, or the new text keeps all of it but what a source changes."""
         records = [replace(statement.record, standing=Standing.KEPT) for statement in candidate.statements]
         if candidate.text:
-            if Judge.surely_repeats(planned := candidate.record, old.record):
+            if self._judge.repeats(planned := candidate.record, old.record, Strictness.SURE):
                 return True
             cues = (cue for record in records for cue in pattern("change").findall(record.text))
             records += [planned, replace(planned, text=" ".join([planned.text, *cues]))]

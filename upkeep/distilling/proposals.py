@@ -3,19 +3,17 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
-
-from pydantic import BaseModel
+from typing import Self
 
 from ...workspace.forgotten import Forgotten, wording
 from ...workspace.layout import Workspace
 from ...workspace.plans import Op, Source
 from ...workspace.stamps import read_stamp
+from ...workspace.state import State
 from ..judging.forgetting import is_forgotten
-from .checkpoints import load, save, state_path
 
 MOST_DOUBTS = 20
 DOUBTS_WAIT = timedelta(14)
-_FILE = "proposals.json"
 
 
 @dataclass(frozen=True)
@@ -48,15 +46,16 @@ class Proposal:
         return self.path, wording(self.text or self.old or "")
 
 
-class Proposals(BaseModel):
+class Proposals(State):
     """The queue. Whoever saves it holds the writers' lock. An id is never used twice."""
 
+    FILE = "proposals.json"
     next_id: int = 1
     waiting: list[Proposal] = []
 
     @classmethod
-    def of(cls, workspace: Workspace) -> "Proposals":
-        queue, forgotten = load(cls, state_path(workspace, _FILE)), Forgotten(workspace)
+    def of(cls, workspace: Workspace) -> Self:
+        queue, forgotten = super().of(workspace), Forgotten(workspace)
         queue.waiting = [
             item
             for item in queue.waiting
@@ -65,8 +64,8 @@ class Proposals(BaseModel):
         return queue
 
     def save(self, workspace: Workspace) -> None:
-        if self.waiting or state_path(workspace, _FILE).exists():
-            save(self, workspace.state_file(_FILE))
+        if self.waiting or self.path(workspace).exists():
+            super().save(workspace)
 
     def prune(self, today: date, written: Collection[Source] = ()) -> None:
         """Keep the best doubts whose time isn't up, and whose lines haven't been `written` since."""

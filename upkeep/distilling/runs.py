@@ -15,7 +15,7 @@ from ...workspace.writer import Writer
 from ..judging.conflicts import with_conflicts
 from .archiving import relink
 from .briefs import briefs
-from .checkpoints import ConsolidationState, load, save, state_path
+from .checkpoints import ConsolidationState
 from .consolidation_log import log_entry, log_path
 from .dated_notes import as_dated
 from .distillers import Distiller
@@ -47,11 +47,11 @@ class Consolidation:
         self.again = again
         self.since = since
 
-    def _state(self) -> ConsolidationState:
-        return load(ConsolidationState, state_path(self.workspace, "consolidation.json"))
-
     def gather(self) -> Material:
-        material, state = Material(self.workspace, self.job, self.today, self.again), self._state()
+        material, state = (
+            Material(self.workspace, self.job, self.today, self.again),
+            ConsolidationState.of(self.workspace),
+        )
         since = min(material.recent, state.last_run.date() if state.last_run else date.max, self.since or date.max)
         for _, (found, status) in sorted(self.workspace.scan().notes.items()):
             note = as_dated(self.workspace, found)
@@ -70,12 +70,12 @@ class Consolidation:
 
     def is_logged(self, did_anything: bool) -> bool:
         """The first run of a day is logged even if it was idle."""
-        last = self._state().last_run
+        last = ConsolidationState.of(self.workspace).last_run
         return did_anything or last is None or last.date() != self.today
 
     def checkpoint(self, material: Material, moves: Mapping[str, str]) -> None:
         state = ConsolidationState(last_run=self.writer.now, unread=sorted(material.unread))
-        save(state, self.workspace.state_file("consolidation.json"))
+        state.save(self.workspace)
 
     def brief(self) -> str:
         """The instructions, the files and the notes, for an agent that will plan the job."""

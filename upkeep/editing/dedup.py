@@ -22,7 +22,7 @@ from ...workspace.secrets import MASK
 from ...workspace.sessions import Session
 from ...workspace.stamps import read_stamp
 from ...workspace.writer import Writer
-from ..judging.judge import FEWEST_SHARED, Judge
+from ..judging.judge import FEWEST_SHARED, Judge, Strictness
 from ..judging.line_index import LineIndex
 from ..judging.lines import Line
 from .dedup_report import DedupReport, Duplicate
@@ -195,7 +195,7 @@ class _Sweep:
             return "it records when this was noted"
         if any(source.path == copy.note.path for source in read_stamp(keeper.line.raw).sources):
             return "the other copy cites it"
-        if not Judge.surely_repeats(other, mine) or mine.act is not other.act:
+        if not Judge(None).repeats(other, mine, Strictness.SURE) or mine.act is not other.act:
             return "the other copy has other words or another heading, so it may not mean the same"
         return "it may mean something else where it stands" if copy.leans and not copy.stands_as(keeper) else None
 

@@ -22,14 +22,12 @@ from ...workspace.secrets import MASK, redact
 from ...workspace.stamps import MAX_CHARACTERS, read_stamp
 from ...workspace.text import regular, without_comments
 from ...workspace.writer import Writer
-from ..distilling.checkpoints import state_path
 from ..distilling.proposals import Proposal, Proposals
 from ..judging.forgetting import claim_hashes
 from ..judging.readers import Readers
 from .matching import Match, Query, folded, is_page_about, matches_in, name_of
 
 _ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4})+")
-_QUEUE = "proposals.json"
 _LOOSE_TEXT = Note("journal.md", Layer.OTHER, None, shared=False)
 
 
@@ -85,7 +83,9 @@ def _elsewhere(workspace: Workspace, query: Query) -> Iterator[Skipped]:
     """Matches in what we don't edit: AGENTS.md and its like, our state files, `extra_paths` and `exclude_paths`."""
     root, memory = workspace.root, workspace.memory_dir
     files = {*root.glob("*.md"), *root.glob("*.json"), *memory.glob("*.json"), *memory.glob(".state/*.json*")}
-    paths = (workspace.relative(file) for file in files if not file.name.startswith((_QUEUE, f".{_QUEUE}")))
+    paths = (
+        workspace.relative(file) for file in files if not file.name.startswith((Proposals.FILE, f".{Proposals.FILE}"))
+    )
     reasons = {path: "not a note" for path in paths if not workspace.by_name(path)}
     scan = workspace.scan(outside=True)
     reasons |= dict.fromkeys(scan.excluded, "in exclude_paths")
@@ -202,6 +202,6 @@ def _purge(writer: Writer, query: Query | None, lines: list[str]) -> None:
 
     scrub(writer.journal, doomed)
     # A half-written or damaged review queue may hold the text too.
-    queue = state_path(writer.workspace, _QUEUE)
+    queue = Proposals.path(writer.workspace)
     for copy in (scratch_of(queue), *queue.parent.glob(f"{queue.name}.kept-*")):
         copy.unlink(missing_ok=True)

@@ -15,16 +15,15 @@ from ...language.words import wording
 from ...workspace.drafts import Draft
 from ...workspace.entries import parse_entries
 from ...workspace.errors import InputError, WorkspaceError
-from ...workspace.jsonfiles import read_state, write_state
 from ...workspace.layout import Workspace
 from ...workspace.patches import digest
 from ...workspace.plans import Conflict, Op, Quoted, Report, Source
+from ...workspace.state import State
 from ...workspace.writer import Writer
 from .line_index import LineIndex
 from .lines import Line, lines_in, lines_of
 
 R = TypeVar("R", bound=Report)
-_FILE = "conflicts.json"
 _MOST_NEAREST = 3
 _LEAST_SHARED = 0.4  # of the shorter line's terms
 
@@ -33,9 +32,13 @@ def checked_files(workspace: Workspace) -> tuple[str, str]:
     return workspace.long_term_path(), workspace.root_file("USER.md")
 
 
+class _Settled(State):
+    FILE = "conflicts.json"
+    both_true: list[str] = []
+
+
 def _both_true(workspace: Workspace) -> set[str]:
-    stored = read_state(workspace.memory_dir / ".state" / _FILE).get("both_true")
-    return set(map(str, stored)) if isinstance(stored, list) else set()
+    return set(_Settled.of(workspace).both_true)
 
 
 def _in_order(first: Line, second: Line) -> tuple[Line, Line] | None:
@@ -134,5 +137,5 @@ def keep_both(writer: Writer, ids: Collection[str]) -> tuple[Conflict, ...]:
         if unknown := set(ids) - {conflict.id for conflict in found} - settled:
             raise InputError(f"there is no pair {min(unknown)!r}; `memsearch conflicts` lists them")
         if not writer.dry_run:
-            write_state(workspace.state_file(_FILE), {"both_true": sorted(settled | set(ids))})
+            _Settled(both_true=sorted(settled | set(ids))).save(workspace)
     return tuple(conflict for conflict in found if conflict.id not in ids)

@@ -8,6 +8,7 @@ never a model's guess: language/changes.py decides it.
 import json
 import math
 from collections.abc import Iterable, Sequence
+from enum import Enum, auto
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
@@ -17,13 +18,14 @@ from ...embeddings.calibration import Scale, measure_scales
 from ...embeddings.encoder import Encoder
 from ...language.alignment import Alignment
 from ...language.changes import Change, change_between
+from ...language.keywords import content_terms, word_terms
 from ...language.recognition import language_of
 from ...language.records import Record
 from ...language.repeats import may_repeat, only_leaves_off, says_more
 from ...language.statement import LONGEST, statement
 from ...language.subjects import Subjects, side_by_side
 from ...language.terms import Role
-from ...language.words import has_cjk, wording
+from ...language.words import fold, has_cjk, tokens, wording
 from ...workspace.errors import InputError
 from .comparisons import Comparison, Verdict
 from .evidence import evidence, texts_to_embed
@@ -38,6 +40,26 @@ _FITTED_TO = ("en", "zh")
 _MOST_ADDED = 16
 # In a short line, another name or value is much of the vector.
 _NEW_VALUE_SLACK = 0.25
+LOOSE_REPEATS = ((0.8, 0.0), (0.6, 0.85), (0.0, 0.95))
+"""A loose repeat reaches both figures of any row: the share of words in common, and the similarity."""
+FEWEST_LOOSE_TERMS = 3
+
+
+class Strictness(Enum):
+    """How sure the judge must be of a repeat. The caller chooses by what a wrong answer would cost."""
+
+    SURE = auto()
+    """By rule, on the very same subject. Only such a repeat may be taken out of a file."""
+    LIKELY = auto()
+    """A rewording counts too. In doubt, the line is new."""
+    LOOSE = auto()
+    """Alike in words or in meaning, whatever its setting. In doubt it is a repeat, so that no leak is missed."""
+
+
+def distinct_words(text: str) -> set[str]:
+    """The terms of content, but an address or a path as one: by its parts, it would outweigh a whole sentence."""
+    compounds = (word_terms(word) for _, _, word, _ in tokens(fold(text)) if word and "_" in word_terms(word)[-1])
+    return set(content_terms(text)).difference(*(terms[:-1] for terms in compounds))
 
 
 @cache
@@ -106,26 +128,31 @@ class Judge:
     def _is_similar(self, old: str, new: str, slack: float = 0.0) -> bool:
         return self._encoder is None or self.similarity(old, new) >= self._threshold - slack
 
-    def repeats(self, old: Record, new: Record) -> bool:
+    def repeats(self, old: Record, new: Record, strictness: Strictness = Strictness.LIKELY) -> bool:
         """Whether the new line says the same as the old one, or less."""
+        if strictness is Strictness.LOOSE:
+            return self._is_alike(old.text, new.text)
+        sure = strictness is Strictness.SURE
         subjects, old_text, new_text = side_by_side(old, new)
-        if not may_repeat(old, new, subjects):
+        if not may_repeat(old, new, subjects) or (sure and subjects is not Subjects.SAME):
             return False
         if wording(old_text) == wording(new_text):
             return True
         pair = aligned(old_text, new_text)
-        if pair is None or not self._is_similar(old_text, new_text):
+        if pair is None or not (sure or self._is_similar(old_text, new_text)):
             return False
         if only_leaves_off(pair):
             return True
-        if self._encoder is None or not self._scale(old_text + new_text).readable:
+        if sure or self._encoder is None or not self._scale(old_text + new_text).readable:
             return False
         return _chance_of_rewording(self.evidence(pair), self._weights) >= CONFIDENCE
 
-    @staticmethod
-    def surely_repeats(old: Record, new: Record) -> bool:
-        """Whether it does so by rule, on the very same subject. Only then may it be taken out of a file."""
-        return side_by_side(old, new).subjects is Subjects.SAME and Judge(None).repeats(old, new)
+    def _is_alike(self, old: str, new: str) -> bool:
+        old_words, new_words = distinct_words(old), distinct_words(new)
+        shorter = min(len(old_words), max(len(new_words), FEWEST_LOOSE_TERMS))
+        in_common = len(old_words & new_words) / max(shorter, 1)
+        needed = min(similarity for share, similarity in LOOSE_REPEATS if in_common >= share)
+        return not needed or self.similarity(old, new) >= needed
 
     def change(self, old: Record, new: Record) -> Change:
         """What the new line does to the old one, if it is no repeat of it."""

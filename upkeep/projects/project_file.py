@@ -50,8 +50,7 @@ class _Record:
 def _text(value: Any) -> str:
     if isinstance(value, dict | list):
         return "; ".join(filter(None, map(_text, value.values() if isinstance(value, dict) else value)))
-    # json5 leaves an escaped emoji as its two halves.
-    return "" if value is None else plain(str(value).encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+    return "" if value is None else plain(str(value))
 
 
 def _collections(data: Any) -> Iterator[tuple[JsonPath, Any, bool]]:
