@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from ..workspace.tilde import expanded
+from ..workspace.files.tilde import expanded
 
 
 def user_home(env: Mapping[str, str]) -> Path:

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from ..workspace.errors import InputError, ServiceError
+from ..workspace.files.text import printable
 from ..workspace.locate import openclaw_state_dir
-from ..workspace.secrets import redact
-from ..workspace.text import printable
+from ..workspace.secrets.masking import redact
 from .openclaw_config import config_path, config_value, expand, read_config
 
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..workspace.errors import ServiceError, SettingsError
-from ..workspace.secrets import redact
-from ..workspace.text import printable
-from ..workspace.tilde import expanded
+from ..workspace.files.text import printable
+from ..workspace.files.tilde import expanded
+from ..workspace.secrets.masking import redact
 from .model_programs import run_program
 
 _QUOTE_BYTES = 12

@@ -14,7 +14,7 @@ from typing import IO, Any
 import zstandard
 
 from ..workspace.errors import InputError
-from ..workspace.streams import MAX_TRANSCRIPT_BYTES, read_within
+from ..workspace.files.streams import MAX_TRANSCRIPT_BYTES, read_within
 from .agent_homes import claude_home, codex_home, gemini_home
 from .chat_records import is_scripted
 from .openclaw_config import config_value

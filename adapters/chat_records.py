@@ -14,7 +14,7 @@ from pydantic import TypeAdapter
 
 from ..upkeep.capturing.turns import Chat, Sender, Turn
 from ..workspace.errors import InputError
-from ..workspace.groups import group_name
+from ..workspace.privacy.groups import group_name
 from .openclaw_config import config_value
 from .relayed_turns import is_passed_on
 

@@ -14,7 +14,7 @@ from typing import Any
 import tomlkit
 
 from ..workspace.errors import ServiceError
-from ..workspace.text import read_text
+from ..workspace.files.text import read_text
 from .agent_homes import codex_home
 from .host_model import HostModel, json_objects
 from .openclaw_config import config_value

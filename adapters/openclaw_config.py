@@ -8,9 +8,9 @@ from typing import Any
 import json5
 
 from ..workspace.errors import ServiceError
+from ..workspace.files.text import read_text
+from ..workspace.files.tilde import expanded
 from ..workspace.locate import openclaw_state_dir
-from ..workspace.text import read_text
-from ..workspace.tilde import expanded
 
 INCLUDE = "$include"
 DEEPEST_INCLUDE = 10

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..workspace.errors import MemsearchError
-from ..workspace.text import read_text
+from ..workspace.files.text import read_text
 from .openclaw_config import INCLUDE, config_path, config_value, read_config
 
 _KEY = "userTimezone"

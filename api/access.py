@@ -8,17 +8,17 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..workspace.groups import asker
 from ..workspace.layout import Workspace
 from ..workspace.locate import find_workspace
-from ..workspace.sessions import Session, require_main
+from ..workspace.privacy.groups import asker
+from ..workspace.privacy.sessions import Session, require_main
 from ..workspace.settings import load_settings
 from .daemon.callers import current_caller, in_daemon
 
 if TYPE_CHECKING:
     from ..indexer.indexes import Indexes
     from ..upkeep.judging.readers import Readers
-    from ..workspace.writer import Writer
+    from ..workspace.writing.writer import Writer
 
 
 def open_workspace(named: str | Path | None, env: Mapping[str, str], config: Path | None = None) -> Workspace:
@@ -79,7 +79,7 @@ class Access:
         return self.day or self.now().date()
 
     def writer(self, command: str, dry_run: bool = False) -> Writer:
-        from ..workspace.writer import Writer
+        from ..workspace.writing.writer import Writer
 
         return Writer(self.workspace, command, self.now(), self.session, dry_run, self.versions)
 

@@ -11,8 +11,8 @@ from ..upkeep.capturing.flush import flush_turns
 from ..upkeep.capturing.results import Captured, Flushed
 from ..upkeep.capturing.turns import Turn
 from ..workspace.errors import InputError
-from ..workspace.sessions import Session
-from ..workspace.tilde import expanded
+from ..workspace.files.tilde import expanded
+from ..workspace.privacy.sessions import Session
 from .access import Access
 
 FULL_FROM = 0.8

@@ -12,8 +12,8 @@ from ..upkeep.distilling.distillers import AgentPlan, Asking, BuiltIn, Distiller
 from ..upkeep.distilling.plan_format import as_plan
 from ..upkeep.distilling.results import Distillation
 from ..upkeep.distilling.runs import Consolidation
-from ..workspace.dates import parse_date
 from ..workspace.errors import InputError
+from ..workspace.notes.dates import parse_date
 from ..workspace.runs import recording
 from .access import Access
 

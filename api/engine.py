@@ -14,16 +14,16 @@ from ..indexer.indexes import Indexes, mending
 from ..language.chats import is_pleasantry
 from ..retrieval.about import arrange
 from ..retrieval.context import WORTH_ITS_TOKENS, context_block, with_loaded_shortened
-from ..retrieval.conversations import Conversation
+from ..retrieval.conversations import EarlierTurns
 from ..retrieval.questions import subject
 from ..retrieval.ranking import Purpose
 from ..retrieval.results import Context, SearchResults
 from ..retrieval.search import Searcher
 from ..workspace.errors import BusyError
-from ..workspace.layers import Note
+from ..workspace.privacy.layers import Note
+from ..workspace.privacy.sessions import Audience, Session
 from ..workspace.runs import read_runs
-from ..workspace.sessions import Audience, Session
-from ..workspace.writer import recover
+from ..workspace.writing.writer import recover
 from .requests import Request, Status
 
 log = logging.getLogger("agent_memsearch")
@@ -170,8 +170,8 @@ class Engine:
 
         return mending(run)
 
-    def _conversation(self, name: str, session: Session) -> Conversation:
-        return Conversation(self.indexes.folder_of(self.indexes.audiences_of(session)[-1]), name)
+    def _conversation(self, name: str, session: Session) -> EarlierTurns:
+        return EarlierTurns(self.indexes.folder_of(self.indexes.audiences_of(session)[-1]), name)
 
     def _context(self, request: Request) -> Context:
         if is_pleasantry(request.text):

@@ -14,7 +14,6 @@ from ..upkeep.editing.dedup_report import DedupReport, Duplicate
 from ..upkeep.editing.passages import Passage
 from ..upkeep.judging.comparisons import Comparison, Verdict
 from ..upkeep.projects.project import Project, ProjectStatus
-from ..workspace.doubts import Doubt
 from ..workspace.errors import (
     AccessError,
     BusyError,
@@ -27,9 +26,10 @@ from ..workspace.errors import (
     SettingsError,
     WorkspaceError,
 )
-from ..workspace.layers import Layer
-from ..workspace.plans import Conflict, Event, Op, Quoted, Report, Skipped, Source, Written
-from ..workspace.sessions import Session
+from ..workspace.privacy.doubts import Doubt
+from ..workspace.privacy.layers import Layer
+from ..workspace.privacy.sessions import Session
+from ..workspace.writing.plans import Conflict, Event, Op, Quoted, Report, Skipped, Source, Written
 from .memory import Memory
 from .note_pages import NotePage
 from .requests import Status

@@ -17,14 +17,14 @@ from typing import TYPE_CHECKING, Any, Literal, ParamSpec, Self, TypeVar
 from ..retrieval.pages import load_bundle, read_excerpt
 from ..retrieval.results import DEFAULT_BUDGET
 from ..upkeep.capturing.results import Flushed
-from ..workspace.dates import parse_date
 from ..workspace.errors import InputError, WorkspaceError
-from ..workspace.groups import group_name
-from ..workspace.layers import Layer, parse_layer
+from ..workspace.files.tilde import expanded
 from ..workspace.layout import Workspace
-from ..workspace.plans import Conflict, Event, Report, Source, Written, as_source
-from ..workspace.sessions import Session, ceiling, narrowest, parse_session
-from ..workspace.tilde import expanded
+from ..workspace.notes.dates import parse_date
+from ..workspace.privacy.groups import group_name
+from ..workspace.privacy.layers import Layer, parse_layer
+from ..workspace.privacy.sessions import Session, ceiling, narrowest, parse_session
+from ..workspace.writing.plans import Conflict, Event, Report, Source, Written, as_source
 from .access import Access, open_workspace
 from .chat_so_far import loaded_paths, recent_turns
 from .daemon.callers import DeclinedError, current_caller, in_daemon
@@ -316,8 +316,8 @@ class Memory:
 
         With `before`, only those with a lower id.
         """
-        from ..workspace.history import latest_events
-        from ..workspace.writer import recover
+        from ..workspace.writing.history import latest_events
+        from ..workspace.writing.writer import recover
 
         self.require_main("see the history", session)
         recover(self.workspace)
@@ -326,7 +326,7 @@ class Memory:
     @public
     def undo(self, change: int | None = None, *, session: Session | str, dry_run: bool = False) -> Report:
         """Take back the change with this id, by default the newest that still stands. Later edits are kept."""
-        from ..workspace.history import undo
+        from ..workspace.writing.history import undo
 
         with self._access.of_owner("undo", session).writer("undo", dry_run) as writer:
             return undo(writer, change)
@@ -596,7 +596,7 @@ class Memory:
     @public
     def doubts(self) -> list[Doubt]:
         """The marks, front matter and globs that may not do what was meant, as `doctor` reports them."""
-        from ..workspace.doubts import doubts
+        from ..workspace.privacy.doubts import doubts
 
         self.require_main("list doubts")
         return list(doubts(self.workspace))
@@ -636,7 +636,7 @@ class Memory:
     @public
     def versions(self, paths: Iterable[str]) -> dict[str, str]:
         """For each note, a text that changes whenever the note does."""
-        from ..workspace.writer import version_of
+        from ..workspace.writing.writer import version_of
 
         self.require_main("compare versions")
         return {path: version_of(self.workspace, path) for path in paths}

@@ -8,10 +8,10 @@ from ..upkeep.checking.visibility import Visibility, visibility_of
 from ..upkeep.editing.passages import Passage, Passages
 from ..workspace.errors import InputError
 from ..workspace.layout import Workspace
-from ..workspace.patches import bare
-from ..workspace.plans import Source
-from ..workspace.secrets import redact
-from ..workspace.writer import version_of
+from ..workspace.secrets.masking import redact
+from ..workspace.writing.patches import bare
+from ..workspace.writing.plans import Source
+from ..workspace.writing.writer import version_of
 
 
 @dataclass(frozen=True)

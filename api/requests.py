@@ -8,10 +8,10 @@ from typing import Literal
 from ..indexer.index_report import LayerCount
 from ..retrieval.results import DEFAULT_BUDGET
 from ..workspace.errors import InputError, QueryError
-from ..workspace.layers import Layer
+from ..workspace.files.text import regular
+from ..workspace.privacy.layers import Layer
+from ..workspace.privacy.sessions import Session
 from ..workspace.runs import JobRuns
-from ..workspace.sessions import Session
-from ..workspace.text import regular
 
 MAX_RESULTS = 10_000
 MAX_QUERY_CHARS = 200_000

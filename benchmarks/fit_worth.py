@@ -28,7 +28,7 @@ from agent_memsearch.language.examples import read_examples
 from agent_memsearch.upkeep.distilling.material import Job, Material
 from agent_memsearch.upkeep.distilling.statements import Statement
 from agent_memsearch.upkeep.distilling.worth import appraise
-from agent_memsearch.workspace.layers import Layer
+from agent_memsearch.workspace.privacy.layers import Layer
 from agent_memsearch.workspace.settings import DEFAULT_MODEL
 
 SETS = Path(__file__).parent / "sets"

@@ -11,7 +11,7 @@ import typer
 
 from ..api.daemon.callers import Caller, DeclinedError, Screen, serving
 from ..workspace.errors import MemsearchError, WorkspaceError
-from ..workspace.text import printable
+from ..workspace.files.text import printable
 from .common import app, notify
 from .quick import QUICK_COMMANDS, as_stdin, umask
 from .welcome import welcome

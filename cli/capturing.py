@@ -8,7 +8,7 @@ import typer
 
 from ..api.memory import Memory
 from ..workspace.errors import InputError
-from ..workspace.streams import MAX_TRANSCRIPT_BYTES, read_within
+from ..workspace.files.streams import MAX_TRANSCRIPT_BYTES, read_within
 from .common import Batch, ChatKey, DryRun, Output, command, print_json, print_report, stdin_lines
 
 Transcript = Annotated[

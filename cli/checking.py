@@ -8,7 +8,7 @@ import typer
 from ..api.memory import Memory
 from ..hosts.doctor.findings import Finding, Level
 from ..upkeep.checking.audit import Audit, Flag, ReachedFile
-from ..workspace.report_text import on_one_line
+from ..workspace.writing.report_text import on_one_line
 from .common import ChatKey, Output, command
 from .long_lists import Everything, leading
 

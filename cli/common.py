@@ -15,10 +15,10 @@ from ..api.daemon.callers import current_caller
 from ..api.json_form import as_json
 from ..api.memory import Memory
 from ..workspace.errors import InputError
-from ..workspace.plans import Report
-from ..workspace.report_text import report_text
-from ..workspace.streams import lines_within
-from ..workspace.text import printable
+from ..workspace.files.streams import lines_within
+from ..workspace.files.text import printable
+from ..workspace.writing.plans import Report
+from ..workspace.writing.report_text import report_text
 from .overview import ByTask
 
 F = TypeVar("F", bound=Callable[..., None])

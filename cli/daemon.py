@@ -8,7 +8,7 @@ import typer
 from ..api.daemon.client import call, daemon_status
 from ..api.daemon.paths import NoDaemonError, find_paths
 from ..workspace.errors import ServiceError
-from ..workspace.sessions import ceiling, require_main
+from ..workspace.privacy.sessions import ceiling, require_main
 from .common import Output, app, command
 
 daemon_app = typer.Typer(help="Control the daemon, which keeps searches quick.", no_args_is_help=True)

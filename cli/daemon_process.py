@@ -8,7 +8,7 @@ import os
 import sys
 
 from ..api.daemon.paths import DaemonPaths
-from ..api.daemon.server import Handlers, Server
+from ..api.daemon.server import Daemon, Handlers
 from ..api.daemon.takeover import claim
 
 
@@ -29,7 +29,7 @@ def main(paths: DaemonPaths, start_lock: int) -> None:
         return
     os.dup2(os.open(paths.log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND, 0o600), sys.stderr.fileno())
     faulthandler.enable()
-    server = Server(paths, pid_lock, _handlers)
+    server = Daemon(paths, pid_lock, _handlers)
     os.close(start_lock)
     server.serve()
     os._exit(0)  # An ordinary exit would wait for a download, or for a request that is stuck.

@@ -7,10 +7,10 @@ import typer
 
 from ..api.memory import Memory
 from ..workspace.errors import InputError
-from ..workspace.jsonfiles import parse_json
-from ..workspace.report_text import on_one_line, report_text
-from ..workspace.text import read_text
-from ..workspace.tilde import expanded
+from ..workspace.files.jsonfiles import parse_json
+from ..workspace.files.text import read_text
+from ..workspace.files.tilde import expanded
+from ..workspace.writing.report_text import on_one_line, report_text
 from .common import DryRun, Output, command, notify, stdin_text
 
 if TYPE_CHECKING:

@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from ..hosts.jobs.fleet import FleetHits, find_members, query_fleet, run_fleet
-from ..hosts.jobs.runner import WRITING_JOBS, Outcome
-from ..workspace.dates import parse_date
+from ..hosts.jobs.runner import WRITING_JOBS, JobOutcome
+from ..workspace.notes.dates import parse_date
 from .common import DryRun, Output, app, command, notify
 
 fleet_app = typer.Typer(help="Run a job for every agent, or ask which agent knows something.", no_args_is_help=True)
@@ -38,7 +38,7 @@ def day_of(today: str | None) -> date | None:
     return None if today is None else parse_date(today, "--today")
 
 
-def _details(outcome: Outcome, dry_run: bool) -> list[str]:
+def _details(outcome: JobOutcome, dry_run: bool) -> list[str]:
     result = outcome.result or {}
     failing = [f"{run['job']} is failing: {run['error']}" for run in result.get("jobs", ()) if run["failures"]]
     alerts = [alert["message"] for alert in result.get("alerts", ())]
@@ -56,7 +56,7 @@ def _register(job: str) -> None:
         today: Today = None,
         dry_run: DryRun = False,
     ) -> None:
-        def report(outcome: Outcome) -> None:
+        def report(outcome: JobOutcome) -> None:
             if not out.json:
                 out.emit(None, "\n  ".join([outcome.summary(), *_details(outcome, dry_run)]))
 

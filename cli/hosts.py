@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from ..api.memory import Memory
-from ..workspace.text import printable
+from ..workspace.files.text import printable
 from .common import ChatKey, DryRun, Output, SessionName, app, command, stdin_text
 from .quick import HOOK_SECONDS
 

@@ -3,7 +3,7 @@
 import sys
 
 from ..api.daemon.callers import current_caller
-from ..workspace.text import printable
+from ..workspace.files.text import printable
 
 _CODES = {"bold": "1", "dim": "2", "match": "1;33", "place": "36", "warning": "31"}
 

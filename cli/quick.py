@@ -12,7 +12,7 @@ import time
 
 from ..api.daemon.client import ask
 from ..api.deadlines import in_a_child, start_the_clock, started
-from ..workspace.streams import MAX_INPUT_BYTES
+from ..workspace.files.streams import MAX_INPUT_BYTES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from ..api.memory import Memory
 from ..workspace.locate import NoWorkspaceError
-from ..workspace.sessions import Session, ceiling
+from ..workspace.privacy.sessions import Session, ceiling
 
 _HELP = ("memsearch --help", "list every command")
 

@@ -13,11 +13,11 @@ import typer
 from ..api.memory import Memory
 from ..upkeep.editing.dedup_report import DedupReport, Duplicate
 from ..workspace.errors import InputError
-from ..workspace.plans import Event, Op, Report
-from ..workspace.report_text import change_line, conflict_text, on_one_line, report_text
-from ..workspace.sessions import ceiling, require_main
-from ..workspace.text import printable
-from ..workspace.tilde import expanded
+from ..workspace.files.text import printable
+from ..workspace.files.tilde import expanded
+from ..workspace.privacy.sessions import ceiling, require_main
+from ..workspace.writing.plans import Event, Op, Report
+from ..workspace.writing.report_text import change_line, conflict_text, on_one_line, report_text
 from .common import (
     ChatKey,
     DryRun,

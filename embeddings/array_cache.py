@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from ..workspace.jsonfiles import replace_file
+from ..workspace.files.jsonfiles import replace_file
 from .cache import cache_dir
 
 _FORMAT = 1

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from ..workspace.tilde import expanded
+from ..workspace.files.tilde import expanded
 
 
 def cache_dir() -> Path:

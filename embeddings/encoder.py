@@ -8,7 +8,7 @@ from typing import ClassVar, Generic, Literal, Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..workspace.text import printable
+from ..workspace.files.text import printable
 from . import onnx_backend
 from .models import cached_folder, choose_backend, fetch, full_name, identity
 

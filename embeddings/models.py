@@ -10,7 +10,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from ..workspace.errors import ModelError
-from ..workspace.tilde import expanded
+from ..workspace.files.tilde import expanded
 
 MAX_TOKENS = 256
 

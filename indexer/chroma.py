@@ -44,7 +44,7 @@ _open: "WeakValueDictionary[Path, Chroma]" = WeakValueDictionary()
 
 
 @dataclass(frozen=True)
-class Server:
+class ChromaServer:
     """Where the vectors are kept. With no `url`, Chroma is embedded."""
 
     url: str | None = None
@@ -72,7 +72,7 @@ def _within(seconds: float, work: Callable[[], T]) -> T:
 class Chroma:
     """Hold `lock` around every call. Embedded Chroma is not safe across processes."""
 
-    def __init__(self, folder: Path, server: Server) -> None:
+    def __init__(self, folder: Path, server: ChromaServer) -> None:
         self.url = url = server.url
         self.lock = Lock(folder / "chroma.lock")
         self._remote = server

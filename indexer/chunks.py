@@ -15,13 +15,13 @@ from ..language.records import Record, State
 from ..language.sentences import Unit, cut
 from ..language.surroundings import settings_of, under
 from ..language.words import fold, parts_of_word, tokens
-from ..workspace.blocks import FENCE, Kind
-from ..workspace.entries import Entry
-from ..workspace.layers import Layer, Note
-from ..workspace.secrets import redact
-from ..workspace.sessions import Audience
-from ..workspace.stamps import read_stamp
-from ..workspace.text import printable, shortened
+from ..workspace.files.text import printable, shortened
+from ..workspace.notes.blocks import FENCE, Kind
+from ..workspace.notes.entries import Entry
+from ..workspace.notes.stamps import read_stamp
+from ..workspace.privacy.layers import Layer, Note
+from ..workspace.privacy.sessions import Audience
+from ..workspace.secrets.masking import redact
 
 # In UTF-8 bytes, by which a Chinese character weighs what three letters do: about 130 tokens either way.
 MAX_BYTES = 520

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..embeddings.encoder import Vectors
-from ..workspace.layers import Note
+from ..workspace.privacy.layers import Note
 from .chunks import Chunk
 from .nearest import Nearest, Scored, scan
 from .store import PLACE_BITS, UNSHARED_BIT, FileRecord, Ids, Row, Store

@@ -11,14 +11,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..workspace.entries import parse_entries
 from ..workspace.errors import BusyError, WorkspaceError
-from ..workspace.jsonfiles import private_folder
-from ..workspace.layers import Note
-from ..workspace.placing import hidden_lines
-from ..workspace.sessions import Audience
-from ..workspace.text import regular
-from .chroma import BATCH, Chroma, Server
+from ..workspace.files.jsonfiles import private_folder
+from ..workspace.files.text import regular
+from ..workspace.notes.entries import parse_entries
+from ..workspace.privacy.layers import Note
+from ..workspace.privacy.sessions import Audience
+from ..workspace.writing.placing import hidden_lines
+from .chroma import BATCH, Chroma, ChromaServer
 from .chunks import chunks_of
 from .nearest import MAX_LAG, Nearest
 from .seals import Lock, read_seal, stamp_of, write_seal
@@ -54,7 +54,7 @@ def _settled(status: os.stat_result) -> bool:
 
 
 class Index:
-    def __init__(self, folder: Path, audience: Audience, fingerprint: str, server: Server) -> None:
+    def __init__(self, folder: Path, audience: Audience, fingerprint: str, server: ChromaServer) -> None:
         self.folder = folder
         self.audience = audience
         self.chroma = Chroma(folder, server)

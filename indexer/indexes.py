@@ -21,12 +21,12 @@ from tqdm import tqdm
 from ..embeddings.cache import cache_dir
 from ..embeddings.encoder import Encoder, Reranker, load_encoder
 from ..workspace.errors import BusyError, ServiceError
-from ..workspace.groups import GROUPS_FOLDER
-from ..workspace.layers import INDEX_FOLDER, Note
 from ..workspace.layout import Workspace
-from ..workspace.scans import Scan
-from ..workspace.sessions import Audience, Session
-from .chroma import Server
+from ..workspace.notes.scans import Scan
+from ..workspace.privacy.groups import GROUPS_FOLDER
+from ..workspace.privacy.layers import INDEX_FOLDER, Note
+from ..workspace.privacy.sessions import Audience, Session
+from .chroma import ChromaServer
 from .chunks import Chunk
 from .corpus import Corpus
 from .index import LOCK_SECONDS, DamagedIndexError, Index
@@ -68,7 +68,7 @@ class Indexes:
         self.folder = index_folder(workspace)
         self.encoder: Encoder = load_encoder(workspace.settings.model, workspace.settings.backend)
         settings, token = workspace.settings, env.get("MEMSEARCH_CHROMA_TOKEN")
-        self._server = Server(settings.chroma_url, settings.chroma_tenant, settings.chroma_database, token)
+        self._server = ChromaServer(settings.chroma_url, settings.chroma_tenant, settings.chroma_database, token)
         self._progress = progress
         self._unfollowed: dict[str, str] = {}
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..embeddings.encoder import Vectors
-from ..workspace.sessions import Audience
+from ..workspace.privacy.sessions import Audience
 from .chunks import Chunk
 from .indexes import Indexes, Neighbour, mending
 

@@ -6,20 +6,20 @@ from pathlib import Path
 
 from cachetools import LRUCache
 
-from ..workspace.sessions import Audience
-from .chroma import Server
+from ..workspace.privacy.sessions import Audience
+from .chroma import ChromaServer
 from .index import Index
 
 KEPT_OPEN = 32
 """The one that was used longest ago is closed, once nobody is using it."""
 
-_Key = tuple[Path, Audience, str, Server]
+_Key = tuple[Path, Audience, str, ChromaServer]
 _in_use: weakref.WeakValueDictionary[_Key, Index] = weakref.WeakValueDictionary()
 _recent: LRUCache[_Key, Index] = LRUCache(KEPT_OPEN)
 _lock = threading.Lock()
 
 
-def index_at(folder: Path, audience: Audience, fingerprint: str, server: Server) -> Index:
+def index_at(folder: Path, audience: Audience, fingerprint: str, server: ChromaServer) -> Index:
     key = (folder, audience, fingerprint, server)
     with _lock:
         if (index := _in_use.get(key)) is None:

@@ -20,9 +20,9 @@ from ..language.keywords import terms_of
 from ..language.markup import plain, split_label
 from ..language.records import Record
 from ..language.traits import traits_of
-from ..workspace.blocks import Kind
-from ..workspace.layers import Layer, Note
-from ..workspace.sessions import Audience
+from ..workspace.notes.blocks import Kind
+from ..workspace.privacy.layers import Layer, Note
+from ..workspace.privacy.sessions import Audience
 from .chunks import Chunk, context_terms, embedded_text, twin_key
 
 Ids = NDArray[np.int64]

@@ -9,7 +9,7 @@ from rapidfuzz.distance import Postfix, Prefix
 
 from .lexicon import pattern, source, word_pairs, words
 from .reversals import traded_places
-from .statement import Statement
+from .statement import Parsed
 from .terms import Role, Term
 
 _LONGEST_CHINESE_WORD = 4
@@ -50,7 +50,7 @@ def _same(first: Term, second: Term) -> bool:
     return plain and len(short) >= 5 and long.startswith(short[:-1] if len(short) > 6 else short)
 
 
-def _spelled_otherwise(mine: Statement, other: Statement) -> set[Term]:
+def _spelled_otherwise(mine: Parsed, other: Parsed) -> set[Term]:
     """Terms that the other has in another form: cut into words differently, or as initials."""
     joined = {first.word + second.word for first, second in pairwise(other.terms)}
     initials = "".join(term.word[0] for term in other.content)
@@ -65,14 +65,14 @@ def _spelled_otherwise(mine: Statement, other: Statement) -> set[Term]:
     return {term for term in found if term.role is not Role.VALUE}
 
 
-def _missing(mine: Statement, other: Statement) -> list[Term]:
+def _missing(mine: Parsed, other: Parsed) -> list[Term]:
     """The terms of content that the other statement has no form or known equivalent of, each once."""
     present = _spelled_otherwise(mine, other)
     absent = (term for term in mine.content if term not in present and not any(_same(term, t) for t in other.content))
     return list({term.key: term for term in absent}.values())
 
 
-def _frame(statement: Statement, missing: list[Term]) -> list[str]:
+def _frame(statement: Parsed, missing: list[Term]) -> list[str]:
     keys = {term.key for term in missing}
     return [key for key, _ in groupby("" if term.key in keys else term.key for term in statement.sequence)]
 
@@ -85,7 +85,7 @@ def _doubled(denials: list[set[str]]) -> bool:
 class Alignment:
     """`added` holds the terms of the new statement that the old one lacks, and `dropped` the reverse."""
 
-    def __init__(self, old: Statement, new: Statement) -> None:
+    def __init__(self, old: Parsed, new: Parsed) -> None:
         self.old = old
         self.new = new
         self.added = _missing(new, old)

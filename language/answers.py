@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from ..workspace.text import shortened
+from ..workspace.files.text import shortened
 from .chats import is_pleasantry
 from .keywords import content_terms
 from .lexicon import Language, captured, languages, pattern, source, table
@@ -30,7 +30,7 @@ class Answer:
 
 
 @dataclass(frozen=True)
-class Question:
+class OpenQuestion:
     """What a reply leaves open. `asked` is its last question, and `lead` what introduces that or its list."""
 
     asked: str
@@ -66,7 +66,7 @@ def _bulleted(reply: str) -> tuple[str, list[str]]:
     return (reply[: bullets[0].start()], [bullet[1] for bullet in bullets]) if len(bullets) > 1 else ("", [])
 
 
-def question_in(reply: str) -> Question:
+def question_in(reply: str) -> OpenQuestion:
     sentences = split(reply)
     place = next((at for at in reversed(range(len(sentences))[-6:]) if is_question(sentences[at])), None)
     asked = "" if place is None else without_decoration(sentences[place])
@@ -74,15 +74,17 @@ def question_in(reply: str) -> Question:
     if not options:
         above, options = _bulleted(reply)
     if options and sum(map(is_question, options)) < 2:
-        return Question(asked, "".join(split(above)[-1:]), tuple("".join(split(each)[:1]) for each in options), True)
+        return OpenQuestion(
+            asked, "".join(split(above)[-1:]), tuple("".join(split(each)[:1]) for each in options), True
+        )
     lead, _, alternatives = asked.replace("：", ": ").rpartition(": ")
     options = pattern("answer.or").split(alternatives)
     if len(options) > 1:
-        return Question(asked, lead, (*options[0].split(", " if lead else "\n"), *options[1:]), False)
-    return Question(asked, sentences[place - 1] if place else "", (), False)
+        return OpenQuestion(asked, lead, (*options[0].split(", " if lead else "\n"), *options[1:]), False)
+    return OpenQuestion(asked, sentences[place - 1] if place else "", (), False)
 
 
-def offers_options(question: Question) -> bool:
+def offers_options(question: OpenQuestion) -> bool:
     """Whether its list is one to choose from, and no report."""
     return question.listed and pattern("answer.options").search(f"{question.lead} {question.asked}") is not None
 
@@ -146,7 +148,7 @@ def _language(text: str) -> Language:
     return worded.get(code or "en", worded["en"])
 
 
-def _topic(question: Question, request: str) -> str:
+def _topic(question: OpenQuestion, request: str) -> str:
     """Of the sentences around the options, the one that says most about what they are for."""
 
     def substance(sentence: str) -> int:
@@ -161,7 +163,7 @@ def _topic(question: Question, request: str) -> str:
     return best if substance(best) >= max(substance(request), 1) else request
 
 
-def _settled(question: Question, option: str, rest: str, request: str) -> Answer | None:
+def _settled(question: OpenQuestion, option: str, rest: str, request: str) -> Answer | None:
     offer = _offer(option.rstrip("?？"))
     what = _short(offer[1] if offer else option)
     if pattern("answer.step").match(what) and not pattern("answer.lasts").search(f"{what} {rest}"):
@@ -183,7 +185,7 @@ def _offer(asked: str) -> tuple[Language, str] | None:
     return None
 
 
-def _agreed(question: Question, answer: str, refused: bool) -> Answer | None:
+def _agreed(question: OpenQuestion, answer: str, refused: bool) -> Answer | None:
     asked = question.asked.rstrip("?？ ")[-2 * _LONGEST_PART :]
     offer = _offer(asked)
     what = offer[1] if offer else asked
@@ -202,7 +204,7 @@ def _agreed(question: Question, answer: str, refused: bool) -> Answer | None:
     return Answer(lead + wording.format(what=_short(what), answer=answer), lasts)
 
 
-def answer_to(question: Question, sentence: str, request: str) -> Answer | None:
+def answer_to(question: OpenQuestion, sentence: str, request: str) -> Answer | None:
     """The sentence with what it answers. None if it is no short answer, or only lets the agent get on with its work.
 
     `request` is what the person had said before the question.

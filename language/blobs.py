@@ -2,7 +2,7 @@
 
 import re
 
-from ..workspace.secrets import MASK
+from ..workspace.secrets.masking import MASK
 
 _DIGITS = r"[A-Za-z0-9+/_=-]"
 _BLOB = re.compile(

@@ -18,7 +18,7 @@ from .lexicon import pattern, patterns_under, words
 from .recognition import language_of
 from .records import Act, Record, Standing, State, Voice
 from .sentences import Unit, split, without_reason
-from .statement import LONGEST, Statement, statement
+from .statement import LONGEST, Parsed, statement
 from .subjects import Subjects, heads, side_by_side, stands_alone
 from .terms import CONTENT, Role, Term
 from .words import joined, wording
@@ -47,13 +47,13 @@ def _points_away(old: str, new: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _claim(text: str) -> Statement:
+def _claim(text: str) -> Parsed:
     """What the text says, without the words that announce it."""
     text = pattern("rather_than").sub(" over ", pattern("ceased").sub(" not ", text))
     return statement(" ".join(pattern("change").sub(" ", text).split()))
 
 
-def _stretches(side: Statement, missing: list[Term]) -> list[range]:
+def _stretches(side: Parsed, missing: list[Term]) -> list[range]:
     """Where the missing terms stand among the side's terms: a range for each run that no other content breaks."""
     keys, found, open_ended = {term.key for term in missing}, [], False
     for place, term in enumerate(side.terms):
@@ -65,11 +65,11 @@ def _stretches(side: Statement, missing: list[Term]) -> list[range]:
     return found
 
 
-def _before(side: Statement, slot: range) -> str:
+def _before(side: Parsed, slot: range) -> str:
     return joined([term.word for term in side.terms[: slot.start] if term.role is not Role.PAUSE]) + " "
 
 
-def _in_subject(side: Statement, slot: range) -> bool:
+def _in_subject(side: Parsed, slot: range) -> bool:
     """Whether the slot says which thing is meant, as the 12 of "Room 12 is free" does, and not what holds of it."""
     earlier, later = side.terms[: slot.start], side.terms[slot.stop :]
     clause = takewhile(lambda term: term.text == ":" or term.role is not Role.PAUSE, later)
@@ -216,7 +216,7 @@ def _closes(attribute: re.Pattern[str], before: str) -> bool:
     return bool(ends) and all(term.word in words("light") for term in statement(before[ends[-1] :]).content)
 
 
-def _is_described(side: Statement, slot: range) -> bool:
+def _is_described(side: Parsed, slot: range) -> bool:
     """Whether a plain word follows "is", where it may be an adjective."""
     return slot.start > 0 and side.terms[slot.start - 1].word in words("copula")
 

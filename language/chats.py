@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 
-from ..workspace.blocks import Kind
-from ..workspace.entries import Entry
-from ..workspace.text import without_comments
+from ..workspace.files.text import without_comments
+from ..workspace.notes.blocks import Kind
+from ..workspace.notes.entries import Entry
 from .lexicon import pattern, patterns_under, source
 from .words import fold
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from datetime import date
 
-from ..workspace.dates import find_dates
+from ..workspace.notes.dates import find_dates
 from .lexicon import captured, pattern
 from .periods import Period, mentions
 from .values import weekday_number

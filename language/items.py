@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, replace
 
-from ..workspace.blocks import BULLET, FENCE, Kind
-from ..workspace.text import without_comments
+from ..workspace.files.text import without_comments
+from ..workspace.notes.blocks import BULLET, FENCE, Kind
 from .chats import OUTPUT
 from .markup import split_label, split_time, without_bullet, without_decoration
 from .records import Record, Voice
@@ -16,14 +16,14 @@ _BOLD = re.compile(r"\*\*(?=\S)([^*`\n]+?)\*\*")
 
 
 @dataclass(frozen=True)
-class Item:
+class NoteItem:
     """`raw` is its lines as they are written. `text` reads as a sentence, and like `record` has no secret in it."""
 
     lines: tuple[int, ...]
     raw: str
     text: str
     record: Record
-    parents: tuple["Item", ...] = ()
+    parents: tuple["NoteItem", ...] = ()
 
     @property
     def leads_in(self) -> bool:
@@ -62,7 +62,7 @@ def _pieces(lines: list[str]) -> list[_Piece]:
     return pieces
 
 
-def items_of(setting: Setting) -> list[Item]:
+def items_of(setting: Setting) -> list[NoteItem]:
     entry = setting.entry
     written = entry.text.split("\n")
     masked = setting.masked.split("\n")
@@ -70,9 +70,9 @@ def items_of(setting: Setting) -> list[Item]:
     if entry.kind is Kind.ROW:
         said = (_clean(cell) for cell in shown[0].strip(" |").split("|"))
         text = " — ".join(cell for cell in said if word_count(cell, numbers=False))
-        return [Item((entry.start_line,), entry.text, text, setting.around.read(masked[0]))]
-    items: list[Item] = []
-    parents: list[tuple[int, Item]] = []
+        return [NoteItem((entry.start_line,), entry.text, text, setting.around.read(masked[0]))]
+    items: list[NoteItem] = []
+    parents: list[tuple[int, NoteItem]] = []
     for piece in _pieces(shown):
         parents = [(depth, parent) for depth, parent in parents if depth < piece.depth]
         around = below(parents[-1][1].record) if parents else setting.around
@@ -80,7 +80,7 @@ def items_of(setting: Setting) -> list[Item]:
         numbers = tuple(entry.start_line + number for number in piece.lines)
         if not setting.pasted.isdisjoint(numbers):
             around = replace(around, voice=Voice.QUOTED)
-        items.append(Item(numbers, raw, piece.text, around.read(text), tuple(parent for _, parent in parents)))
+        items.append(NoteItem(numbers, raw, piece.text, around.read(text), tuple(parent for _, parent in parents)))
         parents.append((piece.depth, items[-1]))
     return items
 

@@ -3,10 +3,10 @@
 import re
 from functools import cache, lru_cache
 
-from ..workspace.blocks import BULLET
-from ..workspace.dates import find_dates
-from ..workspace.secrets import MASK
-from ..workspace.stamps import read_stamp
+from ..workspace.notes.blocks import BULLET
+from ..workspace.notes.dates import find_dates
+from ..workspace.notes.stamps import read_stamp
+from ..workspace.secrets.masking import MASK
 from .lexicon import source, words
 
 _TIME = re.compile(

@@ -11,7 +11,7 @@ from functools import cache, cached_property
 from itertools import accumulate, takewhile
 from typing import NamedTuple
 
-from ..workspace.blocks import BULLET
+from ..workspace.notes.blocks import BULLET
 from .keywords import content_terms
 from .lexicon import pattern, source
 from .markup import split_time
@@ -37,7 +37,7 @@ _LOGGED = re.compile(rf"^(?:{_TIME} (?:- )?{_NAME}[:：]|{_NAME} {{1,3}}{_TIME}(
 _DECORATION = " \t-=_*#<>[]()【】—:：.,，。!！"
 
 
-class _Line(NamedTuple):
+class _PastedLine(NamedTuple):
     """`text` has no bullet or time stamp, and begins at `start`. `opens` means that a blank line is above it."""
 
     start: int
@@ -48,13 +48,13 @@ class _Line(NamedTuple):
     opens: bool
 
 
-def _lines(text: str) -> Iterator[_Line]:
+def _lines(text: str) -> Iterator[_PastedLine]:
     start, opens = 0, True
     for line in text.split("\n"):
         bullet = BULLET.match(line)
         if said := split_time((line[bullet.end() :] if bullet else line).strip())[1]:
             end = start + len(line.rstrip())
-            yield _Line(end - len(said), end, said, len(line) - len(line.lstrip()), bool(bullet), opens)
+            yield _PastedLine(end - len(said), end, said, len(line) - len(line.lstrip()), bool(bullet), opens)
         start, opens = start + len(line) + 1, not said
 
 
@@ -64,12 +64,12 @@ def _header() -> re.Pattern[str]:
     return re.compile(rf"\**(?:{fields})\** ?[:：]", re.IGNORECASE)
 
 
-def _is(name: str, line: _Line) -> bool:
+def _is(name: str, line: _PastedLine) -> bool:
     """Whether the line is a marker of that name and nothing else."""
     return len(line.text) < _READ and pattern(name).fullmatch(line.text.strip(_DECORATION)) is not None
 
 
-def _signs_off(line: _Line) -> bool:
+def _signs_off(line: _PastedLine) -> bool:
     found = pattern("paste.sign_off").match(line.text)
     return found is not None and word_count(line.text[found.end() : _READ]) < _NAME_WORDS
 
@@ -242,7 +242,7 @@ class _Reader:
         elif (end := self._end_in_line(at, start)) is not None:
             return end
         inline = bool(body) and not (pattern("paste.salutation").match(body) or _header().match(body))
-        first: _Line | None = None
+        first: _PastedLine | None = None
         for place in range(at + 1, len(self.lines)):
             line, above = self.lines[place], self.lines[place - 1]
             if not body and (self.fields[place] or place in self.mails or self._opens_letter(place)):

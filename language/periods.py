@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from functools import cache
 from typing import NamedTuple
 
-from ..workspace.dates import find_dates, month_number
+from ..workspace.notes.dates import find_dates, month_number
 from .lexicon import languages, pattern, table
 from .values import number, weekday_number
 

@@ -7,9 +7,9 @@ from datetime import date
 from enum import StrEnum
 from functools import lru_cache
 
-from ..workspace.plans import Origin
-from ..workspace.stamps import read_stamp
-from ..workspace.text import without_comments
+from ..workspace.files.text import without_comments
+from ..workspace.notes.stamps import read_stamp
+from ..workspace.writing.plans import Origin
 from .chats import OUTPUT
 from .days import days_in
 from .lexicon import pattern

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from .lexicon import word_pairs, words
-from .statement import Statement
+from .statement import Parsed
 from .terms import CONTENT, Role, Term
 
 _LONGEST_SWAP = 80
 
 
-def _relation_turned(old: Statement, new: Statement) -> bool:
+def _relation_turned(old: Parsed, new: Parsed) -> bool:
     """A word such as "from" governs another of the same things, or one thing has gone from "from" to "to"."""
     shared = old.keys & new.keys
     before, after = ({(word, term.key) for word, term in side.objects if term.key in shared} for side in (old, new))
@@ -47,14 +47,14 @@ def _named(term: Term) -> bool:
     return term.role is Role.NAME or term.text.istitle()
 
 
-def _small_words_around(side: Statement, key: str) -> list[str]:
+def _small_words_around(side: Parsed, key: str) -> list[str]:
     """They stay where they are when two things trade places, and change when the sentence is only built anew."""
     place = next(place for place, term in enumerate(side.sequence) if term.key == key)
     around = side.sequence[max(place - 1, 0) : place + 2]
     return [term.key for term in around if term.role not in CONTENT]
 
 
-def _crossed(old: Statement, new: Statement) -> bool:
+def _crossed(old: Parsed, new: Parsed) -> bool:
     """Whether two terms stand on each other's side of a third that has stayed as it was."""
     before, after = _single(old.sequence), _single(new.sequence)
     places = {key: place for place, key in enumerate(after)}
@@ -83,7 +83,7 @@ def _crossed(old: Statement, new: Statement) -> bool:
     )
 
 
-def _paired_anew(old: Statement, new: Statement) -> bool:
+def _paired_anew(old: Parsed, new: Parsed) -> bool:
     """Whether clauses keep their terms but pair them differently: "A is 3, B is 5" against "B is 3, A is 5"."""
     before, after = (list(map(frozenset, _clause_keys(side))) for side in (old, new))
     same_terms = frozenset().union(*before) == frozenset().union(*after)
@@ -91,7 +91,7 @@ def _paired_anew(old: Statement, new: Statement) -> bool:
     return same_terms and same_shape and min(map(len, before), default=0) > 1 and set(before) != set(after)
 
 
-def _voice_turned(passive: Statement, active: Statement) -> bool:
+def _voice_turned(passive: Parsed, active: Parsed) -> bool:
     """Whether "A is led by B" has become "A leads B": the voice has changed, and the order has not."""
     marker = next((place for place, term in enumerate(passive.terms) if term.key in words("passive")), None)
     if marker is None:
@@ -106,7 +106,7 @@ def _voice_turned(passive: Statement, active: Statement) -> bool:
     return len(parts) == 3 and order == parts and not after[0].startswith(("@", *"0123456789"))
 
 
-def traded_places(old: Statement, new: Statement) -> bool:
+def traded_places(old: Parsed, new: Parsed) -> bool:
     if _relation_turned(old, new) or _paired_anew(old, new):
         return True
     if (old.keys ^ new.keys) & (words("passive") | words("object_first")):
@@ -116,9 +116,9 @@ def traded_places(old: Statement, new: Statement) -> bool:
     return _crossed(old, new) or (old.chinese and _mirrored(old.text.rstrip("。."), new.text.rstrip("。.")))
 
 
-def _clause_texts(statement: Statement) -> list[str]:
+def _clause_texts(statement: Parsed) -> list[str]:
     return sorted(map("".join, _clause_keys(statement)))
 
 
-def _clause_keys(statement: Statement) -> list[list[str]]:
+def _clause_keys(statement: Parsed) -> list[list[str]]:
     return [[term.key for term in clause if term.word not in words("light")] for clause in statement.clauses]

@@ -16,7 +16,7 @@ def _is_past(word: str) -> bool:
     return word in table("past") or pattern("finished").fullmatch(word) is not None
 
 
-class Statement:
+class Parsed:
     def __init__(self, text: str) -> None:
         self.text = text
         self.chinese = has_cjk(text)
@@ -90,4 +90,4 @@ class Statement:
         return "over" if finished or self.words & words("over") else None
 
 
-statement = lru_cache(maxsize=4096)(Statement)
+statement = lru_cache(maxsize=4096)(Parsed)

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..workspace.text import shortened
+from ..workspace.files.text import shortened
 from .lexicon import pattern, words
 from .markup import without_decoration
 from .records import Record

@@ -8,11 +8,11 @@ from itertools import groupby
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from ..workspace.blocks import Kind
-from ..workspace.entries import Entry, leads_a_list
-from ..workspace.layers import Note, looks_like_a_copy
-from ..workspace.secrets import redact
-from ..workspace.text import printable, shortened, without_comments
+from ..workspace.files.text import printable, shortened, without_comments
+from ..workspace.notes.blocks import Kind
+from ..workspace.notes.entries import Entry, leads_a_list
+from ..workspace.privacy.layers import Note, looks_like_a_copy
+from ..workspace.secrets.masking import redact
 from .chats import injected, is_generated, is_saved_group_chat, speakers, with_own_headings
 from .lexicon import pattern
 from .markup import label_alone, plain, split_label, undated

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cache
 
-from ..workspace.dates import MONTHS, month_number
+from ..workspace.notes.dates import MONTHS, month_number
 from .lexicon import captured, languages, table
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")

@@ -8,8 +8,8 @@ from ..language.keywords import terms_of
 from ..language.lexicon import pattern
 from ..language.markup import cells, plain, without_bullet
 from ..language.records import Act, Standing, State, Voice
-from ..workspace.dates import find_dates
-from ..workspace.layers import Layer
+from ..workspace.notes.dates import find_dates
+from ..workspace.privacy.layers import Layer
 from .captions import caption, within_bytes
 from .questions import read_question
 from .results import WHOSE_WORDS, About, Briefing, Result, SearchResults

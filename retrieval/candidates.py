@@ -14,11 +14,11 @@ from ..indexer.corpus import Corpus, among
 from ..indexer.store import Ids, Row
 from ..language.days import terms_asked
 from ..language.periods import Period
-from ..workspace.layers import Note
+from ..workspace.privacy.layers import Note
 from .keywords import Keywords
 from .kinds import Classifier, KindChances, LineKind, classifier_for
 from .questions import Question
-from .scale import Scale, scale_of
+from .scale import CorpusScale, scale_of
 
 STANDING_ORDERS = (LineKind.RULE, LineKind.PREFERENCE, LineKind.LESSON, LineKind.BEHAVIOUR)
 _POOL = 50
@@ -35,7 +35,7 @@ _LARGEST_SCANNED = 5000  # chunks
 class Meaning:
     """A question as the model reads it. `whitened` is `query` as `Scale.whitened` gives it."""
 
-    scale: Scale
+    scale: CorpusScale
     classifier: Classifier
     query: Vectors
     whitened: Vectors

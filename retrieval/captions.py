@@ -6,7 +6,7 @@ from functools import lru_cache
 from ..language.chats import is_chat_title
 from ..language.markup import undated, without_decoration
 from ..language.subjects import names_in
-from ..workspace.text import shortened
+from ..workspace.files.text import shortened
 
 _TITLE_BYTES = 64
 

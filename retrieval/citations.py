@@ -10,7 +10,7 @@ import numpy as np
 from ..indexer.corpus import Corpus
 from ..indexer.store import Row
 from ..language.periods import Period
-from ..workspace.layers import Layer, looks_like_a_copy
+from ..workspace.privacy.layers import Layer, looks_like_a_copy
 from .hits import Hit
 from .results import Place, Result
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ..language.lexicon import pattern
 from ..language.markup import plain
 from ..language.records import Act, State
-from ..workspace.text import printable
+from ..workspace.files.text import printable
 from .captions import caption, within_bytes
 from .results import WHOSE_WORDS, Context, Result
 

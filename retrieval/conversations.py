@@ -19,7 +19,7 @@ def _mark(result: Result) -> bytes:
     return _digest(f"{result.text}\n{result.heading}").encode()
 
 
-class Conversation:
+class EarlierTurns:
     def __init__(self, audience_folder: Path, name: str) -> None:
         self._file = audience_folder / "conversations" / _digest(name)
 

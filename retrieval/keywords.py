@@ -22,7 +22,7 @@ _ASKING_WEIGHT = 0.3
 _MOST_CORRECTIONS = 6
 
 
-class Term(NamedTuple):
+class Postings(NamedTuple):
     """`body` and `context` are the sorted ids of the chunks that hold it, in their text and in their headings."""
 
     text: str
@@ -46,7 +46,7 @@ class Keywords:
     def __init__(self, question: Question, corpus: Corpus, is_word: Callable[[str], bool]) -> None:
         self._corpus = corpus
         self.corrections: dict[str, str] = {}
-        found: dict[str, Term] = {}
+        found: dict[str, Postings] = {}
         lacking = 0.0
         asking = set(question.asking)
         for word in question.words:
@@ -72,12 +72,12 @@ class Keywords:
         self.weights: Floats = self.shares * idf(counts, corpus.size)
         self.rarest = float(idf(np.ones(1), corpus.size)[0])
 
-    def _look_up(self, texts: tuple[str, ...], share: float) -> list[Term]:
+    def _look_up(self, texts: tuple[str, ...], share: float) -> list[Postings]:
         postings = self._corpus.postings
-        terms = (Term(text, share, postings("body", text), postings("context", text)) for text in texts)
+        terms = (Postings(text, share, postings("body", text), postings("context", text)) for text in texts)
         return [term for term in terms if len(term.body) or len(term.context)]
 
-    def _terms_of(self, word: str) -> list[Term]:
+    def _terms_of(self, word: str) -> list[Postings]:
         texts = word_terms(word)
         return self._look_up(texts, len(texts) ** -0.5)
 
@@ -106,7 +106,7 @@ class Keywords:
                     return spelled
         return None
 
-    def _spellings(self, term: Term) -> list[str]:
+    def _spellings(self, term: Postings) -> list[str]:
         rows = self._corpus.rows(np.concatenate([term.body[:3], term.context[:1]]))
         text = fold(" ".join(f"{row.text} {row.heading}" for row in rows))
         words = {part for token in tokens(text) for part in parts_of_word(token.word)}

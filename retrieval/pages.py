@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
 
-from ..workspace.blocks import Kind, split_blocks
-from ..workspace.entries import shared_lines
 from ..workspace.errors import InputError, WorkspaceError
-from ..workspace.layers import Layer, Note, fold_path
+from ..workspace.files.text import COMMENT_BODY, printable, regular
 from ..workspace.layout import Workspace
-from ..workspace.plans import Origin
-from ..workspace.secrets import redact
-from ..workspace.sessions import Session, require_main
-from ..workspace.stamps import read_stamp
+from ..workspace.notes.blocks import Kind, split_blocks
+from ..workspace.notes.entries import shared_lines
+from ..workspace.notes.stamps import read_stamp
+from ..workspace.privacy.layers import Layer, Note, fold_path
+from ..workspace.privacy.sessions import Session, require_main
+from ..workspace.secrets.masking import redact
 from ..workspace.syncing import unsettled
-from ..workspace.text import COMMENT_BODY, printable, regular
+from ..workspace.writing.plans import Origin
 from .results import WHOSE_WORDS
 
 log = logging.getLogger("agent_memsearch")

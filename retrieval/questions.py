@@ -11,7 +11,7 @@ from ..language.periods import Period, find_period
 from ..language.sentences import is_question, split
 from ..language.values import respelled
 from ..language.words import fold, tokens
-from ..workspace.text import printable, regular
+from ..workspace.files.text import printable, regular
 
 _PART_CHARS = 400
 _MOST_TERMS = 64

@@ -11,7 +11,7 @@ from ..indexer.chunks import SERIES_BYTES, embedded_text
 from ..indexer.store import PLACE_BITS, Ids
 from ..language.markup import plain
 from ..language.words import has_cjk
-from ..workspace.layers import looks_like_a_copy
+from ..workspace.privacy.layers import looks_like_a_copy
 from .candidates import Candidates
 from .hits import Hit, likeness, order
 from .keywords import Floats

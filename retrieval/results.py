@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import overload
 
-from ..workspace.layers import Layer
+from ..workspace.privacy.layers import Layer
 
 WHOSE_WORDS = {
     "owner": "the owner's words",

@@ -22,7 +22,7 @@ def _background(encoder: Encoder) -> Vectors:
     return cached_arrays("background", (encoder.fingerprint, *lines), lambda: {"all": encoder.encode(lines)})["all"]
 
 
-class Scale:
+class CorpusScale:
     """The spread of a sample of the corpus."""
 
     def __init__(self, sample: Vectors) -> None:
@@ -48,10 +48,10 @@ class Scale:
 
 
 @cached(LRUCache(_KEPT), key=lambda corpus, encoder, keys: (encoder.fingerprint, b"".join(keys)), lock=threading.Lock())
-def _scale(corpus: Corpus, encoder: Encoder, keys: list[bytes]) -> Scale:
+def _scale(corpus: Corpus, encoder: Encoder, keys: list[bytes]) -> CorpusScale:
     background = _background(encoder)
-    return Scale(np.concatenate([background, corpus.matrix(keys, background[0])]))
+    return CorpusScale(np.concatenate([background, corpus.matrix(keys, background[0])]))
 
 
-def scale_of(corpus: Corpus, encoder: Encoder) -> Scale:
+def scale_of(corpus: Corpus, encoder: Encoder) -> CorpusScale:
     return _scale(corpus, encoder, corpus.sample_keys(_SAMPLE))

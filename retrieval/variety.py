@@ -12,7 +12,7 @@ from ..language.keywords import is_content_term, terms_of
 from ..language.lexicon import words
 from ..language.records import Standing, Voice
 from ..language.words import stem
-from ..workspace.blocks import Kind
+from ..workspace.notes.blocks import Kind
 from .hits import Hit, likeness, order, placed
 from .ranking import Ranking
 

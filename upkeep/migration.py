@@ -6,9 +6,9 @@ from datetime import date
 from typing import Any
 
 from ..workspace.errors import WorkspaceError
-from ..workspace.forgotten import fingerprint
-from ..workspace.layers import Layer
 from ..workspace.layout import Workspace
+from ..workspace.privacy.layers import Layer
+from ..workspace.writing.forgotten import fingerprint
 from .distilling.checkpoints import Ledger
 from .distilling.statements import Statement, statements_of
 

@@ -10,11 +10,11 @@ from ..language.records import Record
 from ..language.subjects import names_in
 from ..language.surroundings import under, under_headings
 from ..retrieval.kinds import LineKind, read_kinds
-from ..workspace import blocks
-from ..workspace.dates import find_dates
-from ..workspace.entries import Entry
-from ..workspace.layers import Note
-from ..workspace.placing import is_under
+from ..workspace.notes import blocks
+from ..workspace.notes.dates import find_dates
+from ..workspace.notes.entries import Entry
+from ..workspace.privacy.layers import Note
+from ..workspace.writing.placing import is_under
 
 
 class Section(NamedTuple):

@@ -12,18 +12,18 @@ from itertools import product
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from .entries import Entry, parse_entries
 from .errors import SettingsError, WorkspaceError
-from .jsonfiles import private_folder
-from .layers import INDEX_FOLDER, Layer, Note, Rules, classify, excludes
-from .outside import Outside
-from .scans import Scan
-from .sessions import Audience, Session
+from .files.jsonfiles import private_folder
+from .files.text import read_text
+from .files.tilde import expanded
+from .notes.entries import Entry, parse_entries
+from .notes.outside import Outside
+from .notes.scans import Scan
+from .notes.zones import StatedZone, stated_zone, zone_named
+from .privacy.layers import INDEX_FOLDER, Layer, Note, Rules, classify, excludes
+from .privacy.sessions import Audience, Session
 from .settings import CONFIG_PATH, Settings
-from .text import read_text
-from .tilde import expanded
 from .worktrees import is_within
-from .zones import StatedZone, stated_zone, zone_named
 
 log = logging.getLogger("agent_memsearch")
 

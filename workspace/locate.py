@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from .errors import WorkspaceError
-from .layers import Layer, Rules, classify
+from .files.tilde import expanded
+from .privacy.layers import Layer, Rules, classify
 from .settings import CONFIG_PATH
-from .tilde import expanded
 
 log = logging.getLogger("agent_memsearch")
 

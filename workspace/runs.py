@@ -12,10 +12,10 @@ from filelock import FileLock
 from pydantic import BaseModel
 
 from .errors import MemsearchError, WorkspaceError
+from .files.text import printable
 from .layout import Workspace
-from .secrets import redact
-from .state import State, read_state
-from .text import printable
+from .secrets.masking import redact
+from .state import StateFile, read_state
 
 log = logging.getLogger("agent_memsearch")
 
@@ -83,7 +83,7 @@ class _StoredRuns(BaseModel):
     failures: int = 0
 
 
-class _RunsFile(State):
+class _RunsFile(StateFile):
     FILE = "runs.json"
     jobs: dict[str, _StoredRuns] = {}
 

@@ -13,9 +13,9 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from .errors import SettingsError
-from .jsonfiles import parse_json
-from .sessions import Session, ceiling
-from .text import read_text
+from .files.jsonfiles import parse_json
+from .files.text import read_text
+from .privacy.sessions import Session, ceiling
 
 CONFIG_PATH = ".memsearch/config.json"
 _MISNAMED = re.compile(r"(?:config|settings)\.(?:json[5c]?|ya?ml|toml)(?:\.txt|\.json)?", re.IGNORECASE)

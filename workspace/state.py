@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self, TypeVar
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from .errors import WorkspaceError
-from .jsonfiles import replace_file
+from .files.jsonfiles import replace_file
 from .layout import Workspace
 
 log = logging.getLogger("agent_memsearch")
@@ -58,7 +58,7 @@ def save_state(state: object, path: Path) -> None:
     replace_file(path, json.dumps({"memsearch_format": FORMAT, **fields}, indent=1).encode())
 
 
-class State(BaseModel):
+class StateFile(BaseModel):
     """What the file `FILE` in memory/.state holds. Every field has a default, for when there is no file."""
 
     FILE: ClassVar[str]

@@ -6,10 +6,10 @@ from os.path import lexists
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from .blocks import Kind, split_blocks
 from .errors import WorkspaceError
 from .layout import Workspace
-from .marks import git_conflicts
+from .notes.blocks import Kind, split_blocks
+from .privacy.marks import git_conflicts
 
 
 class Unsettled(NamedTuple):

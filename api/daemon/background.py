@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ...indexer.indexes import Indexes, mending
+from ...workspace.privacy.sessions import Audience
 from ...workspace.runs import record_run
-from ...workspace.sessions import Audience
 from .activity import activity
 
 JOB = "background indexing"

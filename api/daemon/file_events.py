@@ -11,8 +11,8 @@ from cachetools import LRUCache, cached
 from inotify_simple import INotify, flags
 
 from ...workspace.layout import Workspace
-from ...workspace.outside import Folder
-from ...workspace.scans import Scan
+from ...workspace.notes.outside import Folder
+from ...workspace.notes.scans import Scan
 
 _WRITTEN = flags.MODIFY | flags.ATTRIB | flags.CLOSE_WRITE
 _MOVED = flags.CREATE | flags.DELETE | flags.MOVE_SELF | flags.DELETE_SELF | flags.MOVED_FROM | flags.MOVED_TO

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from ...embeddings.encoder import Encoder, Reranker
 from ...indexer.indexes import Indexes
 from ...workspace.layout import Workspace
-from ...workspace.scans import Scan
-from ...workspace.sessions import Audience
+from ...workspace.notes.scans import Scan
+from ...workspace.privacy.sessions import Audience
 from .activity import activity
 from .background import catch_up_later
 from .callers import DeclinedError

@@ -53,7 +53,7 @@ def _memory_bytes() -> int:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 
-class Server:
+class Daemon:
     """It listens as soon as it is made. `load_handlers` is called afterwards, since it imports what is heavy."""
 
     def __init__(self, paths: DaemonPaths, pid_lock: int, load_handlers: Callable[[], Handlers]) -> None:

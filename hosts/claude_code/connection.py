@@ -6,8 +6,8 @@ from pathlib import Path
 from ...adapters.agent_homes import claude_home, user_home
 from ...adapters.openclaw_config import config_value
 from ...workspace.errors import InputError
+from ...workspace.files.tilde import expanded
 from ...workspace.layout import Workspace
-from ...workspace.tilde import expanded
 from ...workspace.worktrees import main_checkout
 from ..connect.hook_settings import HookSettings
 from ..connect.host_files import SERVER_NAME, FileEdit, JsonFile, mcp_server, pinned_workspace, settings_edit

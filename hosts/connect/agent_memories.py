@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...adapters.agent_homes import claude_home, codex_home
+from ...workspace.files.tilde import expanded
 from ...workspace.layout import Workspace
-from ...workspace.tilde import expanded
 
 
 def _candidates(env: Mapping[str, str]) -> Iterator[Path]:

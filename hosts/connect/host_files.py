@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ...workspace.errors import BusyError, SettingsError
-from ...workspace.jsonedit import set_value
-from ...workspace.jsonfiles import parse_json, replace_file
+from ...workspace.files.jsonedit import set_value
+from ...workspace.files.jsonfiles import parse_json, replace_file
+from ...workspace.files.text import read_text
 from ...workspace.settings import CONFIG_PATH
-from ...workspace.text import read_text
 from ..jobs.runner import MEMSEARCH
 
 T = TypeVar("T")

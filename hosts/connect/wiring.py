@@ -16,8 +16,8 @@ from ...adapters.openclaw_admission import host_owners
 from ...adapters.openclaw_config import read_config
 from ...api.memory import Memory
 from ...workspace.errors import InputError
+from ...workspace.files.tilde import expanded
 from ...workspace.settings import CONFIG_PATH, Settings
-from ...workspace.tilde import expanded
 from ..claude_code import connection as claude_code
 from ..codex import connection as codex
 from ..doctor.host_checks import openclaw_warnings
@@ -58,7 +58,7 @@ class HostChange:
 
 
 @dataclass(frozen=True)
-class Reach:
+class GroupReach:
     """How much of the workspace a group can search."""
 
     files: int
@@ -76,7 +76,7 @@ class Connection:
     workspace: Path
     changes: tuple[HostChange, ...]
     dry_run: bool
-    group_reach: Reach | None = None
+    group_reach: GroupReach | None = None
     notices: tuple[str, ...] = ()
     paste: str | None = None
     offered: tuple[Path, ...] = ()
@@ -203,7 +203,9 @@ def connect(
     changes += _carry_out(_plan(memory, host, project, owners), dry_run)
     notices = (*closed, *_notices(memory, host, dry_run))
     paste = json.dumps({"mcpServers": {SERVER_NAME: mcp_server(root)}}, indent=2) if host is Host.MCP else None
-    return Connection(host, root, changes, dry_run, Reach(len(group.files), group.entries), notices, paste, offered)
+    return Connection(
+        host, root, changes, dry_run, GroupReach(len(group.files), group.entries), notices, paste, offered
+    )
 
 
 def disconnect(memory: Memory, host: Host, *, project: Path | None = None, dry_run: bool = False) -> Connection:

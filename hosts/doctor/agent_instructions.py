@@ -3,9 +3,9 @@
 import re
 
 from ...language.lexicon import source
-from ...workspace.blocks import Kind
-from ...workspace.entries import parse_entries
-from ...workspace.text import without_comments
+from ...workspace.files.text import without_comments
+from ...workspace.notes.blocks import Kind
+from ...workspace.notes.entries import parse_entries
 
 _PRIVATE_MEMORY = re.compile(r"(?<![\w-])MEMORY\.md|memsearch \w+ .*--session[ =]main", re.IGNORECASE | re.ASCII)
 

@@ -12,12 +12,12 @@ from ...api.daemon.client import call
 from ...api.daemon.paths import NoDaemonError
 from ...api.memory import Memory
 from ...upkeep.checking.heartbeat import measure_health
-from ...workspace.doubts import doubts, idle_folder_settings
 from ...workspace.errors import MemsearchError, WorkspaceError
-from ...workspace.jsonfiles import is_ignored
+from ...workspace.files.jsonfiles import is_ignored
+from ...workspace.privacy.doubts import doubts, idle_folder_settings
+from ...workspace.privacy.sessions import Session
 from ...workspace.runs import error_message
-from ...workspace.secrets import find_secrets
-from ...workspace.sessions import Session
+from ...workspace.secrets.masking import find_secrets
 from ...workspace.settings import CONFIG_PATH
 from ...workspace.syncing import unsettled
 from . import job_checks

@@ -7,8 +7,8 @@ from typing import Any
 from ...adapters.agent_homes import gemini_home
 from ...adapters.openclaw_config import config_value
 from ...workspace.errors import InputError
+from ...workspace.files.tilde import expanded
 from ...workspace.layout import Workspace
-from ...workspace.tilde import expanded
 from ..connect.hook_settings import HookSettings
 from ..connect.host_files import SERVER_NAME, FileEdit, JsonFile, mcp_server, pinned_workspace
 

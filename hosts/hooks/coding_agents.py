@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...adapters.relayed_turns import is_passed_on, takes_channel_messages
 from ...workspace.errors import BusyError, InputError
-from ...workspace.sessions import started_by_openclaw
+from ...workspace.privacy.sessions import started_by_openclaw
 from .call import HookCall
 from .loaded_notes import record_loaded, still_loaded
 

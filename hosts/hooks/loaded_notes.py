@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from ...workspace.errors import WorkspaceError
 from ...workspace.layout import Workspace
-from ...workspace.state import State
+from ...workspace.state import StateFile
 
 _MOST_CONVERSATIONS = 50
 
@@ -17,7 +17,7 @@ def _stamp(workspace: Workspace, path: str) -> list[int] | None:
     return None
 
 
-class _Loaded(State):
+class _Loaded(StateFile):
     """For each conversation, the time and size of each note that it was given."""
 
     FILE = "loaded-notes.json"

@@ -11,11 +11,11 @@ from ...adapters.agents import configured_agents, discover_agents, find_agent
 from ...api.json_form import as_json
 from ...api.memory import Memory
 from ...workspace.errors import InputError, MemsearchError, ServiceError
+from ...workspace.files.tilde import expanded
+from ...workspace.privacy.sessions import Session, ceiling, require_main
 from ...workspace.runs import error_message
-from ...workspace.sessions import Session, ceiling, require_main
-from ...workspace.tilde import expanded
 from .notifications import announce
-from .runner import RECORDED_JOBS, Member, Outcome, run_job
+from .runner import RECORDED_JOBS, JobOutcome, Member, run_job
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class FleetHits:
 
     results: list[dict[str, Any]]
     relevant: bool
-    failures: list[Outcome]
+    failures: list[JobOutcome]
 
 
 def find_members(
@@ -61,8 +61,8 @@ def run_fleet(
     *,
     today: date | None = None,
     dry_run: bool = False,
-    report: Callable[[Outcome], None] = lambda _: None,
-) -> list[Outcome]:
+    report: Callable[[JobOutcome], None] = lambda _: None,
+) -> list[JobOutcome]:
     """Run the job for each member in turn, then notify. `report` hears of each outcome as it comes."""
     outcomes = []
     for member in members:
@@ -85,7 +85,7 @@ def query_fleet(
         except InputError:
             raise
         except Exception as error:  # Whatever is wrong with one agent, the others still answer.
-            failures.append(Outcome(member.label, member.workspace, "query", ok=False, error=error_message(error)))
+            failures.append(JobOutcome(member.label, member.workspace, "query", ok=False, error=error_message(error)))
     knowing = [(member, hits) for member, hits in answers if hits.relevant]
     results = [
         {"agent": member.label, "workspace": member.workspace, **as_json(hit)}

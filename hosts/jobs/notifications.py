@@ -9,12 +9,12 @@ from ...workspace.errors import MemsearchError, SettingsError
 from ...workspace.layout import Workspace
 from ...workspace.runs import record_run
 from ...workspace.settings import Settings
-from .runner import Member, Outcome
+from .runner import JobOutcome, Member
 
 log = logging.getLogger("agent_memsearch")
 
 
-def post(settings: Settings, text: str, outcomes: Sequence[Outcome] = ()) -> None:
+def post(settings: Settings, text: str, outcomes: Sequence[JobOutcome] = ()) -> None:
     """Send one message to the webhook that the settings name."""
     from ...adapters.webhooks import send
 
@@ -24,7 +24,7 @@ def post(settings: Settings, text: str, outcomes: Sequence[Outcome] = ()) -> Non
     send(settings.notify_url, f"memsearch: {text}", {"runs": runs}, settings.notify_kind, settings.notify_secret)
 
 
-def _post_outcomes(news: list[tuple[Workspace, Outcome]]) -> None:
+def _post_outcomes(news: list[tuple[Workspace, JobOutcome]]) -> None:
     # Failures go first, since a long message is cut.
     outcomes = sorted((outcome for _, outcome in news), key=lambda outcome: outcome.ok)
     failed = sum(not outcome.ok for outcome in outcomes)
@@ -39,9 +39,9 @@ def _post_outcomes(news: list[tuple[Workspace, Outcome]]) -> None:
         record_run(workspace, "notify", error=error)
 
 
-def announce(runs: Sequence[tuple[Member, Outcome]], env: Mapping[str, str]) -> None:
+def announce(runs: Sequence[tuple[Member, JobOutcome]], env: Mapping[str, str]) -> None:
     """Send each webhook one message about its own workspaces. A failure is logged and recorded, not raised."""
-    by_webhook: dict[str, list[tuple[Workspace, Outcome]]] = {}
+    by_webhook: dict[str, list[tuple[Workspace, JobOutcome]]] = {}
     for member, outcome in runs:
         # A workspace that can't be opened names no webhook, and its outcome already says why.
         with suppress(MemsearchError, OSError):

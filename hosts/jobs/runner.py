@@ -63,7 +63,7 @@ class Member:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class JobOutcome:
     """How a job went. `result` is what `Memory` returned, as JSON; it, `notices` and `error` may quote memory."""
 
     agent: str
@@ -97,7 +97,7 @@ def _counts(job: str, result: dict[str, Any]) -> dict[str, int]:
 
 
 def _call(job: str, member: Member, env: Mapping[str, str], today: date | None, dry_run: bool) -> dict[str, Any]:
-    """In the job's own process: the `result`, `notices` and `error` of its `Outcome`."""
+    """In the job's own process: the `result`, `notices` and `error` of its `JobOutcome`."""
     os.environ.update(env)
     warnings = BufferingHandler(sys.maxsize)
     logging.getLogger("agent_memsearch").handlers = [warnings]
@@ -116,7 +116,7 @@ def _failures(workspace: Workspace, job: str) -> int:
     return sum(runs.failures for runs in read_runs(workspace) if runs.job == job)
 
 
-def _warnings(outcome: Outcome) -> list[str]:
+def _warnings(outcome: JobOutcome) -> list[str]:
     """The faults that a job worked around: those that it names as such, and the notes that it skipped."""
     result = outcome.result or {}
     return [*result.get("warnings", ()), *(result["skipped"].values() if outcome.job == "index" and result else ())]
@@ -134,7 +134,9 @@ def _record_of(member: Member, env: Mapping[str, str]) -> Workspace | None:
     return None
 
 
-def _finished(begun: Outcome, member: Member, env: Mapping[str, str], today: date | None, dry_run: bool) -> Outcome:
+def _finished(
+    begun: JobOutcome, member: Member, env: Mapping[str, str], today: date | None, dry_run: bool
+) -> JobOutcome:
     job, minutes = begun.job, 0.0
     try:
         workspace = member.open(env)
@@ -159,9 +161,9 @@ def _finished(begun: Outcome, member: Member, env: Mapping[str, str], today: dat
 
 def run_job(
     job: str, member: Member, env: Mapping[str, str], *, today: date | None = None, dry_run: bool = False
-) -> Outcome:
+) -> JobOutcome:
     """Run the job, and record the run in the workspace. A failure is in the outcome, not raised."""
-    outcome = Outcome(member.label, member.workspace, job)
+    outcome = JobOutcome(member.label, member.workspace, job)
     record = _record_of(member, env) if job in RECORDED_JOBS and not dry_run else None
     with running(record, job) if record else nullcontext():
         failures = _failures(record, job) if record else 0

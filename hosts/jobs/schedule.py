@@ -19,10 +19,10 @@ from ...adapters.schedulers import KEY_PREFIX, CronJob, Scheduler, Timing
 from ...workspace.errors import InputError, MemsearchError, ServiceError, SettingsError
 from ...workspace.layout import Workspace
 from ...workspace.locate import find_workspace
+from ...workspace.notes.zones import zone_of
+from ...workspace.privacy.sessions import ceiling, require_main
 from ...workspace.runs import SETUP_PATH
-from ...workspace.sessions import ceiling, require_main
 from ...workspace.settings import WEEKDAYS, Settings
-from ...workspace.zones import zone_of
 from .distiller_choice import choose
 from .fleet import find_members
 from .runner import DISTILLING, MEMSEARCH, Member

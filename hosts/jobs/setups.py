@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from ...adapters.schedulers import KEY_PREFIX
-from ...workspace.jsonfiles import private_folder
+from ...workspace.files.jsonfiles import private_folder
 from ...workspace.runs import SETUP_PATH
 from ...workspace.state import load_state, save_state
 from .runner import Member

@@ -14,11 +14,11 @@ from ...adapters.crontab import Crontab
 from ...adapters.openclaw_cron import OpenClawCron
 from ...embeddings.cache import cache_dir
 from ...workspace.errors import MemsearchError
+from ...workspace.privacy.sessions import ceiling, require_main
 from ...workspace.runs import error_message, read_runs
-from ...workspace.sessions import ceiling, require_main
 from .missed import claim
 from .notifications import announce
-from .runner import DISTILLING, Member, Outcome, run_job
+from .runner import DISTILLING, JobOutcome, Member, run_job
 from .setups import JOBS, read_setup
 
 log = logging.getLogger("agent_memsearch")
@@ -58,7 +58,7 @@ def _with_missed(jobs: Sequence[str], member: Member, env: Mapping[str, str]) ->
     return [job for job in JOBS if job in (*jobs, *missed)]
 
 
-def run_scheduled(jobs: Sequence[str], root: Path, *, today: date | None = None) -> list[Outcome]:
+def run_scheduled(jobs: Sequence[str], root: Path, *, today: date | None = None) -> list[JobOutcome]:
     """Run the jobs in order, with any that cron missed, even past a failure, then notify.
 
     The saved variables become this process's own.

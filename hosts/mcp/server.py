@@ -15,10 +15,10 @@ from mcp.server import Server, ServerRequestContext
 from ...adapters.relayed_turns import takes_channel_messages
 from ...api.memory import Memory
 from ...workspace.errors import MemsearchError
-from ...workspace.groups import asker
-from ...workspace.sessions import Session
-from ...workspace.streams import MAX_INPUT_BYTES
-from .tools import TOOLS, Answer, Caller, Tool, call_tool
+from ...workspace.files.streams import MAX_INPUT_BYTES
+from ...workspace.privacy.groups import asker
+from ...workspace.privacy.sessions import Session
+from .tools import TOOLS, Tool, ToolAnswer, ToolCaller, call_tool
 
 log = logging.getLogger("agent_memsearch")
 
@@ -47,9 +47,9 @@ def _described(name: str, tool: type[Tool]) -> types.Tool:
     return types.Tool(name=name, description=tool.description(), input_schema=tool.input_schema(), annotations=hints)
 
 
-def _call(memory: Memory, session: Session, chat: str | None, params: types.CallToolRequestParams) -> Answer:
+def _call(memory: Memory, session: Session, chat: str | None, params: types.CallToolRequestParams) -> ToolAnswer:
     # The server runs for days, and a path that the owner makes private must be so at once.
-    return call_tool(Caller(memory.reopened(), session, chat=chat), params.name, params.arguments or {})
+    return call_tool(ToolCaller(memory.reopened(), session, chat=chat), params.name, params.arguments or {})
 
 
 def serve(memory: Memory, session: Session | str, chat: str | None = None, *, text_only: bool = False) -> None:

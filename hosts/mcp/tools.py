@@ -17,9 +17,9 @@ from ...api.memory import Memory
 from ...retrieval.context import context_block
 from ...retrieval.results import DEFAULT_BUDGET, Result
 from ...workspace.errors import InputError
-from ...workspace.plans import Report
-from ...workspace.report_text import report_text
-from ...workspace.sessions import Session, require_main
+from ...workspace.privacy.sessions import Session, require_main
+from ...workspace.writing.plans import Report
+from ...workspace.writing.report_text import report_text
 
 # Hosts cut or refuse a tool result that is much longer.
 _MOST_CHARS = 30_000
@@ -27,7 +27,7 @@ _NOTHING = "Memory has nothing on this."
 
 
 @dataclass(frozen=True)
-class Caller:
+class ToolCaller:
     """Whose call this is. One that is `in_doubt` reads as a group, and adds to the private note."""
 
     memory: Memory
@@ -41,7 +41,7 @@ class Caller:
 
 
 @dataclass(frozen=True)
-class Answer:
+class ToolAnswer:
     """A tool's result, in words for the model and as JSON for a program."""
 
     text: str
@@ -52,10 +52,10 @@ def _passages(results: Sequence[Result], pending: int) -> str:
     return context_block(results, _MOST_CHARS, pending).text or _NOTHING
 
 
-def _written(report: Report, *notices: str) -> Answer:
+def _written(report: Report, *notices: str) -> ToolAnswer:
     data = {"changes": as_json(report.changes), "skipped": as_json(report.skipped)}
     data |= {"conflicts": as_json(report.conflicts), "nearest": as_json(report.nearest)}
-    return Answer("\n".join([report_text(report)[:_MOST_CHARS], *notices]), data)
+    return ToolAnswer("\n".join([report_text(report)[:_MOST_CHARS], *notices]), data)
 
 
 class Tool(BaseModel):
@@ -66,7 +66,7 @@ class Tool(BaseModel):
     removes: ClassVar[bool] = False
 
     @abstractmethod
-    def run(self, caller: Caller) -> Answer: ...
+    def run(self, caller: ToolCaller) -> ToolAnswer: ...
 
     @classmethod
     def description(cls) -> str:
@@ -84,7 +84,7 @@ class Tool(BaseModel):
         return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
 
 
-class Search(Tool):
+class SearchTool(Tool):
     """Search your memory of this user by meaning and by keyword, in English or Chinese. Use it before you say that
     you don't know about an earlier decision, preference, person or event. Gives passages, best first, each cited as
     PATH:LINE with its date."""
@@ -96,7 +96,7 @@ class Search(Tool):
     until: str = Field("", description="Only notes dated on or before this day, as YYYY-MM-DD.")
     deep: bool = Field(False, description="Rank more carefully, and more slowly, if a first search missed.")
 
-    def run(self, caller: Caller) -> Answer:
+    def run(self, caller: ToolCaller) -> ToolAnswer:
         found = caller.memory.search(
             self.query,
             **caller.who,
@@ -107,10 +107,10 @@ class Search(Tool):
             deep=self.deep,
         )
         doubt = "These are the nearest passages; none may answer the query.\n" if found and not found.relevant else ""
-        return Answer(doubt + _passages(found, found.pending), as_json(found))
+        return ToolAnswer(doubt + _passages(found, found.pending), as_json(found))
 
 
-class Context(Tool):
+class ContextTool(Tool):
     """Recall what bears on the user's message. Call it with the message as written, before you answer. Gives a short
     block of cited notes, or says that memory has nothing."""
 
@@ -122,46 +122,46 @@ class Context(Tool):
     )
     budget: int = Field(DEFAULT_BUDGET, ge=200, le=_MOST_CHARS, description="The most characters to give.")
 
-    def run(self, caller: Caller) -> Answer:
+    def run(self, caller: ToolCaller) -> ToolAnswer:
         block = caller.memory.context(self.message, **caller.who, budget=self.budget, before=self.before)
-        return Answer(block.text or _NOTHING, as_json(block))
+        return ToolAnswer(block.text or _NOTHING, as_json(block))
 
 
-class About(Tool):
+class AboutTool(Tool):
     """Gather what memory holds on one person, project or topic: what holds now first, then rules, decisions, open items
     and history. Use it for "what do you know about X"."""
 
     topic: str = Field(description="A name or a few words.")
 
-    def run(self, caller: Caller) -> Answer:
+    def run(self, caller: ToolCaller) -> ToolAnswer:
         found = caller.memory.about(self.topic, **caller.who)
         results = [result for part in (*found.briefing.parts().values(), found.others()) for result in part]
-        return Answer(_passages(results, found.pending), as_json(found))
+        return ToolAnswer(_passages(results, found.pending), as_json(found))
 
 
-class Read(Tool):
+class ReadTool(Tool):
     """Read the section around a citation, or a whole note. With no place, it shows long-term memory (MEMORY.md)."""
 
     place: str = Field("", description="PATH:LINE as a search cited it, such as memory/2026-04-13.md:7, or a PATH.")
 
-    def run(self, caller: Caller) -> Answer:
+    def run(self, caller: ToolCaller) -> ToolAnswer:
         excerpt = caller.memory.show(self.place or None, **caller.who)
         text = f"[{excerpt.path}:{excerpt.start_line}-{excerpt.end_line}]\n{excerpt.text[:_MOST_CHARS]}"
         if len(excerpt.text) > _MOST_CHARS:
             text += "\n[cut to fit; give PATH:LINE for a later section]"
-        return Answer(text, as_json(excerpt) | {"text": excerpt.text[:_MOST_CHARS]})
+        return ToolAnswer(text, as_json(excerpt) | {"text": excerpt.text[:_MOST_CHARS]})
 
 
-class Load(Tool):
+class LoadTool(Tool):
     """Read what a session starts with: who you and the user are, the latest daily notes and long-term memory. Call it
     once, unless those files are already in your prompt."""
 
-    def run(self, caller: Caller) -> Answer:
+    def run(self, caller: ToolCaller) -> ToolAnswer:
         bundle = caller.memory.load(**caller.who, budget=_MOST_CHARS)
-        return Answer(bundle.text or "Memory is empty.", as_json(bundle))
+        return ToolAnswer(bundle.text or "Memory is empty.", as_json(bundle))
 
 
-class Remember(Tool):
+class RememberTool(Tool):
     """Save one lasting fact, preference or decision, when the user asks you to or plainly states one. A fact that is
     known already is skipped, and one that announces a change replaces the old line. Otherwise similar lines stay and
     are listed: if one is outdated, call again with `replaces`. In a group it goes to that group's note for today."""
@@ -170,12 +170,12 @@ class Remember(Tool):
     text: str = Field(description="One sentence that stands alone: names for pronouns, dates for 'tomorrow'.")
     replaces: str = Field("", description="PATH:LINE of an older line, once the user says that this outdates it.")
 
-    def run(self, caller: Caller) -> Answer:
+    def run(self, caller: ToolCaller) -> ToolAnswer:
         given = {**caller.who, "in_doubt": caller.in_doubt, "replaces": self.replaces or None}
         return _written(caller.memory.remember(self.text, **given))
 
 
-class Log(Tool):
+class LogTool(Tool):
     """Add an entry to today's note on what was asked and done. Use it for events; `remember` is for lasting facts.
     Fill in at least one field."""
 
@@ -185,11 +185,11 @@ class Log(Tool):
     details: str = Field("", description="Names, figures or paths that are worth keeping.")
     follow_up: str = Field("", description="What is left to do.")
 
-    def run(self, caller: Caller) -> Answer:
+    def run(self, caller: ToolCaller) -> ToolAnswer:
         return _written(caller.memory.log(**caller.who, in_doubt=caller.in_doubt, **self.model_dump()))
 
 
-class Forget(Tool):
+class ForgetTool(Tool):
     """Remove something from memory, in two steps. The first call removes nothing: it lists the matching lines with a
     code. Show them to the user, and if they agree call again with the same text and that code as `confirm`."""
 
@@ -198,12 +198,12 @@ class Forget(Tool):
     confirm: str = Field("", description="The code from the first call.")
     only: list[str] = Field([], description="With `confirm`: remove just these of the listed places, as PATH:LINE.")
 
-    def run(self, caller: Caller) -> Answer:
+    def run(self, caller: ToolCaller) -> ToolAnswer:
         found = caller.memory.forget(self.text, session=caller.session, dry_run=True)
         matches = {f"{change.sources[0].path}:{change.sources[0].line}": change.text for change in found.changes}
         if not matches:
             named = f"\n{report_text(found)[:_MOST_CHARS]}" if found.skipped else ""
-            return Answer(f"Nothing matches, and nothing was removed.{named}", {"changes": [], "matches": []})
+            return ToolAnswer(f"Nothing matches, and nothing was removed.{named}", {"changes": [], "matches": []})
         # Made from the matches, so it can't be had without seeing them, and lapses when they change.
         code = hashlib.sha256(json.dumps(matches).encode()).hexdigest()[:8]
         if self.confirm == code:
@@ -213,35 +213,33 @@ class Forget(Tool):
             raise InputError(f"{len(matches)} lines match, which is too many to show; give more words")
         lapsed = "That code is not for these matches. " if self.confirm else ""
         text = f'{lapsed}Nothing is removed yet. If the user agrees, call again with confirm="{code}".\n{listing}'
-        return Answer(text, {"changes": [], "matches": as_json(found.changes), "confirm": code})
+        return ToolAnswer(text, {"changes": [], "matches": as_json(found.changes), "confirm": code})
 
 
-class Update(Tool):
+class UpdateTool(Tool):
     """Bring long-term memory up to date from the recent daily notes. Use it when the user says "update memory"."""
 
     main_only = writes = True
 
-    def run(self, caller: Caller) -> Answer:
+    def run(self, caller: ToolCaller) -> ToolAnswer:
         done = caller.memory.consolidate()
         return _written(done, *done.notices)
 
 
-class Status(Tool):
+class StatusTool(Tool):
     """Say how much memory is indexed, what was skipped, and whether a background job has failed."""
 
-    def run(self, caller: Caller) -> Answer:
+    def run(self, caller: ToolCaller) -> ToolAnswer:
         status = caller.memory.status(**caller.who)
         counts = f"{status.files} files, {status.chunks} entries, {status.pending} not yet embedded"
         lines = [f"{status.session} session: {counts}", *status.skipped.values()]
-        return Answer("\n".join([*lines, *(job.describe() for job in status.jobs)]), as_json(status))
+        return ToolAnswer("\n".join([*lines, *(job.describe() for job in status.jobs)]), as_json(status))
 
 
-TOOLS: dict[str, type[Tool]] = {
-    tool.__name__.lower(): tool for tool in (Search, Context, About, Read, Load, Remember, Log, Forget, Update, Status)
-}
+TOOLS: dict[str, type[Tool]] = {tool.__name__.removesuffix("Tool").lower(): tool for tool in Tool.__subclasses__()}
 
 
-def call_tool(caller: Caller, name: str, arguments: Any) -> Answer:
+def call_tool(caller: ToolCaller, name: str, arguments: Any) -> ToolAnswer:
     """Check the arguments and run the tool. A refusal is a `MemsearchError`, worded for the model to act on."""
     if name not in TOOLS:
         raise InputError(f"there is no tool {name!r}; use one of: {', '.join(TOOLS)}")

@@ -6,11 +6,11 @@ from datetime import date
 from ...adapters.agents import configured_agents
 from ...adapters.openclaw_chats import read_store, stores_of
 from ...workspace.errors import InputError, MemsearchError
-from ...workspace.groups import asker
 from ...workspace.layout import Workspace
-from ...workspace.sessions import Session
+from ...workspace.privacy.groups import asker
+from ...workspace.privacy.sessions import Session
 from ..hooks.call import HookCall
-from ..mcp.tools import Caller, call_tool
+from ..mcp.tools import ToolCaller, call_tool
 from .shared_files import for_the_prompt, may_read
 from .unproven_senders import note_doubt
 
@@ -36,7 +36,7 @@ def _context(call: HookCall) -> dict[str, object]:
 
 def _tool(call: HookCall) -> dict[str, object]:
     call.leave_the_daemon()
-    caller = Caller(call.memory, call.memory.session(_session(call)), call.text("session") == _IN_DOUBT, call.chat)
+    caller = ToolCaller(call.memory, call.memory.session(_session(call)), call.text("session") == _IN_DOUBT, call.chat)
     try:
         return vars(call_tool(caller, call.text("tool"), call.get("arguments") or {}))
     except MemsearchError as error:

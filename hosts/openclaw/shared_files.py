@@ -6,12 +6,12 @@ from datetime import date
 from pathlib import Path
 from urllib.parse import unquote
 
-from ...workspace.entries import shared_lines
+from ...workspace.files.text import read_text, regular
+from ...workspace.files.tilde import expanded
 from ...workspace.layout import Workspace
-from ...workspace.secrets import redact
-from ...workspace.sessions import Session
-from ...workspace.text import read_text, regular
-from ...workspace.tilde import expanded
+from ...workspace.notes.entries import shared_lines
+from ...workspace.privacy.sessions import Session
+from ...workspace.secrets.masking import redact
 
 # The agent's standing orders, which OpenClaw means for every kind of session.
 _INSTRUCTIONS = ("agents.md", "tools.md", "heartbeat.md", "bootstrap.md")

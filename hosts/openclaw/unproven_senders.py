@@ -1,12 +1,12 @@
 """The senders whose chats were read as groups for want of proof, kept so that `doctor` can name them."""
 
 from ...workspace.layout import Workspace
-from ...workspace.state import State
+from ...workspace.state import StateFile
 
 _MOST_KEPT = 50
 
 
-class _Doubted(State):
+class _Doubted(StateFile):
     FILE = "doubted-chats.json"
     senders: list[str] = []
 

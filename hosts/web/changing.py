@@ -7,15 +7,15 @@ from starlette.responses import Response
 
 from ...api.memory import Memory
 from ...workspace.errors import InputError
-from ...workspace.plans import Report, Source
+from ...workspace.writing.plans import Report, Source
 from .diffs import rows_of
-from .visit import Outcome, Visit
+from .visit import Banner, Visit
 
 _EVENTS, _ROWS = 10, 200
 _AROUND = 3
 
 
-class Action(NamedTuple):
+class PageAction(NamedTuple):
     question: str
     button: str
     done: str
@@ -32,26 +32,26 @@ def _forget_everywhere(memory: Memory, visit: Visit, dry_run: bool) -> Report:
 
 
 _ACTIONS = {
-    "correct": Action(
+    "correct": PageAction(
         "Correct this line?",
         "Correct it",
         "The line was corrected.",
         lambda memory, visit, dry_run: memory.correct(_place(visit), visit.text("text"), dry_run=dry_run),
     ),
-    "forget": Action(
+    "forget": PageAction(
         "Forget this?",
         "Forget it",
         "It was forgotten.",
         lambda memory, visit, dry_run: memory.forget_line(_place(visit), dry_run=dry_run),
     ),
-    "everywhere": Action("Forget this everywhere?", "Forget all of it", "It was forgotten.", _forget_everywhere),
-    "private": Action(
+    "everywhere": PageAction("Forget this everywhere?", "Forget all of it", "It was forgotten.", _forget_everywhere),
+    "private": PageAction(
         "Make this private?",
         "Make it private",
         "Groups no longer see it.",
         lambda memory, visit, dry_run: memory.make_private(_place(visit), dry_run=dry_run),
     ),
-    "undo": Action(
+    "undo": PageAction(
         "Take this change back?",
         "Undo it",
         "The change was taken back.",
@@ -60,7 +60,7 @@ _ACTIONS = {
 }
 
 
-def _action(visit: Visit) -> Action:
+def _action(visit: Visit) -> PageAction:
     if action := _ACTIONS.get(visit.text("action")):
         return action
     raise InputError(f"there is no action {visit.text('action')!r}; use {', '.join(_ACTIONS)}")
@@ -76,7 +76,7 @@ def preview(visit: Visit) -> Response:
 
 def apply(visit: Visit) -> Response:
     action = _action(visit)
-    outcome = Outcome(action.done, action.run(visit.memory.as_seen(visit.versions()), visit, False))
+    outcome = Banner(action.done, action.run(visit.memory.as_seen(visit.versions()), visit, False))
     if visit.text("action") in ("undo", "everywhere"):
         return visit.done(outcome, "/history")
     return visit.done(outcome, "/note", path=visit.text("path"), line=visit.number("line"))

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 _HUNK = re.compile(r"@@ -(\d+),(\d+) \+(\d+),(\d+) @@")
 
 
-class Row(NamedTuple):
+class DiffRow(NamedTuple):
     """`place` is its own in the diff. The `text` of a move is where the note went."""
 
     place: int
@@ -16,19 +16,19 @@ class Row(NamedTuple):
     text: str
 
 
-def rows_of(diff: str) -> list[Row]:
+def rows_of(diff: str) -> list[DiffRow]:
     """A hunk's counts tell its lines from headers, since a removed `-- a` reads `--- a`."""
-    rows: list[Row] = []
+    rows: list[DiffRow] = []
     lines, path = iter(diff.split("\n")), ""
     for line in lines:
         if line.startswith(("--- a/", "+++ b/")):
             path = line[6:]
         elif line.startswith("rename from "):
-            rows.append(Row(len(rows), "moved", line[12:], 0, next(lines).removeprefix("rename to ")))
+            rows.append(DiffRow(len(rows), "moved", line[12:], 0, next(lines).removeprefix("rename to ")))
         elif hunk := _HUNK.fullmatch(line):
             old, removed, new, added = map(int, hunk.groups())
             for number in range(old, old + removed):
-                rows.append(Row(len(rows), "removed", path, number, next(lines, "")[1:]))
+                rows.append(DiffRow(len(rows), "removed", path, number, next(lines, "")[1:]))
             for number in range(new, new + added):
-                rows.append(Row(len(rows), "added", path, number, next(lines, "")[1:]))
+                rows.append(DiffRow(len(rows), "added", path, number, next(lines, "")[1:]))
     return rows

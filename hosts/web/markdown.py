@@ -10,7 +10,7 @@ from markdown_it.utils import EnvType, OptionsDict
 from markupsafe import Markup, escape
 
 from ...language.keywords import split_by_match
-from ...workspace.text import printable
+from ...workspace.files.text import printable
 
 # CommonMark leaves `**标题：**正文` alone, for the punctuation before the closing stars.
 _BOLD = re.compile(r"\*\*(?=\S)([^*]+)(?<=\S)\*\*")

@@ -10,8 +10,8 @@ from ...api.memory import Memory
 from ...api.note_pages import NotePage
 from ...upkeep.distilling.proposals import Proposal
 from ...workspace.errors import InputError, MemsearchError
-from ...workspace.plans import Source
-from .visit import Outcome, Visit, as_number
+from ...workspace.writing.plans import Source
+from .visit import Banner, Visit, as_number
 
 _PROPOSALS, _PAIRS, _SOURCES = 20, 10, 3
 _AROUND = 1
@@ -61,11 +61,11 @@ def decide(visit: Visit) -> Response:
     else:
         result = memory.review(reject=numbers)
     message = f"{verb.capitalize()}ed {len(numbers)} proposal{'s' * (len(numbers) > 1)}."
-    return visit.done(Outcome(message, result, result.notices), "/review", page=visit.text("page"))
+    return visit.done(Banner(message, result, result.notices), "/review", page=visit.text("page"))
 
 
 def settle(visit: Visit) -> Response:
     keep = cast(Literal["older", "newer", "both"], visit.text("keep"))
     report = visit.memory.as_seen(visit.versions()).settle(visit.text("pair"), keep=keep)
     message = "Both lines stay, and won't be listed again." if keep == "both" else "The other line was taken out."
-    return visit.done(Outcome(message, report), "/review", pairs=visit.text("pairs"))
+    return visit.done(Banner(message, report), "/review", pairs=visit.text("pairs"))

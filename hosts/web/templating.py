@@ -14,9 +14,9 @@ from markupsafe import Markup
 
 from ...retrieval.about import gist
 from ...retrieval.results import WHOSE_WORDS
-from ...workspace.secrets import MASK
-from ...workspace.stamps import unstamped
-from ...workspace.text import printable
+from ...workspace.files.text import printable
+from ...workspace.notes.stamps import unstamped
+from ...workspace.secrets.masking import MASK
 from . import markdown
 
 _PLACE = re.compile(r"(.+?\.md):(\d+) ")

@@ -14,7 +14,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from ...api.memory import Memory
 from ...workspace.errors import InputError
-from ...workspace.plans import Report
+from ...workspace.writing.plans import Report
 from .indexing import Indexing
 from .templating import link
 
@@ -23,7 +23,7 @@ _OUTCOMES_KEPT = 20
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Banner:
     """What an action did, for the page that follows it."""
 
     message: str
@@ -39,7 +39,7 @@ class Site:
     indexing: Indexing
     root: str
     templates: Environment
-    outcomes: dict[str, Outcome] = field(default_factory=dict)
+    outcomes: dict[str, Banner] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ class Visit:
         html = self.site.templates.get_template(f"{template}.html").render(shared | values)
         return HTMLResponse(html.encode(errors="replace"), status)
 
-    def done(self, outcome: Outcome, path: str, /, **query: Any) -> Response:
+    def done(self, outcome: Banner, path: str, /, **query: Any) -> Response:
         """Go on to a page that tells of it. Loading that again does nothing."""
         key, outcomes = secrets.token_hex(4), self.site.outcomes
         outcomes[key] = outcome

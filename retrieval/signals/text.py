@@ -5,8 +5,8 @@ import numpy as np
 from ...language.lexicon import pattern
 from ...language.sentences import is_question
 from ...language.traits import Trait
-from ...workspace.blocks import Kind
-from ...workspace.layers import looks_like_a_copy
+from ...workspace.notes.blocks import Kind
+from ...workspace.privacy.layers import looks_like_a_copy
 from .frame import Frame, Signals
 
 

@@ -8,7 +8,7 @@ from reading_support import ENTRIES, NOTES, best, opened, texts
 
 from agent_memsearch.api import InputError, Layer, QueryError, Result
 from agent_memsearch.retrieval.search import Searcher
-from agent_memsearch.workspace.text import MAX_FILE_BYTES
+from agent_memsearch.workspace.files.text import MAX_FILE_BYTES
 from support import write
 
 WORK = """\

@@ -9,7 +9,7 @@ from distilling_support import PREFERENCE, memory, notes_of
 from mcp import Client, StdioServerParameters
 
 from agent_memsearch.api import AccessError, InputError, Memory
-from agent_memsearch.workspace.groups import group_name
+from agent_memsearch.workspace.privacy.groups import group_name
 from support import MEMSEARCH, TODAY, run, run_json, write
 
 MANAGERS, GENERAL = (f"agent:main:slack:channel:{name}" for name in ("managers", "general"))

@@ -9,7 +9,7 @@ import pytest
 
 from agent_memsearch.adapters import chat_files
 from agent_memsearch.hosts.mcp.server import _Messages
-from agent_memsearch.workspace.streams import MAX_INPUT_BYTES, MAX_TRANSCRIPT_BYTES
+from agent_memsearch.workspace.files.streams import MAX_INPUT_BYTES, MAX_TRANSCRIPT_BYTES
 from support import MEMSEARCH
 
 SIZE = 300_000_000

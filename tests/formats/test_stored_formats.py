@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from agent_memsearch.api import Memory
-from agent_memsearch.workspace.forgotten import Forgotten
+from agent_memsearch.workspace.writing.forgotten import Forgotten
 from support import TODAY
 
 

@@ -5,7 +5,7 @@ import pytest
 from agent_memsearch.api import Memory
 from agent_memsearch.hosts.jobs.fleet import query_fleet
 from agent_memsearch.hosts.jobs.notifications import announce
-from agent_memsearch.hosts.jobs.runner import Member, Outcome, run_job
+from agent_memsearch.hosts.jobs.runner import JobOutcome, Member, run_job
 from agent_memsearch.workspace.runs import read_runs
 from machine import Machine, webhook
 from support import run, run_json, write
@@ -67,7 +67,7 @@ def test_each_webhook_hears_only_of_its_own_workspaces(agents):
         write(agents["ada"], {".memsearch/config.json": f'{{"notify_url": "{first.url}"}}'})
         write(agents["bo"], {".memsearch/config.json": f'{{"notify_url": "{second.url}", "notify_counts": false}}'})
         runs = [
-            (Member(agents[name]), Outcome(name, agents[name], job, counts={"added": 4}, result={"text": "lease"}))
+            (Member(agents[name]), JobOutcome(name, agents[name], job, counts={"added": 4}, result={"text": "lease"}))
             for name in ("ada", "bo")
             for job in ("capture", "compress")
         ]

@@ -8,8 +8,8 @@ from agent_memsearch.indexer.chunks import chunks_of
 from agent_memsearch.language.items import items_of
 from agent_memsearch.language.records import Record
 from agent_memsearch.language.surroundings import settings_of
-from agent_memsearch.workspace.entries import parse_entries
-from agent_memsearch.workspace.layers import Rules, classify
+from agent_memsearch.workspace.notes.entries import parse_entries
+from agent_memsearch.workspace.privacy.layers import Rules, classify
 
 DAILY = "memory/2026-03-14.md"
 

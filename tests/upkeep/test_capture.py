@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import pytest
 
 from agent_memsearch.api import AccessError, InputError, Memory, SettingsError
-from agent_memsearch.workspace.groups import group_name
+from agent_memsearch.workspace.privacy.groups import group_name
 from support import TODAY, run, run_json, write
 
 PRIVATE = f"memory/private/{TODAY}.md"

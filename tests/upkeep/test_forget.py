@@ -6,7 +6,7 @@ from distilling_support import text_of as text
 
 from agent_memsearch.api import InputError, Op
 from agent_memsearch.upkeep.distilling.proposals import Proposal, Proposals
-from agent_memsearch.workspace.forgotten import Forgotten, fingerprint
+from agent_memsearch.workspace.writing.forgotten import Forgotten, fingerprint
 from support import TODAY, run, write
 
 NOTE, PRIVATE_NOTE = f"memory/{TODAY}.md", f"memory/private/{TODAY}.md"

@@ -11,8 +11,8 @@ from agent_memsearch.api import AccessError, InputError, Memory
 from agent_memsearch.upkeep.checking.heartbeat import heartbeat, is_active
 from agent_memsearch.upkeep.projects.project import parse_status
 from agent_memsearch.upkeep.projects.project_notes import projects_in
-from agent_memsearch.workspace.entries import parse_entries
-from agent_memsearch.workspace.jsonedit import set_value
+from agent_memsearch.workspace.files.jsonedit import set_value
+from agent_memsearch.workspace.notes.entries import parse_entries
 from agent_memsearch.workspace.runs import record_run
 from support import run, run_json, write
 

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from agent_memsearch.upkeep.distilling.hearsay import Voices
 from agent_memsearch.upkeep.distilling.statements import statements_of
-from agent_memsearch.workspace.entries import parse_entries
-from agent_memsearch.workspace.layers import Layer, Note
+from agent_memsearch.workspace.notes.entries import parse_entries
+from agent_memsearch.workspace.privacy.layers import Layer, Note
 
 DAY = date(2026, 3, 14)
 NOTE = Note("memory/2026-03-14.md", Layer.DAILY, DAY, shared=True, plain=True)

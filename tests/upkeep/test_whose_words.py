@@ -8,7 +8,7 @@ import pytest
 from agent_memsearch.api import Memory
 from agent_memsearch.upkeep.distilling.statements import statements_of
 from agent_memsearch.upkeep.judging.forgetting import is_forgotten
-from agent_memsearch.workspace.forgotten import Forgotten
+from agent_memsearch.workspace.writing.forgotten import Forgotten
 from support import TODAY, write
 
 PRIVATE = f"memory/private/{TODAY}.md"

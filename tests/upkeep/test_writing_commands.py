@@ -5,7 +5,7 @@ import json
 import pytest
 
 from agent_memsearch.api import AccessError, InputError, Memory, Source
-from agent_memsearch.workspace.entries import parse_entries
+from agent_memsearch.workspace.notes.entries import parse_entries
 from support import TODAY, run, run_json, write
 
 NOTE, PRIVATE_NOTE = f"memory/{TODAY}.md", f"memory/private/{TODAY}.md"

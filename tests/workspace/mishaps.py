@@ -18,8 +18,8 @@ from pathlib import Path
 
 from agent_memsearch.api import Memory, WorkspaceError
 from agent_memsearch.api.memory import public
-from agent_memsearch.workspace.plans import Add, Move, Remove, Write
-from agent_memsearch.workspace.writer import Writer
+from agent_memsearch.workspace.writing.plans import Add, Move, Remove, Write
+from agent_memsearch.workspace.writing.writer import Writer
 
 WRITING_CALLS = {"write", "flush", "fsync", "rename", "replace", "link", "unlink", "truncate", "chmod", "chown", "open"}
 FULL = 3

@@ -1,8 +1,8 @@
 import random
 import re
 
-from agent_memsearch.workspace.journal import Action, Step, diff
-from agent_memsearch.workspace.patches import Hunk
+from agent_memsearch.workspace.writing.journal import Action, Step, diff
+from agent_memsearch.workspace.writing.patches import Hunk
 
 
 def test_a_diff_runs_down_the_note_whatever_the_order_of_the_edits():

@@ -8,7 +8,7 @@ import pytest
 
 from agent_memsearch.api import Memory
 from agent_memsearch.workspace.errors import InputError, SettingsError, WorkspaceError
-from agent_memsearch.workspace.sessions import Session
+from agent_memsearch.workspace.privacy.sessions import Session
 from support import TODAY, write
 
 MAIN, GROUP, ALL = "main", "main group", "main group subagent"

@@ -3,7 +3,7 @@
 import pytest
 from privacy_support import DOUBTFUL_MARKS, PRIVATE_HEADS
 
-from agent_memsearch.workspace.entries import parse_entries, shared_lines
+from agent_memsearch.workspace.notes.entries import parse_entries, shared_lines
 
 MARK = "<!-- private -->"
 POSITIONS = {

@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent_memsearch.indexer.chunks import MAX_BYTES, chunks_of
-from agent_memsearch.workspace.dates import find_dates, parse_date
-from agent_memsearch.workspace.entries import parse_entries, shared_lines
 from agent_memsearch.workspace.errors import InputError
-from agent_memsearch.workspace.layers import Layer, Note
-from agent_memsearch.workspace.zones import zone_named
+from agent_memsearch.workspace.notes.dates import find_dates, parse_date
+from agent_memsearch.workspace.notes.entries import parse_entries, shared_lines
+from agent_memsearch.workspace.notes.zones import zone_named
+from agent_memsearch.workspace.privacy.layers import Layer, Note
 
 DAY = date(2026, 3, 5)
 NOTE = Note("memory/2026-03-05.md", Layer.DAILY, DAY, shared=True, plain=True)
@@ -159,8 +159,8 @@ def test_chunks_of_any_text_are_short_and_cite_lines_that_exist(lines):
 
 HOSTILE = r"""
 from agent_memsearch.indexer.chunks import chunks_of
-from agent_memsearch.workspace.entries import parse_entries, shared_lines
-from agent_memsearch.workspace.layers import Rules, classify
+from agent_memsearch.workspace.notes.entries import parse_entries, shared_lines
+from agent_memsearch.workspace.privacy.layers import Rules, classify
 
 SIZE, MARK = 200_000, "<!-- private -->"
 note = classify("memory/2026-03-05.md", Rules())

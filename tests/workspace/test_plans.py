@@ -10,13 +10,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent_memsearch.api import AccessError, InputError, Memory, WorkspaceError
-from agent_memsearch.workspace.blocks import Kind
-from agent_memsearch.workspace.conventions import day_note
-from agent_memsearch.workspace.entries import parse_entries, shared_lines
-from agent_memsearch.workspace.plans import Add, Move, Origin, Remove, Source, Update, Write
-from agent_memsearch.workspace.sessions import Audience, Session
-from agent_memsearch.workspace.stamps import Stamp, read_stamp
-from agent_memsearch.workspace.writer import Writer
+from agent_memsearch.workspace.notes.blocks import Kind
+from agent_memsearch.workspace.notes.conventions import day_note
+from agent_memsearch.workspace.notes.entries import parse_entries, shared_lines
+from agent_memsearch.workspace.notes.stamps import Stamp, read_stamp
+from agent_memsearch.workspace.privacy.sessions import Audience, Session
+from agent_memsearch.workspace.writing.plans import Add, Move, Origin, Remove, Source, Update, Write
+from agent_memsearch.workspace.writing.writer import Writer
 from support import TODAY, write
 
 NOW = datetime.fromisoformat(TODAY).replace(hour=10, tzinfo=UTC)

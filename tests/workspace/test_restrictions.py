@@ -7,7 +7,7 @@ from distilling_support import PREFERENCE, memory, text_of
 from privacy_support import DOUBTFUL_HEADS, DOUBTFUL_MARKS
 
 from agent_memsearch.api import Memory, SettingsError
-from agent_memsearch.workspace.doubts import doubts
+from agent_memsearch.workspace.privacy.doubts import doubts
 from support import TODAY, run, run_json, write
 
 NOTE, CONFIG = f"memory/{TODAY}.md", ".memsearch/config.json"

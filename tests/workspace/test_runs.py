@@ -12,13 +12,17 @@ from support import TODAY, run, write
 
 RECORDER = """
 import pathlib, sys
-from agent_memsearch.workspace import layout, runs, settings
+from agent_memsearch.workspace import layout
+from agent_memsearch.workspace import runs
+from agent_memsearch.workspace import settings
 for _ in range(10):
     runs.record_run(layout.Workspace(pathlib.Path(sys.argv[1]), settings.Settings()), "index", error="no")
 """
 WAITER = """
 import pathlib, sys
-from agent_memsearch.workspace import layout, runs, settings
+from agent_memsearch.workspace import layout
+from agent_memsearch.workspace import runs
+from agent_memsearch.workspace import settings
 with runs.recording(layout.Workspace(pathlib.Path(sys.argv[1]), settings.Settings()), "consolidate"):
     print(flush=True)
     sys.stdin.read()

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent_memsearch.workspace.secrets import MASK, find_secrets, redact
+from agent_memsearch.workspace.secrets.masking import MASK, find_secrets, redact
 
 RANDOM = "q7Zr2LmX9vKd4TnB8wYc3HsF6jPe1GuA5oRi0NxV"
 HEX = "9f2c4e6a8b0d1f3e5a7c9b2d4f6e8a0c1b3d5f7e"

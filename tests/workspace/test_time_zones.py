@@ -7,7 +7,7 @@ import pytest
 
 from agent_memsearch.api import Memory
 from agent_memsearch.hosts.doctor.examination import diagnose
-from agent_memsearch.workspace.zones import zone_named
+from agent_memsearch.workspace.notes.zones import zone_named
 from support import run, run_json, write
 
 EVENING = json.dumps({"role": "user", "text": "We decided on oak for the shelves.", "time": "2026-03-15T02:30:00Z"})

@@ -13,13 +13,13 @@ import mishaps
 import pytest
 
 from agent_memsearch.api import Memory, WorkspaceError
-from agent_memsearch.workspace.commits import Commit
-from agent_memsearch.workspace.journal import Record
-from agent_memsearch.workspace.jsonfiles import scratch_of
-from agent_memsearch.workspace.notefiles import finish_append
-from agent_memsearch.workspace.plans import Add, Remove, Update
+from agent_memsearch.workspace.files.jsonfiles import scratch_of
 from agent_memsearch.workspace.state import read_state, save_state
-from agent_memsearch.workspace.writer import Writer, recover
+from agent_memsearch.workspace.writing.commits import Commit
+from agent_memsearch.workspace.writing.journal import JournalRecord
+from agent_memsearch.workspace.writing.notefiles import finish_append
+from agent_memsearch.workspace.writing.plans import Add, Remove, Update
+from agent_memsearch.workspace.writing.writer import Writer, recover
 from support import MEMSEARCH, TODAY, run, write
 
 NOTE = f"memory/{TODAY}.md"
@@ -111,7 +111,7 @@ def test_an_edit_between_planning_and_applying_is_kept(root):
     with Writer(Memory(root).workspace, "test", datetime.now()) as writer:
         steps = writer.draft([Add("MEMORY.md", "Bo keeps the books.", ("People",))]).steps()
         write(root, {"MEMORY.md": "## Pets\n- A cat.\n\n## People\n- Ana runs the shop.\n"})
-        Commit(writer.workspace, Record(1, "", "test", (), steps)).run()
+        Commit(writer.workspace, JournalRecord(1, "", "test", (), steps)).run()
     assert (
         root / "MEMORY.md"
     ).read_text() == "## Pets\n- A cat.\n\n## People\n- Ana runs the shop.\n- Bo keeps the books.\n"
@@ -124,7 +124,7 @@ def test_no_line_is_removed_if_its_new_home_was_edited_away(root):
         steps = writer.draft(plan).steps()
         edited = notes(write(root, {"MEMORY.md": "- Ana left.\n"}))
         with pytest.raises(WorkspaceError, match="edited meanwhile"):
-            Commit(writer.workspace, Record(1, "", "test", (), steps)).run()
+            Commit(writer.workspace, JournalRecord(1, "", "test", (), steps)).run()
     assert notes(root).items() >= edited.items()
 
 

@@ -8,17 +8,17 @@ from functools import cache
 
 from ...language.records import Record
 from ...language.words import wording
-from ...workspace.conventions import day_note, private_note
 from ...workspace.errors import ServiceError
-from ...workspace.forgotten import Forgotten
 from ...workspace.layout import Workspace
-from ...workspace.placing import is_marked
-from ...workspace.plans import Add, Skipped
-from ...workspace.secrets import redact
-from ...workspace.sessions import Audience, Session
-from ...workspace.writer import Writer
+from ...workspace.notes.conventions import day_note, private_note
+from ...workspace.privacy.sessions import Audience, Session
+from ...workspace.secrets.masking import redact
+from ...workspace.writing.forgotten import Forgotten
+from ...workspace.writing.placing import is_marked
+from ...workspace.writing.plans import Add, Skipped
+from ...workspace.writing.writer import Writer
 from ..judging.forgetting import is_forgotten
-from ..judging.known import Finding, Outcome
+from ..judging.known import Novelty, Ruling
 from ..judging.lines import Line
 from ..judging.readers import Readers
 from .checkpoint import Checkpoint
@@ -64,7 +64,7 @@ def _lines(workspace: Workspace, remarks: Sequence[Remark], now: datetime) -> It
         yield _Item(remark, add, remark.record(now, workspace.zone))
 
 
-def _repeats(lines: Sequence[_Item], readers: Readers) -> Iterator[tuple[_Item, Finding]]:
+def _repeats(lines: Sequence[_Item], readers: Readers) -> Iterator[tuple[_Item, Ruling]]:
     """The lines that their readers know already. All are bound for notes of one audience.
 
     A person's line counts only if it is the same text, since the judge can be wrong about a rewording.
@@ -78,8 +78,8 @@ def _repeats(lines: Sequence[_Item], readers: Readers) -> Iterator[tuple[_Item, 
             return said_again or noted.record.is_later_than(record)
 
         finding = known.check(line.record, later)
-        is_echo = line.remark.turn.from_agent and finding.outcome in (Outcome.SEEMS_KNOWN, Outcome.OUTDATED)
-        if finding.outcome is Outcome.KNOWN or is_echo:
+        is_echo = line.remark.turn.from_agent and finding.outcome in (Novelty.SEEMS_KNOWN, Novelty.OUTDATED)
+        if finding.outcome is Novelty.KNOWN or is_echo:
             yield line, finding
         else:
             known.expect(line.change.path, line.record)
@@ -119,7 +119,7 @@ def plan_capture(writer: Writer, readers: Readers | None, remarks: Sequence[Rema
             plan.noted.append((line.change.path, remark))
         elif found:
             plan.skipped.append(Skipped(redact(remark.text), "already known", found.sources))
-            if found.outcome is Outcome.KNOWN and found.line:
+            if found.outcome is Novelty.KNOWN and found.line:
                 plan.noted.append((found.line.path, remark))
     return plan
 

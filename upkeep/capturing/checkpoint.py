@@ -10,7 +10,7 @@ from datetime import UTC, datetime, timedelta
 
 from pydantic import AwareDatetime
 
-from ...workspace.state import State
+from ...workspace.state import StateFile
 from .turns import Turn
 
 
@@ -18,7 +18,7 @@ def _hash(turn: Turn) -> str:
     return hashlib.sha256(repr((turn.time and turn.time.timestamp(), turn.chat, turn.text)).encode()).hexdigest()[:16]
 
 
-class Checkpoint(State):
+class Checkpoint(StateFile):
     """`read_until` is the start of the last run that could read every transcript. `seen` maps hashes to times."""
 
     FILE = "capture.json"

@@ -20,8 +20,8 @@ from ...language.withholding import (
     hints_at_forgetting,
     withholding_in,
 )
-from ...workspace.plans import Origin
 from ...workspace.settings import Settings
+from ...workspace.writing.plans import Origin
 from .prose import Unwrapped, is_skipped, sentences_of, unwrapped
 from .turns import Chat, Turn, with_origins
 

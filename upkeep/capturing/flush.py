@@ -7,13 +7,13 @@ from datetime import timedelta
 
 from ...language.markup import bare
 from ...language.words import has_cjk, wording
-from ...workspace.conventions import day_note, private_note, title_key
-from ...workspace.drafts import Draft
-from ...workspace.entries import parse_entries
-from ...workspace.placing import is_marked
-from ...workspace.plans import Add, Change, Origin, Remove, Report, Update
-from ...workspace.sessions import Audience, Session
-from ...workspace.writer import Writer
+from ...workspace.notes.conventions import day_note, private_note, title_key
+from ...workspace.notes.entries import parse_entries
+from ...workspace.privacy.sessions import Audience, Session
+from ...workspace.writing.drafts import Draft
+from ...workspace.writing.placing import is_marked
+from ...workspace.writing.plans import Add, Change, Origin, Remove, Report, Update
+from ...workspace.writing.writer import Writer
 from ..distilling.distillers import BuiltIn
 from ..distilling.material import Candidate, Job, Material
 from ..distilling.runs import Consolidation

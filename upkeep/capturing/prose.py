@@ -16,9 +16,9 @@ from ...language.chats import (
 )
 from ...language.sentences import is_question, leans_back, split
 from ...language.words import word_count
-from ...workspace.blocks import BULLET
-from ...workspace.secrets import redact
-from ...workspace.text import printable, regular, shortened, without_comments
+from ...workspace.files.text import printable, regular, shortened, without_comments
+from ...workspace.notes.blocks import BULLET
+from ...workspace.secrets.masking import redact
 
 _LONGEST_MESSAGE = 20_000
 _LONGEST_SENTENCE = 400

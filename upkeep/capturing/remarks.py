@@ -8,9 +8,9 @@ from ...embeddings.encoder import Encoder
 from ...language.pastes import is_rule
 from ...language.records import Record, Standing, voice_of
 from ...retrieval.kinds import KindChances, LineKind, read_kinds
-from ...workspace.plans import Origin
+from ...workspace.writing.plans import Origin
 from ..judging.judge import Judge
-from ..judging.known import Known, Outcome
+from ..judging.known import Known, Novelty
 from .dialogue import Message
 from .results import Category
 from .turns import Turn
@@ -96,6 +96,6 @@ def without_echoes(remarks: Sequence[Remark], judge: Judge, now: datetime, zone:
     def is_echo(remark: Remark) -> bool:
         known = said.get(remark.turn.conversation) if remark.turn.from_agent and remark.category else None
         finding = known.check(remark.record(now, zone)) if known else None
-        return finding is not None and (finding.repeats or finding.outcome is Outcome.OUTDATED)
+        return finding is not None and (finding.repeats or finding.outcome is Novelty.OUTDATED)
 
     return [remark for remark in remarks if not is_echo(remark)]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ...workspace.plans import Report
+from ...workspace.writing.plans import Report
 
 
 class Category(StrEnum):

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 
 from ...language.words import wording
-from ...workspace.layers import Layer
-from ...workspace.plans import Origin, Remove
-from ...workspace.stamps import read_stamp
-from ...workspace.writer import Writer
+from ...workspace.notes.stamps import read_stamp
+from ...workspace.privacy.layers import Layer
+from ...workspace.writing.plans import Origin, Remove
+from ...workspace.writing.writer import Writer
 from ..judging.lines import lines_of
 from .dialogue import Message
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from ...workspace.plans import Origin
+from ...workspace.writing.plans import Origin
 
 
 class Chat(StrEnum):

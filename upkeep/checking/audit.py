@@ -8,14 +8,14 @@ from datetime import date
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
-from ...workspace.blocks import Kind
-from ...workspace.entries import shared_lines
 from ...workspace.errors import WorkspaceError
-from ...workspace.layers import Layer, Note
 from ...workspace.layout import Workspace
-from ...workspace.plans import Source
-from ...workspace.secrets import find_secrets, redact
-from ...workspace.sessions import Audience, Session
+from ...workspace.notes.blocks import Kind
+from ...workspace.notes.entries import shared_lines
+from ...workspace.privacy.layers import Layer, Note
+from ...workspace.privacy.sessions import Audience, Session
+from ...workspace.secrets.masking import find_secrets, redact
+from ...workspace.writing.plans import Source
 
 if TYPE_CHECKING:
     from ...indexer.chunks import Chunk

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 
 from ...workspace.errors import WorkspaceError
-from ...workspace.layers import Layer
+from ...workspace.files.text import shortened
 from ...workspace.layout import Workspace
-from ...workspace.plans import Conflict
+from ...workspace.privacy.layers import Layer
 from ...workspace.runs import read_runs
-from ...workspace.text import shortened
+from ...workspace.writing.plans import Conflict
 from ..distilling.checkpoints import last_consolidation
 from ..projects.project import Project, ProjectStatus
 from ..projects.project_file import ProjectFile

@@ -16,9 +16,9 @@ from ...indexer.pairing import Embedded, embedded, nearest_of
 from ...language.markup import bare
 from ...language.records import Record
 from ...language.sentences import split
-from ...workspace.entries import Entry
 from ...workspace.layout import Workspace
-from ...workspace.stamps import read_stamp
+from ...workspace.notes.entries import Entry
+from ...workspace.notes.stamps import read_stamp
 from ..judging.judge import FEWEST_LOOSE_TERMS, LOOSE_REPEATS, Judge, Strictness, distinct_words
 
 _FEWEST_TERMS = 2

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from datetime import date
 
 from ...workspace.errors import WorkspaceError
-from ...workspace.front_matter import privacy_of
-from ...workspace.layers import Layer, Note, classify, matches
+from ...workspace.files.text import printable, regular
 from ...workspace.layout import Workspace
-from ...workspace.placing import hidden_lines
-from ...workspace.secrets import find_secrets, redact
-from ...workspace.sessions import Session
-from ...workspace.text import printable, regular
+from ...workspace.notes.front_matter import privacy_of
+from ...workspace.privacy.layers import Layer, Note, classify, matches
+from ...workspace.privacy.sessions import Session
+from ...workspace.secrets.masking import find_secrets, redact
+from ...workspace.writing.placing import hidden_lines
 
 
 @dataclass(frozen=True)

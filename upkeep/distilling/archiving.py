@@ -8,12 +8,12 @@ from os.path import lexists
 from pathlib import PurePosixPath
 from urllib.parse import quote, unquote
 
-from ...workspace.drafts import Draft
 from ...workspace.errors import WorkspaceError
-from ...workspace.layers import Note
 from ...workspace.layout import Workspace
-from ...workspace.plans import Write
-from ...workspace.stamps import STAMP
+from ...workspace.notes.stamps import STAMP
+from ...workspace.privacy.layers import Note
+from ...workspace.writing.drafts import Draft
+from ...workspace.writing.plans import Write
 from .consolidation_log import log_path
 
 _OUR_SOURCE = re.compile(r"(?<=source=)(\S+)(?=:\d)")

@@ -9,7 +9,7 @@ from math import inf, log
 
 from ...language.keywords import content_terms
 from ...language.records import Voice
-from ...workspace.plans import Source
+from ...workspace.writing.plans import Source
 from ..judging.lines import Line
 from .grounding import titles_of
 from .material import Job, Material

@@ -10,13 +10,13 @@ from typing import Self
 from pydantic import BaseModel, ValidationError
 
 from ...workspace.layout import Workspace
-from ...workspace.state import State, load_state
+from ...workspace.state import StateFile, load_state
 from ...workspace.syncing import is_in_git
 
 _COMPRESSION = ".compression_state.json"
 
 
-class ConsolidationState(State):
+class ConsolidationState(StateFile):
     """`unread` is the notes that couldn't be read, to be tried again however old they get."""
 
     FILE = "consolidation.json"
@@ -57,7 +57,7 @@ def last_consolidation(workspace: Workspace) -> datetime | None:
     return ConsolidationState.of(workspace).last_run
 
 
-class Backlog(State):
+class Backlog(StateFile):
     """Until a consolidation has succeeded there is no last run to read back to, so the first try notes its start."""
 
     FILE = "backlog.json"
@@ -77,7 +77,7 @@ class Backlog(State):
         cls.path(workspace).unlink(missing_ok=True)
 
 
-class Ledger(State):
+class Ledger(StateFile):
     """Fingerprints of the statements that have been dealt with, so that a deleted entry doesn't come back.
 
     `settled` has a section for each file, and gives the date of the latest note to make each statement. What a

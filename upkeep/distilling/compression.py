@@ -5,10 +5,10 @@ from datetime import date
 from math import inf
 
 from ...embeddings.encoder import Encoder
-from ...workspace.layers import Note
-from ...workspace.patches import digest
+from ...workspace.privacy.layers import Note
 from ...workspace.state import save_state
-from ...workspace.writer import Writer
+from ...workspace.writing.patches import digest
+from ...workspace.writing.writer import Writer
 from .archiving import destination, pointed_to
 from .checkpoints import CompressionState, compression_path
 from .dated_notes import as_dated, is_current, is_filed

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from ...workspace.layout import Workspace
-from ...workspace.mark_spellings import MARK
-from ...workspace.plans import Write
-from ...workspace.stamps import as_text
+from ...workspace.notes.stamps import as_text
+from ...workspace.privacy.mark_spellings import MARK
+from ...workspace.writing.plans import Write
 from .material import Candidate
 
 _TOP = "<!-- private -->\n"

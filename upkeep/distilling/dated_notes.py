@@ -5,10 +5,10 @@ from dataclasses import replace
 from datetime import date
 from pathlib import PurePosixPath
 
-from ...workspace.dates import find_dates
-from ...workspace.groups import GROUPS_FOLDER
-from ...workspace.layers import COPY_FOLDERS, PUT_AWAY, Layer, Note
 from ...workspace.layout import Workspace
+from ...workspace.notes.dates import find_dates
+from ...workspace.privacy.groups import GROUPS_FOLDER
+from ...workspace.privacy.layers import COPY_FOLDERS, PUT_AWAY, Layer, Note
 
 
 def _folders(workspace: Workspace, note: Note) -> list[str]:

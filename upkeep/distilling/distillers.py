@@ -5,7 +5,7 @@ from typing import Protocol
 
 from ...embeddings.encoder import Encoder
 from ...workspace.errors import InputError, ServiceError
-from ...workspace.plans import Source
+from ...workspace.writing.plans import Source
 from .briefs import Brief, asked_section, briefs
 from .extraction import extract
 from .material import Material

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from ...embeddings.encoder import Encoder
 from ...language.changes import announces
@@ -10,7 +11,7 @@ from ...language.records import Act
 from ...language.sentences import leans_back
 from ...language.words import has_cjk, word_count
 from ...retrieval.kinds import LineKind
-from ...workspace.plans import Origin
+from ...workspace.writing.plans import Origin
 from ..judging.judge import Judge, Strictness
 from ..judging.lines import entries_of
 from ..sections import OF_KIND, PATTERNS, Section, section_titles
@@ -106,11 +107,10 @@ class _Picker:
     def recurring(self, statements: list[Statement]) -> Iterator[Candidate]:
         """The same trouble on several days is a pattern, though each report of it is a one-off."""
         groups: list[list[Statement]] = []
+        is_alike = partial(Judge(None).repeats, strictness=Strictness.LOOSE)
         for statement in statements:
             if pattern("trouble").search(statement.text) and not pattern("no_trouble").search(statement.text):
-                alike = (
-                    each for each in groups if Judge(None).repeats(each[0].record, statement.record, Strictness.LOOSE)
-                )
+                alike = (group for group in groups if is_alike(group[0].record, statement.record))
                 if (group := next(alike, None)) is None:
                     groups.append(group := [])
                 group.append(statement)

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 
 from ...embeddings.encoder import Encoder
 from ...language.records import Voice
-from ...workspace.forgotten import fingerprint
-from ...workspace.plans import Skipped
+from ...workspace.writing.forgotten import fingerprint
+from ...workspace.writing.plans import Skipped
 from ..judging.forgetting import is_forgotten
 from ..judging.judge import Judge
 from .material import Candidate, Material

@@ -15,7 +15,7 @@ from ...language.sentences import Unit, join, split
 from ...language.subjects import is_among
 from ...language.terms import CONTENT, Role, Term, terms
 from ...language.words import count_cjk, fold
-from ...workspace.dates import MONTHS, find_dates
+from ...workspace.notes.dates import MONTHS, find_dates
 from .statements import Statement
 
 _MOSTLY_THEIR_WORDS = 0.4

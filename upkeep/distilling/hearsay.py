@@ -6,7 +6,7 @@ from ...language.lexicon import captured, pattern, words
 from ...language.markup import split_label
 from ...language.subjects import unstated
 from ...language.words import has_cjk, tokens
-from ...workspace.plans import Origin
+from ...workspace.writing.plans import Origin
 from .statements import Statement
 
 

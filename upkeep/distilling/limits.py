@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from ...language.lexicon import pattern
 from ...language.records import State
-from ...workspace.archive import archive_path
-from ...workspace.blocks import Kind
-from ...workspace.dates import find_dates
-from ...workspace.drafts import Draft
-from ...workspace.forgotten import fingerprint
-from ...workspace.placing import hidden_lines
-from ...workspace.plans import Add, Change, Remove, Update, Write
-from ...workspace.stamps import Stamp, bullet_lines
+from ...workspace.notes.blocks import Kind
+from ...workspace.notes.dates import find_dates
+from ...workspace.notes.stamps import Stamp, bullet_lines
+from ...workspace.writing.archive import archive_path
+from ...workspace.writing.drafts import Draft
+from ...workspace.writing.forgotten import fingerprint
+from ...workspace.writing.placing import hidden_lines
+from ...workspace.writing.plans import Add, Change, Remove, Update, Write
 from ..judging.lines import Line, entries_of
 from .material import Material
 

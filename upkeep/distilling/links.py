@@ -5,10 +5,10 @@ import re
 from os.path import lexists
 from urllib.parse import unquote
 
-from ...workspace.blocks import Kind, split_blocks
-from ...workspace.drafts import Draft
 from ...workspace.layout import Workspace
-from ...workspace.plans import Write
+from ...workspace.notes.blocks import Kind, split_blocks
+from ...workspace.writing.drafts import Draft
+from ...workspace.writing.plans import Write
 
 # A code span, which stays as it is, or the opening of a link and then its target.
 _TARGET = re.compile(

@@ -9,11 +9,11 @@ from functools import cached_property
 from ...language.lexicon import captured, pattern
 from ...language.records import Act, Record, Standing
 from ...workspace.errors import WorkspaceError
-from ...workspace.forgotten import Forgotten, fingerprint
-from ...workspace.layers import Note
 from ...workspace.layout import Workspace
-from ...workspace.plans import Source
-from ...workspace.sessions import Session
+from ...workspace.privacy.layers import Note
+from ...workspace.privacy.sessions import Session
+from ...workspace.writing.forgotten import Forgotten, fingerprint
+from ...workspace.writing.plans import Source
 from ..judging.forgetting import is_forgotten
 from ..judging.lines import Line, entries_of, lines_of
 from ..migration import migrated_ledger

@@ -5,9 +5,9 @@ from dataclasses import replace
 from enum import StrEnum
 
 from ...language.changes import announces
-from ...workspace.plans import Source
+from ...workspace.writing.plans import Source
 from ..judging.judge import Judge, Strictness
-from ..judging.known import Known, Outcome
+from ..judging.known import Known, Novelty
 from ..judging.lines import Line
 from .material import Candidate, Material
 
@@ -75,7 +75,7 @@ class Placement:
         ignored = self._elsewhere if candidate.only_update else ()
         record = candidate.record
         finding = self._known.check(record, lambda line: self._is_later(line, candidate), ignored)
-        if finding.outcome is Outcome.OUTDATED:
+        if finding.outcome is Novelty.OUTDATED:
             return Placed.OUTDATED
         if finding.line:
             act = self._repeat if finding.repeats else self._put

@@ -13,9 +13,9 @@ from ...language.lexicon import pattern
 from ...language.records import Standing
 from ...language.subjects import names_in, side_by_side
 from ...workspace.errors import InputError
-from ...workspace.forgotten import wording
-from ...workspace.plans import Skipped, Source
-from ...workspace.stamps import clean_lines
+from ...workspace.notes.stamps import clean_lines
+from ...workspace.writing.forgotten import wording
+from ...workspace.writing.plans import Skipped, Source
 from ..judging.judge import Judge, Strictness
 from ..judging.lines import Line, entries_of
 from ..sections import PREFERENCES, section_for, section_titles

@@ -12,7 +12,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 
 from ...workspace.errors import InputError
-from ...workspace.plans import Source
+from ...workspace.writing.plans import Source
 
 _THINKING = re.compile(r"\A.*</think>", re.DOTALL)
 _PLAN_START = re.compile(r"""\{\s*"changes"\s*:""")

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Self
 
-from ...workspace.forgotten import Forgotten, wording
 from ...workspace.layout import Workspace
-from ...workspace.plans import Op, Source
-from ...workspace.stamps import read_stamp
-from ...workspace.state import State
+from ...workspace.notes.stamps import read_stamp
+from ...workspace.state import StateFile
+from ...workspace.writing.forgotten import Forgotten, wording
+from ...workspace.writing.plans import Op, Source
 from ..judging.forgetting import is_forgotten
 
 MOST_DOUBTS = 20
@@ -46,7 +46,7 @@ class Proposal:
         return self.path, wording(self.text or self.old or "")
 
 
-class Proposals(State):
+class Proposals(StateFile):
     """The queue. Whoever saves it holds the writers' lock. An id is never used twice."""
 
     FILE = "proposals.json"

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from ...workspace.plans import Report
+from ...workspace.writing.plans import Report
 from .proposals import Proposal
 
 

@@ -6,11 +6,11 @@ from typing import Literal
 
 from ...language.subjects import unstated
 from ...workspace.errors import AccessError, InputError
-from ...workspace.forgotten import fingerprint, wording
-from ...workspace.placing import is_marked
-from ...workspace.plans import Add, Change, Origin, Remove, Update
-from ...workspace.stamps import given_text
-from ...workspace.writer import Writer
+from ...workspace.notes.stamps import given_text
+from ...workspace.writing.forgotten import fingerprint, wording
+from ...workspace.writing.placing import is_marked
+from ...workspace.writing.plans import Add, Change, Origin, Remove, Update
+from ...workspace.writing.writer import Writer
 from ..judging.conflicts import with_conflicts
 from ..judging.lines import Line
 from .consolidation_log import log_entry

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from datetime import date, timedelta
 
 from ...embeddings.encoder import Encoder
-from ...workspace.archive import archive_path
-from ...workspace.drafts import Draft
-from ...workspace.forgotten import fingerprint
-from ...workspace.plans import Add, Change, Move, Op, Remove, Update
-from ...workspace.secrets import redact
+from ...workspace.secrets.masking import redact
 from ...workspace.syncing import merge_by_union, unsettled
-from ...workspace.writer import Writer
+from ...workspace.writing.archive import archive_path
+from ...workspace.writing.drafts import Draft
+from ...workspace.writing.forgotten import fingerprint
+from ...workspace.writing.plans import Add, Change, Move, Op, Remove, Update
+from ...workspace.writing.writer import Writer
 from ..judging.conflicts import with_conflicts
 from .archiving import relink
 from .briefs import briefs
@@ -48,10 +48,8 @@ class Consolidation:
         self.since = since
 
     def gather(self) -> Material:
-        material, state = (
-            Material(self.workspace, self.job, self.today, self.again),
-            ConsolidationState.of(self.workspace),
-        )
+        material = Material(self.workspace, self.job, self.today, self.again)
+        state = ConsolidationState.of(self.workspace)
         since = min(material.recent, state.last_run.date() if state.last_run else date.max, self.since or date.max)
         for _, (found, status) in sorted(self.workspace.scan().notes.items()):
             note = as_dated(self.workspace, found)

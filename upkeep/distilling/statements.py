@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 from ...language.chats import OUTPUT, is_news
-from ...language.items import Item, items_of
+from ...language.items import NoteItem, items_of
 from ...language.lexicon import pattern
 from ...language.markup import is_unfilled, split_label
 from ...language.pastes import is_rule
@@ -20,12 +20,12 @@ from ...language.subjects import with_subject
 from ...language.surroundings import Setting, settings_of
 from ...language.withholding import is_withheld
 from ...language.words import word_count
-from ...workspace.blocks import Kind
-from ...workspace.conventions import title_key
-from ...workspace.entries import Entry
-from ...workspace.layers import Note
-from ...workspace.plans import Origin, Source
-from ...workspace.stamps import read_stamp
+from ...workspace.notes.blocks import Kind
+from ...workspace.notes.conventions import title_key
+from ...workspace.notes.entries import Entry
+from ...workspace.notes.stamps import read_stamp
+from ...workspace.privacy.layers import Note
+from ...workspace.writing.plans import Origin, Source
 
 LONGEST = 400
 
@@ -82,7 +82,7 @@ def _states_something(text: str) -> bool:
     return not skipped and word_count(text, numbers=False) >= 3 and len(text) <= 2 * LONGEST
 
 
-def _is_own(setting: Setting, item: Item) -> bool:
+def _is_own(setting: Setting, item: NoteItem) -> bool:
     """Whether the note's writer states it, and it isn't the summary by which `flush` repeats what it has filed."""
     handover = title_key("Context for Next Session") in map(title_key, setting.entry.headings)
     if setting.in_chat or item.record.second_hand or item.record.state is not State.LIVE:

@@ -12,16 +12,16 @@ from ...language.markup import is_unfilled, label_alone, split_label
 from ...language.records import Standing, State
 from ...language.surroundings import settings_of
 from ...language.words import word_count
-from ...workspace.blocks import Kind
-from ...workspace.entries import leads_a_list
 from ...workspace.errors import WorkspaceError
-from ...workspace.layers import Layer, Note
 from ...workspace.layout import Workspace
-from ...workspace.plans import Remove, Skipped, Source
-from ...workspace.secrets import MASK
-from ...workspace.sessions import Session
-from ...workspace.stamps import read_stamp
-from ...workspace.writer import Writer
+from ...workspace.notes.blocks import Kind
+from ...workspace.notes.entries import leads_a_list
+from ...workspace.notes.stamps import read_stamp
+from ...workspace.privacy.layers import Layer, Note
+from ...workspace.privacy.sessions import Session
+from ...workspace.secrets.masking import MASK
+from ...workspace.writing.plans import Remove, Skipped, Source
+from ...workspace.writing.writer import Writer
 from ..judging.judge import FEWEST_SHARED, Judge, Strictness
 from ..judging.line_index import LineIndex
 from ..judging.lines import Line

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from ...workspace.plans import Report, Source
+from ...workspace.writing.plans import Report, Source
 
 _LOADED = ("memory.md", "user.md", "soul.md", "identity.md")
 

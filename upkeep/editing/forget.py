@@ -9,19 +9,19 @@ from itertools import groupby
 
 from ...indexer.indexes import BOTH
 from ...language.records import Record
-from ...workspace.checks import refuse_outside
 from ...workspace.errors import InputError, ModelError, WorkspaceError
-from ...workspace.forgotten import Forgotten, fingerprint, traces, wording
-from ...workspace.history import scrub
-from ...workspace.jsonfiles import scratch_of
-from ...workspace.layers import Layer, Note
+from ...workspace.files.jsonfiles import scratch_of
+from ...workspace.files.text import regular, without_comments
 from ...workspace.layout import Workspace
-from ...workspace.placing import hidden_lines
-from ...workspace.plans import Remove, Report, Skipped, Source, Written
-from ...workspace.secrets import MASK, redact
-from ...workspace.stamps import MAX_CHARACTERS, read_stamp
-from ...workspace.text import regular, without_comments
-from ...workspace.writer import Writer
+from ...workspace.notes.stamps import MAX_CHARACTERS, read_stamp
+from ...workspace.privacy.layers import Layer, Note
+from ...workspace.secrets.masking import MASK, redact
+from ...workspace.writing.checks import refuse_outside
+from ...workspace.writing.forgotten import Forgotten, fingerprint, traces, wording
+from ...workspace.writing.history import scrub
+from ...workspace.writing.placing import hidden_lines
+from ...workspace.writing.plans import Remove, Report, Skipped, Source, Written
+from ...workspace.writing.writer import Writer
 from ..distilling.proposals import Proposal, Proposals
 from ..judging.forgetting import claim_hashes
 from ..judging.readers import Readers

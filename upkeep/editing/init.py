@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...workspace.conventions import day_note, writes_chinese
 from ...workspace.errors import InputError, WorkspaceError
-from ...workspace.plans import Report, Skipped, Write
-from ...workspace.sessions import Audience
-from ...workspace.writer import Writer
+from ...workspace.notes.conventions import day_note, writes_chinese
+from ...workspace.privacy.sessions import Audience
+from ...workspace.writing.plans import Report, Skipped, Write
+from ...workspace.writing.writer import Writer
 
 LANGUAGES = ("en", "zh")
 _TEMPLATES = Path(__file__).parents[1] / "data" / "templates"

@@ -12,13 +12,13 @@ from ...language.markup import label_alone, plain, split_label, undated
 from ...language.subjects import names_in
 from ...language.surroundings import Setting, settings_of
 from ...language.words import fold, part_spans, word_edges
-from ...workspace.blocks import BULLET, FENCE, Kind, heading_of, indent_of, split_blocks
-from ...workspace.entries import Entry, parse_entries
 from ...workspace.errors import InputError
-from ...workspace.front_matter import read_front_matter
-from ...workspace.layers import Layer, Note
-from ...workspace.stamps import MAX_CHARACTERS, read_stamp, unstamped
-from ...workspace.text import regular
+from ...workspace.files.text import regular
+from ...workspace.notes.blocks import BULLET, FENCE, Kind, heading_of, indent_of, split_blocks
+from ...workspace.notes.entries import Entry, parse_entries
+from ...workspace.notes.front_matter import read_front_matter
+from ...workspace.notes.stamps import MAX_CHARACTERS, read_stamp, unstamped
+from ...workspace.privacy.layers import Layer, Note
 
 
 def folded(text: str) -> str:

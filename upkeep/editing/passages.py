@@ -8,16 +8,16 @@ from functools import cached_property
 from itertools import pairwise, takewhile
 from textwrap import dedent
 
-from ...workspace.blocks import BULLET, FENCE, Block, Kind, heading_of, indent_of, split_blocks
-from ...workspace.entries import parse_entries
 from ...workspace.errors import InputError
-from ...workspace.layers import Note
-from ...workspace.mark_spellings import without_marks
-from ...workspace.placing import hidden_lines
-from ...workspace.plans import Source
-from ...workspace.secrets import redact
-from ...workspace.stamps import read_stamp, unstamped
-from ...workspace.text import COMMENT_BODY, printable, regular, without_comments
+from ...workspace.files.text import COMMENT_BODY, printable, regular, without_comments
+from ...workspace.notes.blocks import BULLET, FENCE, Block, Kind, heading_of, indent_of, split_blocks
+from ...workspace.notes.entries import parse_entries
+from ...workspace.notes.stamps import read_stamp, unstamped
+from ...workspace.privacy.layers import Note
+from ...workspace.privacy.mark_spellings import without_marks
+from ...workspace.secrets.masking import redact
+from ...workspace.writing.placing import hidden_lines
+from ...workspace.writing.plans import Source
 from ..judging.lines import lines_in
 
 VERBATIM = (Kind.CODE, Kind.FRONT_MATTER)

@@ -8,21 +8,21 @@ from ...language.records import Act, Record, Standing, voice_of
 from ...language.subjects import Subjects, side_by_side, with_subject
 from ...language.surroundings import under_headings
 from ...language.words import wording
-from ...workspace.blocks import Kind
-from ...workspace.checks import refuse_outside
-from ...workspace.conventions import day_note, private_note
 from ...workspace.errors import AccessError, InputError
-from ...workspace.forgotten import fingerprint
-from ...workspace.layers import Layer
 from ...workspace.layout import Workspace
-from ...workspace.placing import is_marked, is_under
-from ...workspace.plans import Add, Origin, Remove, Report, Skipped, Source, Update
-from ...workspace.sessions import Audience, Session
-from ...workspace.stamps import given_text
-from ...workspace.writer import Writer
+from ...workspace.notes.blocks import Kind
+from ...workspace.notes.conventions import day_note, private_note
+from ...workspace.notes.stamps import given_text
+from ...workspace.privacy.layers import Layer
+from ...workspace.privacy.sessions import Audience, Session
+from ...workspace.writing.checks import refuse_outside
+from ...workspace.writing.forgotten import fingerprint
+from ...workspace.writing.placing import is_marked, is_under
+from ...workspace.writing.plans import Add, Origin, Remove, Report, Skipped, Source, Update
+from ...workspace.writing.writer import Writer
 from .. import sections
 from ..judging.conflicts import checked_files, with_conflicts, with_nearest
-from ..judging.known import Finding, Outcome
+from ..judging.known import Novelty, Ruling
 from ..judging.lines import Line, entries_of, lines_of
 from ..judging.readers import Readers
 
@@ -80,12 +80,12 @@ def remember(
             add, record = _item(writer, path, text, origin)
         else:
             add, record = filed(workspace, Add(path, text, headings, today, origin))
-        finding = Finding(Outcome.NEW) if unchecked else readers.of([path], [record]).check(record)
-        if finding.outcome is Outcome.KNOWN:
+        finding = Ruling(Novelty.NEW) if unchecked else readers.of([path], [record]).check(record)
+        if finding.outcome is Novelty.KNOWN:
             return writer.apply([], [Skipped(text, "already known", finding.sources)])
         if daily:
             changes, skipped = [add], []
-        elif finding.outcome is Outcome.SEEMS_KNOWN:
+        elif finding.outcome is Novelty.SEEMS_KNOWN:
             changes = _in_the_days_note(writer, add, record)
             skipped = [Skipped(text, f"seems to be in {path} already", finding.sources)]
         else:
@@ -149,10 +149,10 @@ def filed(workspace: Workspace, add: Add) -> tuple[Add, Record]:
     return replace(add, outside=outside), replace(setting, voice=voice_of(add.origin), written=add.day).read(add.text)
 
 
-def replacement(writer: Writer, finding: Finding, add: Add) -> Update | None:
+def replacement(writer: Writer, finding: Ruling, add: Add) -> Update | None:
     """The update of the line that the new fact replaces, if that stands in the same file and may be changed."""
     old = finding.line
-    if finding.outcome is not Outcome.REPLACES or old is None or old.path != add.path:
+    if finding.outcome is not Novelty.REPLACES or old is None or old.path != add.path:
         return None
     update = Update(old.path, old.number, old.raw, add.text, add.day, add.origin)
     return None if writer.objection(update) else update

@@ -5,20 +5,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from textwrap import indent
 
-from ...workspace.blocks import BULLET, FENCE, HEADING, Kind, indent_of
-from ...workspace.conventions import private_note
-from ...workspace.drafts import Draft
 from ...workspace.errors import InputError
-from ...workspace.forgotten import fingerprint
-from ...workspace.layers import Layer
+from ...workspace.files.text import printable, regular
 from ...workspace.layout import Workspace
-from ...workspace.mark_spellings import has_mark
-from ...workspace.placing import is_marked
-from ...workspace.plans import Add, Op, Origin, Remove, Report, Source, Update, Write, Written
-from ...workspace.secrets import redact
-from ...workspace.stamps import as_text, given_text, struck_out
-from ...workspace.text import printable, regular
-from ...workspace.writer import Writer
+from ...workspace.notes.blocks import BULLET, FENCE, HEADING, Kind, indent_of
+from ...workspace.notes.conventions import private_note
+from ...workspace.notes.stamps import as_text, given_text, struck_out
+from ...workspace.privacy.layers import Layer
+from ...workspace.privacy.mark_spellings import has_mark
+from ...workspace.secrets.masking import redact
+from ...workspace.writing.drafts import Draft
+from ...workspace.writing.forgotten import fingerprint
+from ...workspace.writing.placing import is_marked
+from ...workspace.writing.plans import Add, Op, Origin, Remove, Report, Source, Update, Write, Written
+from ...workspace.writing.writer import Writer
 from ..judging.conflicts import conflicts, keep_both, with_conflicts
 from ..judging.lines import lines_of
 from .forget import forget_exactly

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 from ...language.markup import plain
 from ...language.words import wording
-from ...workspace.conventions import day_note, localized, private_note, title_key, writes_chinese
 from ...workspace.errors import InputError
-from ...workspace.placing import is_marked
-from ...workspace.plans import Add, Origin, Report, Skipped
-from ...workspace.sessions import Audience, Session
-from ...workspace.stamps import as_text, given_text, read_stamp
-from ...workspace.writer import Writer
+from ...workspace.notes.conventions import day_note, localized, private_note, title_key, writes_chinese
+from ...workspace.notes.stamps import as_text, given_text, read_stamp
+from ...workspace.privacy.sessions import Audience, Session
+from ...workspace.writing.placing import is_marked
+from ...workspace.writing.plans import Add, Origin, Report, Skipped
+from ...workspace.writing.writer import Writer
 
 
 def log_session(writer: Writer, kind: str, fields: Mapping[str, str], in_doubt: bool) -> Report:

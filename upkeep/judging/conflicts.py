@@ -12,14 +12,14 @@ from typing import TypeVar
 from ...language.changes import Change, change_between
 from ...language.keywords import share_found
 from ...language.words import wording
-from ...workspace.drafts import Draft
-from ...workspace.entries import parse_entries
 from ...workspace.errors import InputError, WorkspaceError
 from ...workspace.layout import Workspace
-from ...workspace.patches import digest
-from ...workspace.plans import Conflict, Op, Quoted, Report, Source
-from ...workspace.state import State
-from ...workspace.writer import Writer
+from ...workspace.notes.entries import parse_entries
+from ...workspace.state import StateFile
+from ...workspace.writing.drafts import Draft
+from ...workspace.writing.patches import digest
+from ...workspace.writing.plans import Conflict, Op, Quoted, Report, Source
+from ...workspace.writing.writer import Writer
 from .line_index import LineIndex
 from .lines import Line, lines_in, lines_of
 
@@ -32,7 +32,7 @@ def checked_files(workspace: Workspace) -> tuple[str, str]:
     return workspace.long_term_path(), workspace.root_file("USER.md")
 
 
-class _Settled(State):
+class _Settled(StateFile):
     FILE = "conflicts.json"
     both_true: list[str] = []
 

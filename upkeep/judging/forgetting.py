@@ -12,9 +12,9 @@ from ...language.markup import bare
 from ...language.sentences import Unit, split
 from ...language.statement import LONGEST
 from ...language.terms import Role, terms
-from ...workspace.forgotten import Forgotten
-from ...workspace.patches import digest
-from ...workspace.secrets import MASK, redact
+from ...workspace.secrets.masking import MASK, redact
+from ...workspace.writing.forgotten import Forgotten
+from ...workspace.writing.patches import digest
 
 _FEWEST_TERMS = 2
 

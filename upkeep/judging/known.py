@@ -11,13 +11,13 @@ from ...language.records import Act, Record, Standing, Voice
 from ...language.sentences import split
 from ...language.subjects import stands_alone
 from ...language.words import wording
-from ...workspace.plans import Source
+from ...workspace.writing.plans import Source
 from .judge import Judge
 from .line_index import LineIndex
 from .lines import NOT_YET_WRITTEN, Line
 
 
-class Outcome(Enum):
+class Novelty(Enum):
     """`KNOWN` is the same text. `SEEMS_KNOWN` is the judge's guess, so a person's words are still written somewhere."""
 
     NEW = auto()
@@ -28,19 +28,19 @@ class Outcome(Enum):
 
 
 @dataclass(frozen=True)
-class Finding:
+class Ruling:
     """`line` is the one that says it already, that it replaces, or that has replaced it.
 
     `doubted` are earlier lines that it may disagree with, and that stay all the same.
     """
 
-    outcome: Outcome
+    outcome: Novelty
     line: Line | None = None
     doubted: tuple[Line, ...] = ()
 
     @property
     def repeats(self) -> bool:
-        return self.outcome in (Outcome.KNOWN, Outcome.SEEMS_KNOWN)
+        return self.outcome in (Novelty.KNOWN, Novelty.SEEMS_KNOWN)
 
     @property
     def sources(self) -> tuple[Source, ...]:
@@ -91,7 +91,7 @@ class Known(LineIndex):
 
     def check(
         self, record: Record, later: Callable[[Line], bool] | None = None, ignored: Iterable[Line] = ()
-    ) -> Finding:
+    ) -> Ruling:
         """`later` says which lines came after the record; by default their days and times tell.
 
         A record that returns to an older state (Friday, Tuesday, Friday again) is new. Only what is recorded can go
@@ -105,15 +105,15 @@ class Known(LineIndex):
         changes = {line: judge.change(line.record, record) for line in others if not later(line)}
         doubted = [line for line, change in changes.items() if change >= Change.MAY_DISAGREE]
         if correction := self._correction(record, others, is_old=bool(repeats)):
-            return Finding(Outcome.OUTDATED, correction, tuple(doubted))
+            return Ruling(Novelty.OUTDATED, correction, tuple(doubted))
         if repeats:
             newest = max(repeats, key=_age)
             if not any(line.record.standing is not Standing.KEPT and _age(line) > _age(newest) for line in doubted):
                 same = [line for line in repeats if wording(line.record.text) == wording(record.text)]
-                return Finding(Outcome.KNOWN, max(same, key=_age)) if same else Finding(Outcome.SEEMS_KNOWN, newest)
+                return Ruling(Novelty.KNOWN, max(same, key=_age)) if same else Ruling(Novelty.SEEMS_KNOWN, newest)
         for line in filter(later, others):
             if judge.change(record, line.record) is Change.REPLACES:
-                return Finding(Outcome.OUTDATED, line)
+                return Ruling(Novelty.OUTDATED, line)
         replaced = next((line for line in doubted if changes[line] is Change.REPLACES and line.editable), None)
         staying = tuple(line for line in doubted if replaced is None or line.place != replaced.place)
-        return Finding(Outcome.REPLACES if replaced else Outcome.NEW, replaced, staying)
+        return Ruling(Novelty.REPLACES if replaced else Novelty.NEW, replaced, staying)

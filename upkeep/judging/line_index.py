@@ -8,7 +8,7 @@ from itertools import chain
 from ...language.keywords import content_terms
 from ...language.records import Record
 from ...language.words import wording
-from ...workspace.plans import Source
+from ...workspace.writing.plans import Source
 from .lines import Line
 
 _CANDIDATES = 10

@@ -9,15 +9,15 @@ from ...language.chats import is_generated
 from ...language.items import items_of
 from ...language.records import Record
 from ...language.surroundings import Setting, settings_of
-from ...workspace.blocks import Kind
-from ...workspace.entries import Entry
 from ...workspace.errors import WorkspaceError
-from ...workspace.layers import Note
 from ...workspace.layout import Workspace
-from ...workspace.mark_spellings import without_marks
-from ...workspace.plans import Source
-from ...workspace.sessions import Audience
-from ...workspace.stamps import read_stamp
+from ...workspace.notes.blocks import Kind
+from ...workspace.notes.entries import Entry
+from ...workspace.notes.stamps import read_stamp
+from ...workspace.privacy.layers import Note
+from ...workspace.privacy.mark_spellings import without_marks
+from ...workspace.privacy.sessions import Audience
+from ...workspace.writing.plans import Source
 
 NOT_YET_WRITTEN = 10**9
 """From here on, numbers are of lines that a plan is about to add."""

@@ -8,10 +8,10 @@ from datetime import date
 
 from ...indexer.indexes import BOTH, Indexes
 from ...language.records import Record
-from ...workspace.blocks import Kind
 from ...workspace.errors import ModelError, WorkspaceError
-from ...workspace.layers import Note
-from ...workspace.sessions import Audience, Session
+from ...workspace.notes.blocks import Kind
+from ...workspace.privacy.layers import Note
+from ...workspace.privacy.sessions import Audience, Session
 from .judge import Judge
 from .known import Known
 from .lines import Line, lines_of

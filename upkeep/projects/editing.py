@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
-from ...workspace.conventions import title_key
 from ...workspace.errors import InputError
 from ...workspace.layout import Workspace
-from ...workspace.plans import Report
-from ...workspace.writer import Writer
+from ...workspace.notes.conventions import title_key
+from ...workspace.writing.plans import Report
+from ...workspace.writing.writer import Writer
 from .project import Project, ProjectStatus, is_nothing, parse_status, plain
 from .project_file import ProjectFile
 from .tracking import current_projects, recent_notes, updated_fields

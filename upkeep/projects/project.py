@@ -6,9 +6,9 @@ from datetime import datetime
 from enum import StrEnum
 
 from ...language import lexicon
-from ...workspace.conventions import title_key
-from ...workspace.stamps import clean_lines
-from ...workspace.text import without_comments
+from ...workspace.files.text import without_comments
+from ...workspace.notes.conventions import title_key
+from ...workspace.notes.stamps import clean_lines
 
 
 class ProjectStatus(StrEnum):

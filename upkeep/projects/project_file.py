@@ -8,13 +8,13 @@ from datetime import datetime, time
 from typing import Any
 
 from ...language.lexicon import words
-from ...workspace.conventions import title_key
-from ...workspace.dates import find_dates
 from ...workspace.errors import WorkspaceError
-from ...workspace.jsonedit import set_value
-from ...workspace.jsonfiles import parse_json
+from ...workspace.files.jsonedit import set_value
+from ...workspace.files.jsonfiles import parse_json
 from ...workspace.layout import Workspace
-from ...workspace.plans import Write
+from ...workspace.notes.conventions import title_key
+from ...workspace.notes.dates import find_dates
+from ...workspace.writing.plans import Write
 from .project import Project, ProjectStatus, field_of, is_nothing, parse_status, plain
 
 FILE_NAME = "active_projects.json"

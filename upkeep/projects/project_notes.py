@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from datetime import datetime, time, tzinfo
 
 from ...language.lexicon import source
-from ...workspace.blocks import BULLET, Kind
-from ...workspace.conventions import title_key
-from ...workspace.dates import find_dates
-from ...workspace.entries import Entry
+from ...workspace.notes.blocks import BULLET, Kind
+from ...workspace.notes.conventions import title_key
+from ...workspace.notes.dates import find_dates
+from ...workspace.notes.entries import Entry
 from .project import Project, ProjectStatus, cells, field_of, is_nothing, parse_status, plain
 
 _LABEL = re.compile(r"([^:：]{1,30})[:：]\s*(.*)")

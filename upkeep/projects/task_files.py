@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 from pathlib import PurePosixPath
 
 from ...language.lexicon import pattern
-from ...workspace.layers import Layer, looks_like_a_copy
 from ...workspace.layout import Workspace
+from ...workspace.privacy.layers import Layer, looks_like_a_copy
 
 # What these list is for the agent to do every time, or belongs to a code repository.
 _INSTRUCTIONS = re.compile(

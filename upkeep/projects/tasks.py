@@ -9,12 +9,12 @@ from itertools import groupby
 
 from ...language.lexicon import pattern, source, words
 from ...language.markup import label_alone, split_label, split_time, undated, without_decoration
-from ...workspace.blocks import BULLET, Kind
-from ...workspace.conventions import title_key
-from ...workspace.dates import find_dates
-from ...workspace.entries import Entry
-from ...workspace.plans import Origin
-from ...workspace.stamps import read_stamp
+from ...workspace.notes.blocks import BULLET, Kind
+from ...workspace.notes.conventions import title_key
+from ...workspace.notes.dates import find_dates
+from ...workspace.notes.entries import Entry
+from ...workspace.notes.stamps import read_stamp
+from ...workspace.writing.plans import Origin
 from .project import ProjectStatus, cells, field_of, is_nothing, parse_status, plain
 
 _OPEN_HEADING = re.compile(f"{source('project.open')}+")

@@ -6,11 +6,11 @@ from typing import Any
 
 from ...language.records import Voice
 from ...language.surroundings import settings_of
-from ...workspace.entries import Entry, parse_entries
 from ...workspace.errors import WorkspaceError
-from ...workspace.layers import Layer, Note
+from ...workspace.files.text import without_comments
 from ...workspace.layout import Workspace
-from ...workspace.text import without_comments
+from ...workspace.notes.entries import Entry, parse_entries
+from ...workspace.privacy.layers import Layer, Note
 from .project import Project, ProjectStatus
 from .project_file import ProjectFile
 from .project_notes import projects_in

@@ -7,7 +7,7 @@ from protocol import Search, cite, notes_in, serve
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from agent_memsearch.language.keywords import terms_of
-from agent_memsearch.workspace.dates import find_dates
+from agent_memsearch.workspace.notes.dates import find_dates
 
 STOP_TERMS = set(terms_of(" ".join(ENGLISH_STOP_WORDS)))
 

@@ -1,0 +1,1 @@
+"""Reading a note: its blocks, entries, front matter, dates and stamps."""

@@ -1,0 +1,1 @@
+"""Finding and masking credentials. Other packages use masking.py alone."""

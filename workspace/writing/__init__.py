@@ -1,0 +1,1 @@
+"""Changing notes safely: plans, their checks, the journal and undo."""
