@@ -41,12 +41,14 @@ def write_repeats(root: Path, days: int) -> Path:
 
 
 def warm_processes(root: Path) -> dict[str, float]:
-    """The two take turns, and no question is asked twice."""
-    asked, kinds = iter(questions()), {"query": (), "context": ("--session", "main")}
+    """The reads take turns, and no question is asked twice. Then each fact is a new one."""
+    asked, kinds = iter(questions()), {"query": (), "context": ("--session", "main"), "about": ()}
     times: dict[str, list[float]] = {name: [] for name in kinds}
     for _ in range(60):
         for name, flags in kinds.items():
             times[name].append(command(root, name, *flags, "--", next(asked), daemon=True))
+    facts = (f"Cabinet {number} belongs to the night shift." for number in range(30))
+    times["remember"] = [command(root, "remember", fact, daemon=True) for fact in facts]
     return {name: statistics.median(seconds[10:]) for name, seconds in times.items()}
 
 
@@ -69,6 +71,8 @@ def measure(scratch: Path) -> tuple[dict[str, int], dict[str, float]]:
 def rows(times: dict[str, float]) -> list[Row]:
     return [
         within(times, "Warm `query`, against warm `context`", "query", "context", 1.5),
+        within(times, "Warm `about`, against warm `context`", "about", "context", 3),
+        within(times, "Warm `remember`, against warm `context`", "remember", "context", 3),
         within(times, "`consolidate` of a week, against the first index", "consolidate", "index", 0.1),
         within(times, "`audit`, against the first index", "audit", "index", 0.2),
         within(times, "`dedup`, against the first index", "dedup", "index", 0.2),

@@ -143,4 +143,4 @@ def flush_turns(writer: Writer, readers: Readers, turns: Sequence[Turn], in_doub
     for notice in done.notices:
         log.warning("%s", notice)
     report = {field.name: getattr(done, field.name) for field in fields(Report)}
-    return Flushed(**report | {"skipped": (*captured.skipped, *done.skipped)})
+    return replace(Flushed(**report), skipped=(*captured.skipped, *done.skipped))
