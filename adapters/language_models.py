@@ -24,10 +24,12 @@ HOST_MODELS: dict[str, type[HostModel]] = {
 }
 _DISCLOSED = "disclosed.json"
 _DISCLOSURE = (
-    "consolidate and compress send lines of your daily notes, private ones too, and of MEMORY.md, USER.md, SOUL.md "
-    "and IDENTITY.md to {}. Secrets are masked. Their --dry-run sends the same; --brief shows the text and sends "
-    "nothing, and --distiller builtin keeps it on this machine."
+    "annotate, consolidate and compress send lines of your daily notes and topic pages, private ones too, and of "
+    "MEMORY.md, USER.md, SOUL.md and IDENTITY.md to {}. Secrets are masked. The last two send the same with --dry-run; "
+    "--brief shows the text and sends nothing, and --distiller builtin keeps it on this machine."
 )
+_WHAT_IS_SENT = "notes and pages to "
+"""It is part of the record of a disclosure, so that the owner is told again when it changes."""
 
 
 def distiller_name(settings: Settings, asked: str | None = None) -> str:
@@ -58,7 +60,8 @@ def configured_model(workspace: Workspace, env: Mapping[str, str], asked: str | 
 def disclose(workspace: Workspace, model: Model, *, dry_run: bool = False, again: bool = False) -> None:
     """Say what goes where, once for each destination unless `again`. A dry run always says it, and keeps no record."""
     told = {} if dry_run else read_state(workspace.state_file(_DISCLOSED))
-    if again or model.destination not in told:
+    key = _WHAT_IS_SENT + model.destination
+    if again or key not in told:
         log.warning("%s", _DISCLOSURE.format(model.destination))
-    if not dry_run and model.destination not in told:
-        save_state(told | {model.destination: workspace.now().date()}, workspace.state_file(_DISCLOSED))
+    if not dry_run and key not in told:
+        save_state(told | {key: workspace.now().date()}, workspace.state_file(_DISCLOSED))

@@ -19,6 +19,7 @@ from ..retrieval.questions import subject
 from ..retrieval.ranking import Purpose
 from ..retrieval.results import Context, SearchResults
 from ..retrieval.search import Searcher
+from ..workspace.annotations.links import links_of
 from ..workspace.errors import BusyError
 from ..workspace.privacy.layers import Note
 from ..workspace.privacy.sessions import Audience, Session
@@ -149,7 +150,8 @@ class Engine:
 
         def ranked(corpus: Corpus, encoder: Encoder | None) -> SearchResults:
             scope = self._scope(corpus, request)
-            searcher = Searcher(scope, request.today, encoder, reranker, _PURPOSES[request.op])
+            links = links_of(self.workspace, request.session)
+            searcher = Searcher(scope, request.today, encoder, reranker, _PURPOSES[request.op], links)
             found = searcher.search(text, request.count, request.before, explain=request.explain)
             self._warn_of_skipped(indexes.skipped(audiences, request.session, request.today))
             return replace(found, pending=indexes.pending(audiences) if encoder else scope.size)

@@ -3,6 +3,7 @@
 from ..indexer.index_report import IndexReport, LayerCount
 from ..retrieval.pages import Bundle, Excerpt
 from ..retrieval.results import About, Briefing, Context, Place, Result, SearchResults
+from ..upkeep.annotating.results import Annotated, AnnotatedEntry
 from ..upkeep.capturing.results import Captured, Category, Flushed, Item
 from ..upkeep.checking.audit import Audit, Flag
 from ..upkeep.checking.growth import Gain, Growth
@@ -38,6 +39,8 @@ __all__ = [
     "About",
     "AccessError",
     "Alert",
+    "Annotated",
+    "AnnotatedEntry",
     "Audit",
     "Briefing",
     "Bundle",

@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from .distilling import PlanData
     from .exports import (
         About,
+        Annotated,
+        AnnotatedEntry,
         Audit,
         Bundle,
         Captured,
@@ -241,6 +243,7 @@ class Memory:
         to: str = "memory",
         category: str | None = None,
         replaces: Source | str | None = None,
+        cues: Iterable[str] = (),
         in_doubt: bool = False,
         dry_run: bool = False,
     ) -> Report:
@@ -252,17 +255,23 @@ class Memory:
         with no `chat`, the fact goes to the private note with no duplicate check.
 
         `replaces`, as `PATH:LINE`, names the line that the fact takes the place of, whatever the judge would say.
+        A line that can't be taken out, as in a daily note, is marked as outdated. `cues` are messages for which a reply
+        needs the fact; only the main session's are kept.
         """
-        from ..upkeep.editing.remember import parse_destination, remember, replace_line
+        from ..upkeep.annotating.items import checked_cues
+        from ..upkeep.editing.remember import can_be_swapped, parse_destination, remember, replace_line
 
         access = self._access.of(narrowest(self.session(session), Session.GROUP) if in_doubt else session, chat)
-        writer, destination = access.writer("remember", dry_run), parse_destination(to)
-        if replaces is None:
-            return remember(writer, access.readers(), text, destination, category, in_doubt or access.is_in_doubt)
-        self.require_main("replace a line", access.session)
+        writer, destination, cleaned = access.writer("remember", dry_run), parse_destination(to), checked_cues(cues)
+        old = None if replaces is None else as_source(replaces)
+        if old:
+            self.require_main("replace a line", access.session)
+        if old is None or not can_be_swapped(self.workspace, old):
+            doubted = in_doubt or access.is_in_doubt
+            return remember(writer, access.readers(), text, destination, category, doubted, cleaned, old)
         if category or destination in ("daily", "private"):
             raise InputError("a fact that replaces a line goes where that line is; leave out --to and --category")
-        return replace_line(writer, text, as_source(replaces))
+        return replace_line(writer, text, old, cleaned)
 
     @public
     def log(
@@ -465,12 +474,52 @@ class Memory:
         return distil(access, job_named("compress", access, dry_run, None, again), distiller, plan, partial)
 
     @public
+    def annotate(
+        self,
+        items: str | Iterable[Mapping[str, Any]] | None = None,
+        *,
+        distiller: str | None = None,
+        dry_run: bool = False,
+    ) -> Annotated:
+        """Store which entries are outdated, and the messages for which each matters. A bad item is skipped.
+
+        `items` are the owner's: `{"at": "PATH:LINE", "cues": [...]}` and `{"old": "PATH:LINE", "new": "PATH:LINE"}`,
+        or such JSON as text. With none, the distiller's model reads what is new, and a dry run only counts the prompts.
+        """
+        from .annotating import annotate
+
+        return annotate(self._access.of_owner("annotate"), items, distiller, dry_run)
+
+    @public
+    def annotations(self, place: Source | str | None = None) -> list[AnnotatedEntry]:
+        """The entries that have cues or are outdated: all, those of the note `PATH`, or the one at `PATH:LINE`."""
+        from ..upkeep.annotating.listing import annotated_entries
+
+        return annotated_entries(self._access.of_owner("list annotations").workspace, place)
+
+    @public
+    def unannotate(
+        self, place: Source | str, *, only: Literal["cues", "link"] | None = None, dry_run: bool = False
+    ) -> Report:
+        """Remove the cues of the entry at `PATH:LINE` and the link that makes it outdated, or `only` one of them."""
+        from ..upkeep.annotating.listing import unannotate
+
+        return unannotate(self._access.of_owner("annotate").writer("annotate", dry_run), as_source(place), only)
+
+    @public
     def brief(
-        self, job: Literal["consolidate", "compress"], *, since: date | str | None = None, again: bool = False
+        self,
+        job: Literal["consolidate", "compress", "annotate"],
+        *,
+        since: date | str | None = None,
+        again: bool = False,
     ) -> str:
         """What an agent needs to write the job's `plan` itself. It holds private memory."""
+        from .annotating import annotation_brief
         from .distilling import job_named
 
+        if job == "annotate":
+            return annotation_brief(self._access.of_owner(job))
         return job_named(job, self._access.of_owner(job), True, since, again).brief()
 
     @public
@@ -570,6 +619,14 @@ class Memory:
         return locate(self.workspace, path, text, near)
 
     @public
+    def place_of(self, entry: str) -> Source | None:
+        """Where the result or passage that had this `id` stands now. None if it was reworded or removed."""
+        from ..workspace.annotations.ids import Finder
+
+        self.require_main("look for a line")
+        return Finder(self.workspace).place_of(entry)
+
+    @public
     def visibility(self) -> list[Visibility]:
         """Every note with who can see it and why: MEMORY.md and the profile first, then the newest."""
         from ..upkeep.checking.visibility import visibility_of
@@ -612,7 +669,8 @@ class Memory:
     def correct(self, place: Source | str, text: str, *, dry_run: bool = False) -> Report:
         """Put the text in place of the passage at `PATH:LINE`. A private passage stays private.
 
-        A daily note is a record: there the old words are struck out, and the new ones are appended.
+        A daily note is a record: there the old words are struck out, and the new ones are appended. The passage's
+        copies are corrected too, and its source is marked as outdated.
         """
         from ..upkeep.editing.revisions import correct
 
@@ -620,14 +678,14 @@ class Memory:
 
     @public
     def forget_line(self, place: Source | str, *, dry_run: bool = False) -> Report:
-        """Remove the passage at `PATH:LINE` with all that it heads, so that no job brings it back. Copies stay."""
+        """Remove the passage at `PATH:LINE` for good, with all that it heads, its source and its copies."""
         from ..upkeep.editing.revisions import forget_line
 
         return forget_line(self._access.of_owner("forget").writer("forget", dry_run), as_source(place))
 
     @public
     def make_private(self, place: Source | str, *, dry_run: bool = False) -> Report:
-        """Mark the passage at `PATH:LINE`, which hides its whole entry, or a heading's section, from groups."""
+        """Mark the passage at `PATH:LINE`, its source and its copies. A mark hides an entry or section from groups."""
         from ..upkeep.editing.revisions import make_private
 
         writer = self._access.of_owner("make a line private").writer("make private", dry_run)

@@ -24,6 +24,7 @@ _COMMAND_MODULES = (
     "writing",
     "capturing",
     "distilling",
+    "annotating",
     "monitoring",
     "fleet",
     "schedule",

@@ -119,8 +119,8 @@ def compress(
 ) -> None:
     """Distil notes over a week old, then move them to memory/processed/.
 
-    Preferences, key decisions and personal facts go under date headers in USER.md and MEMORY.md. Edits of SOUL.md
-    and IDENTITY.md wait in `review`. Moved notes stay searchable, by the same readers as before.
+    What lasts goes to USER.md and MEMORY.md, as with `consolidate`. Edits of SOUL.md and IDENTITY.md wait in
+    `review`. Moved notes stay searchable, by the same readers as before.
     """
     if brief:
         _print_brief(memory, out, "compress", plan=plan, again=again)

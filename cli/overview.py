@@ -39,6 +39,7 @@ TASKS = {
     ),
     "Keep the notes in order": (
         Listed("consolidate", "Copy what lasts from this week's notes to MEMORY.md.", "--dry-run"),
+        Listed("annotate", "Have a model say which lines still hold, and when each matters.", "--dry-run"),
         Listed("compress", "Do the same for older notes, then file them away.", "--dry-run"),
         Listed("capture", "Save what matters from recent chats.", "--dry-run"),
         Listed("dedup", "List the duplicates, or remove them.", "--remove --dry-run"),

@@ -18,7 +18,7 @@ def _remarks(result: Result) -> list[str]:
     remarks = []
     if newer := result.superseded_by:
         day = f" ({newer.date})" if newer.date else ""
-        remarks.append(paint(f"superseded by {newer.path}:{newer.line}{day}", "warning"))
+        remarks.append(paint(f"superseded by {newer}{day}", "warning"))
     elif result.state != "live":
         remarks.append(paint(result.state, "warning"))
     if result.also:

@@ -120,6 +120,9 @@ def remember(
         typer.Option(help="preference, project, decision, pattern, skill, or any heading. Default: guessed."),
     ] = None,
     replaces: Annotated[str | None, typer.Option(metavar="PATH:LINE", help="The line that the fact outdates.")] = None,
+    cue: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="A message for which a reply needs the fact. Repeatable.")
+    ] = None,
     session: SessionName = "main",
     chat: ChatKey = None,
     dry_run: DryRun = False,
@@ -129,9 +132,8 @@ def remember(
     Otherwise similar lines stay, and are listed.
     From a group it goes to that group's note for today, or with no --chat to the private one.
     """
-    report = memory.remember(
-        _text(text), session=session, chat=chat, to=to, category=category, replaces=replaces, dry_run=dry_run
-    )
+    options = {"to": to, "category": category, "replaces": replaces, "cues": cue or ()}
+    report = memory.remember(_text(text), session=session, chat=chat, in_doubt=False, dry_run=dry_run, **options)
     print_report(out, report)
 
 
@@ -158,7 +160,8 @@ def log(
 
 def _matches_text(report: Report) -> str:
     lines = [f"{change.path}:{change.sources[0].line}  {change.text}" for change in report.changes]
-    return "\n".join([*lines, report_text(Report(skipped=report.skipped))] if report.skipped else lines)
+    rest = Report(skipped=report.skipped, reached=report.reached)
+    return "\n".join([*lines, report_text(rest)] if report.skipped or report.reached else lines)
 
 
 def _confirmed(question: str) -> bool:
@@ -177,7 +180,7 @@ def forget(
     session: SessionName = "main",
     dry_run: DryRun = False,
 ) -> None:
-    """Show the lines that hold these words, or say the same, and remove them once you confirm."""
+    """Show the lines that hold or restate these words, with sources and copies, and remove them once you confirm."""
     words, places = " ".join(text), only or None
     if not (yes or dry_run):
         found = memory.forget(words, session=session, only=places, dry_run=True)

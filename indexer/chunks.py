@@ -49,6 +49,8 @@ class Chunk:
     record: Record
     lead: str = ""
     """What the text can't be read without: a row's table header, a list's label, a long bullet's first line."""
+    entry: str = ""
+    """The id of the entry that it is, or is a part of."""
 
 
 def _size(text: str) -> int:

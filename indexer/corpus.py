@@ -12,7 +12,7 @@ from ..embeddings.encoder import Vectors
 from ..workspace.privacy.layers import Note
 from .chunks import Chunk
 from .nearest import Nearest, Scored, scan
-from .store import PLACE_BITS, UNSHARED_BIT, FileRecord, Ids, Row, Store
+from .store import PLACE_BITS, UNSHARED_BIT, FileRecord, Ids, Key, Row, Store
 
 _NONE = np.zeros(0, np.int64)
 
@@ -83,12 +83,19 @@ class Corpus:
     def twins_of(self, ids: Ids) -> dict[int, bytes]:
         return {chunk_id: twin for store in self._stores for chunk_id, twin in store.column("twin", ids)}
 
-    def ids_by(self, column: str, values: Iterable[bytes]) -> dict[bytes, list[int]]:
-        """The visible chunks that have each `key` or `twin`."""
+    def entries_of(self, ids: Ids) -> dict[int, str]:
+        return {chunk_id: entry for store in self._stores for chunk_id, entry in store.column("entry", ids)}
+
+    def cues(self) -> list[tuple[list[str], Vectors]]:
+        """For each index that has cues, the entry that each is for, and their vectors. An entry may not be visible."""
+        return [found for store in self._stores if (found := store.cues.embedded())[0]]
+
+    def ids_by(self, column: str, values: Iterable[Key]) -> dict[Key, list[int]]:
+        """The visible chunks that have each `key`, `twin` or `entry`."""
         wanted = list(set(values))
         found = [pair for store in self._stores for pair in store.ids_by(column, wanted)]
         visible = set(self.visible(np.array([chunk_id for _, chunk_id in found], np.int64)).tolist())
-        groups: dict[bytes, list[int]] = defaultdict(list)
+        groups: dict[Key, list[int]] = defaultdict(list)
         for value, chunk_id in sorted(found):
             if chunk_id in visible:
                 groups[value].append(chunk_id)

@@ -8,12 +8,15 @@ import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..workspace.annotations.ids import NoteIds
 from ..workspace.errors import BusyError, WorkspaceError
 from ..workspace.files.jsonfiles import private_folder
 from ..workspace.files.text import regular
+from ..workspace.layout import Workspace
 from ..workspace.notes.entries import parse_entries
 from ..workspace.privacy.layers import Note
 from ..workspace.privacy.sessions import Audience
@@ -26,7 +29,7 @@ from .store import Store, as_matrix, sound_vectors
 
 log = logging.getLogger("agent_memsearch")
 
-FORMAT = 10
+FORMAT = 11
 """Raise this with any change to the schema, chunks, terms, traits or redaction. Indexes then rebuild."""
 LOCK_SECONDS = 300.0
 
@@ -212,6 +215,11 @@ class Index:
             self._commit(store)  # A search follows under the same lock, and its failure must not undo this.
             return Synced(removed, freed)
 
+    def sync_cues(self, workspace: Workspace, shelf: str) -> None:
+        with self.opened() as store:
+            store.cues.sync(workspace, shelf)
+            self._commit(store)
+
     def _changed(self, store: Store, notes: Notes) -> list[str]:
         """The notes to read, in the order of their ids, in which SQLite stores them fastest."""
 
@@ -244,6 +252,8 @@ class Index:
         # The log quotes what consolidation changed, which would only repeat MEMORY.md or bring back old facts.
         is_log = note.path.casefold().endswith("consolidation-log.md")
         chunks = chunks_of(note, [e for e in entries if e.private == private and not (is_log and e.managed)])
+        ids = NoteIds(note, entries)
+        chunks = [replace(each, entry=found.id) if (found := ids.at(each.start_line)) else each for each in chunks]
         return store.put_file(note, stamp, digest, chunks, problem)
 
     def chroma_lags(self) -> bool:

@@ -20,6 +20,7 @@ from tqdm import tqdm
 
 from ..embeddings.cache import cache_dir
 from ..embeddings.encoder import Encoder, Reranker, load_encoder
+from ..workspace.annotations.store import OWNER, SHARED, group_shelf
 from ..workspace.errors import BusyError, ServiceError
 from ..workspace.layout import Workspace
 from ..workspace.notes.scans import Scan
@@ -126,6 +127,8 @@ class Indexes:
             notes = scan.shared if shared else scan.of_the_group if own else scan.notes
             gone, spare = index.sync(notes, self.workspace.read, spare)
             removed += gone
+            shelf = SHARED if shared else group_shelf(str(self.workspace.group)) if own else OWNER
+            index.sync_cues(self.workspace, shelf)
         return removed
 
     def pending(self, audiences: Sequence[Audience]) -> int:

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from datetime import date
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,8 +24,10 @@ from ..workspace.notes.blocks import Kind
 from ..workspace.privacy.layers import Layer, Note
 from ..workspace.privacy.sessions import Audience
 from .chunks import Chunk, context_terms, embedded_text, twin_key
+from .cues import CUE_SCHEMA, StoredCues
 
 Ids = NDArray[np.int64]
+Key = TypeVar("Key", bytes, str)
 
 # A chunk's id is its audience, a hash of its path, and its place in the file. So neighbours have neighbouring ids,
 # the ids of the shared index and of one other can be mixed, and none depends on the order in which notes were indexed.
@@ -37,10 +39,11 @@ CREATE TABLE facts (generation TEXT);
 CREATE TABLE files (path TEXT PRIMARY KEY, id INTEGER UNIQUE, layer TEXT, day INTEGER, shared INTEGER,
     plain INTEGER, chat TEXT, outside TEXT, stamp TEXT, digest BLOB, chunks INTEGER, problem TEXT);
 CREATE TABLE chunks (id INTEGER PRIMARY KEY, start_line INTEGER, end_line INTEGER, text TEXT, heading TEXT,
-    lead TEXT, kind TEXT, whole INTEGER, day INTEGER, record TEXT, body TEXT, context TEXT, twin BLOB,
+    lead TEXT, kind TEXT, whole INTEGER, day INTEGER, record TEXT, entry TEXT, body TEXT, context TEXT, twin BLOB,
     key BLOB, label TEXT, length INTEGER, traits INTEGER);
 CREATE INDEX chunks_by_key ON chunks (key);
 CREATE INDEX chunks_by_twin ON chunks (twin);
+CREATE INDEX chunks_by_entry ON chunks (entry);
 CREATE INDEX chunks_by_day ON chunks (day);
 CREATE VIRTUAL TABLE words USING fts5 (body, context, content='', detail=column, columnsize=0,
     tokenize="ascii tokenchars '_'");
@@ -81,6 +84,7 @@ class Row(NamedTuple):
     whole: int
     day: int
     record: str
+    entry: str
     body: str
     context: str
     twin: bytes
@@ -119,7 +123,9 @@ class Store:
         if new:
             # Five vectors of 384 numbers fill a page of this size. Two in a smaller page would waste a quarter.
             self.db.execute("PRAGMA page_size=8192")
-            self.db.executescript(f"BEGIN; {_SCHEMA} INSERT INTO facts VALUES ('{uuid.uuid4().hex}'); COMMIT;")
+            self.db.executescript(
+                f"BEGIN; {_SCHEMA} {CUE_SCHEMA} INSERT INTO facts VALUES ('{uuid.uuid4().hex}'); COMMIT;"
+            )
         self.generation: str = self._value("SELECT generation FROM facts")
         self.files = {
             path: FileRecord(Note(path, Layer(layer), _day(day), bool(shared), bool(plain), group, out), file_id, *rest)
@@ -128,13 +134,14 @@ class Store:
         self.files_by_id = {record.id: record for record in self.files.values()}
         self.size = sum(record.chunks for record in self.files.values())
         self._postings: dict[tuple[str, str], Ids] = {}
+        self.cues = StoredCues(self.db, fingerprint)
         self._unsure: set[bytes] = set()
         self._lowest_keys: tuple[object, list[bytes]] = None, []
 
     def _value(self, sql: str, *parameters: object):  # noqa: ANN202
         return self.db.execute(sql, parameters).fetchone()[0]
 
-    def _by_keys(self, sql: str, keys: Sequence[bytes]) -> Iterator[tuple]:
+    def _by_keys(self, sql: str, keys: Sequence[bytes | str]) -> Iterator[tuple]:
         for start in range(0, len(keys), _KEYS_AT_ONCE):
             some = keys[start : start + _KEYS_AT_ONCE]
             yield from self.db.execute(sql.format(",".join("?" * len(some))), some).fetchall()
@@ -176,7 +183,7 @@ class Store:
         new: list[Row] = []
         for chunk_id, chunk in enumerate(chunks, first):
             fields = (chunk_id, chunk.start_line, chunk.end_line, chunk.text, chunk.heading, chunk.lead, chunk.kind)
-            fields += (chunk.whole, _ordinal(chunk.date), chunk.record.dumped())
+            fields += (chunk.whole, _ordinal(chunk.date), chunk.record.dumped(), chunk.entry)
             if chunk_id in old and old[chunk_id][: len(fields)] == fields:
                 del old[chunk_id]
                 continue
@@ -240,7 +247,9 @@ class Store:
         """Store those of the vectors that are waited for. Returns how many were."""
         stored = 0
         for key, vector in vectors:
-            if self.db.execute("DELETE FROM pending WHERE key = ?", (key,)).rowcount:
+            if self.db.execute("DELETE FROM pending WHERE key = ?", (key,)).rowcount and not self.cues.take(
+                key, vector
+            ):
                 self.db.execute("DELETE FROM dropped WHERE key = ?", (key,))
                 self.db.execute("INSERT INTO vectors VALUES (NULL,?,?,?)", (key, zlib.crc32(key + vector), vector))
                 stored += 1
@@ -287,12 +296,12 @@ class Store:
     def ids_between(self, first: int, last: int) -> Ids:
         return _ids(self._value("SELECT group_concat(id) FROM chunks WHERE day BETWEEN ? AND ?", first, last))
 
-    def ids_by(self, column: str, values: Sequence[bytes]) -> list[tuple[bytes, int]]:
-        """The value and id of each chunk whose `key` or `twin` is one of these."""
+    def ids_by(self, column: str, values: Sequence[Key]) -> list[tuple[Key, int]]:
+        """The value and id of each chunk whose `key`, `twin` or `entry` is one of these."""
         return list(self._by_keys(f"SELECT {column}, id FROM chunks WHERE {column} IN ({{}})", values))
 
-    def column(self, column: str, ids: Ids) -> list[tuple[int, bytes]]:
-        """The id and the `key` or `twin` of each of these chunks."""
+    def column(self, column: str, ids: Ids) -> list[tuple[int, Any]]:
+        """The id and the `key`, `twin` or `entry` of each of these chunks."""
         sql = f"SELECT id, {column} FROM chunks WHERE id IN {_LISTED}"
         return self.db.execute(sql, (json.dumps(ids.tolist()),)).fetchall()
 
@@ -305,7 +314,8 @@ class Store:
     def chunk(self, row: Row) -> Chunk:
         note = self.files_by_id[row.id >> PLACE_BITS].note
         place = (note.path, row.start_line, row.end_line, row.text, row.heading, note.layer, _day(row.day))
-        return Chunk(*place, self.audience, Kind(row.kind), bool(row.whole), Record.loaded(row.record), row.lead)
+        record = Record.loaded(row.record)
+        return Chunk(*place, self.audience, Kind(row.kind), bool(row.whole), record, row.lead, row.entry)
 
 
 def sound_vectors(path: Path) -> Iterator[tuple[bytes, bytes]]:

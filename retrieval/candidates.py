@@ -15,6 +15,7 @@ from ..indexer.store import Ids, Row
 from ..language.days import terms_asked
 from ..language.periods import Period
 from ..workspace.privacy.layers import Note
+from .cues import cued_chunks
 from .keywords import Keywords
 from .kinds import Classifier, KindChances, LineKind, classifier_for
 from .questions import Question
@@ -33,13 +34,17 @@ _LARGEST_SCANNED = 5000  # chunks
 
 @dataclass(frozen=True)
 class Meaning:
-    """A question as the model reads it. `whitened` is `query` as `Scale.whitened` gives it."""
+    """A question as the model reads it. `whitened` is `query` as `CorpusScale.whitened` gives it.
+
+    `cued` gives the chunks that have a cue like the question, each with how alike the two are.
+    """
 
     scale: CorpusScale
     classifier: Classifier
     query: Vectors
     whitened: Vectors
     kinds: KindChances
+    cued: dict[int, float]
 
 
 @dataclass(frozen=True)
@@ -139,7 +144,8 @@ def look_up(question: Question, corpus: Corpus, encoder: Encoder | None) -> Aske
     vectors = encoder.encode([_corrected(question.text, keywords.corrections)], "query")
     scale, classifier = scale_of(corpus, encoder), classifier_for(encoder)
     [query], [kinds] = vectors, classifier.read([question.text], vectors, in_chat=True)
-    return Asked(question, corpus, keywords, Meaning(scale, classifier, query, scale.whitened(query), kinds))
+    meaning = Meaning(scale, classifier, query, scale.whitened(query), kinds, cued_chunks(query, corpus, scale))
+    return Asked(question, corpus, keywords, meaning)
 
 
 def gather(asked: Asked, count: int) -> Candidates:
@@ -157,6 +163,7 @@ def gather(asked: Asked, count: int) -> Candidates:
         ruled = scale.standard(meaning.whitened) + scale.standard(meaning.classifier.direction(STANDING_ORDERS))
         *near, rules = _by_meaning(corpus, [*readings, ruled], [wanted, wanted, _RULES])
         lists += near + [ids for source in dated for ids in _by_meaning(source, readings, [pool // 2] * 2)]
+        extra += meaning.cued
         extra += rules + (_by_meaning(curated, [ruled], [_CURATED])[0] if curated.size <= _LARGEST_SCANNED else [])
     else:
         lists += [source.some_ids(pool).tolist() for source in (*dated[:1], *dated[-1:])]

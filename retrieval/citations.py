@@ -69,20 +69,23 @@ class Citations:
                 act=str(first.record.act),
                 state=str(first.record.state),
                 voice=str(first.record.voice),
+                id=first.entry,
             )
         return results
 
     def results(self, hits: Sequence[Hit], *, explain: bool = False) -> tuple[Result, ...]:
-        cited = self._cited([*hits, *(hit.superseded_by for hit in hits if hit.superseded_by)])
+        cited = self._cited([*hits, *(hit.superseded_by for hit in hits if isinstance(hit.superseded_by, Hit))])
         results = []
         for hit in hits:
-            result = cited[hit.row.twin]
-            if hit.superseded_by and not _restated_since(result, new := cited[hit.superseded_by.row.twin]):
-                result = replace(result, superseded_by=Place(new.path, new.start_line, new.date))
+            result, newer = cited[hit.row.twin], hit.superseded_by
+            if isinstance(newer, Hit):
+                newer = Place((new := cited[newer.row.twin]).path, new.start_line, new.date)
+            if newer and not _restated_since(result, newer):
+                result = replace(result, superseded_by=newer)
             results.append(replace(result, explanation=hit.parts | hit.boosts) if explain else result)
         return tuple(results)
 
 
-def _restated_since(old: Result, new: Result) -> bool:
+def _restated_since(old: Result, new: Place) -> bool:
     days = [place.date for place in old.also if place.date and not looks_like_a_copy(place.path)]
     return new.date is not None and any(day > new.date for day in days)

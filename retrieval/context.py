@@ -34,7 +34,7 @@ class _Source(NamedTuple):
 def _source(result: Result) -> _Source:
     day = result.date.isoformat() if result.date else ""
     newer = result.superseded_by
-    outdated = f"superseded by {newer.path}:{newer.line}" if newer else result.state * (result.state != State.LIVE)
+    outdated = f"superseded by {newer}" if newer else result.state * (result.state != State.LIVE)
     remarks = (day * (day not in result.path), caption(result.heading), WHOSE_WORDS[result.voice], outdated)
     return _Source(result.path, result.heading, tuple(filter(None, remarks)))
 

@@ -8,6 +8,7 @@ import numpy as np
 from ..embeddings.encoder import Vectors
 from ..indexer.chunks import Chunk
 from ..indexer.store import Row
+from .results import Place
 
 
 @dataclass
@@ -25,7 +26,7 @@ class Hit:
     vector: Vectors | None = None
     parts: dict[str, float] = field(default_factory=dict)
     boosts: dict[str, float] = field(default_factory=dict)
-    superseded_by: "Hit | None" = None
+    superseded_by: "Hit | Place | None" = None
     echoes: list[Row] = field(default_factory=list)
 
     def boost(self, reason: str, amount: float) -> None:

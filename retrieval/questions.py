@@ -40,6 +40,10 @@ class Question:
     def only_asks(self) -> bool:
         return self.asking.issuperset(self.words + self.characters)
 
+    @property
+    def asks_of_the_past(self) -> bool:
+        return bool(self.period or lexicon.pattern("asks.past").search(self.text))
+
 
 def subject(text: str) -> str:
     """What to search for: X in "what do you know about X", else the text itself, made regular."""

@@ -13,6 +13,7 @@ from ..language.markup import plain
 from ..language.words import has_cjk
 from ..workspace.privacy.layers import looks_like_a_copy
 from .candidates import Candidates
+from .cues import cue_boost
 from .hits import Hit, likeness, order
 from .keywords import Floats
 from .network import Network, network
@@ -75,6 +76,9 @@ class Ranking:
         # Someone who types an identifier alone wants the lines that have it, whatever else looks alike.
         only_identifiers = question.words == question.identifiers and not question.characters
         exact = (self.signals["keywords.identifier"] > 0) * only_identifiers
+        cued = candidates.asked.meaning.cued if candidates.asked.meaning else {}
+        by_cue = np.array([cue_boost(cued.get(row.id, 0)) for row in rows])
+        scores = scores + by_cue
         best: dict[bytes, int] = {}
         for place in np.argsort(-(scores + _IDENTIFIER_FIRST * exact), kind="stable").tolist():
             best.setdefault(rows[place].twin, place)
@@ -89,6 +93,8 @@ class Ranking:
         self.hits = [Hit(at, rows[at], candidates.corpus.chunk(rows[at]), float(scores[at])) for at in places]
         for hit in compress(self.hits, moved[places]):
             hit.boost("note", float(moved[hit.place]))
+        for hit in compress(self.hits, by_cue[places]):
+            hit.boosts["cue"] = float(by_cue[hit.place])
         if (meaning := candidates.asked.meaning) and candidates.vectors is not None:
             vectors = meaning.scale.centred(candidates.vectors[candidates.places[places]])
             for hit, vector in zip(self.hits, vectors, strict=True):

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..language.lexicon import pattern
 from .candidates import Asked
+from .cues import has_close_cue
 from .keywords import Floats
 from .kinds import LineKind
 from .network import network
@@ -78,6 +79,8 @@ def relevance(ranking: Ranking) -> float:
         return 1.0
     if asked.meaning is None:
         return signals["keywords.share_with_headings"][best].max() * (1 - asked.keywords.unknown) - _ENOUGH_BY_KEYWORDS
+    if has_close_cue(asked.meaning.cued):
+        return 1.0
     return _verdict("relevance", gate_signals(message_signals(asked), signals, ranking.logits))
 
 

@@ -21,9 +21,14 @@ DEFAULT_BUDGET = 4000
 
 @dataclass(frozen=True)
 class Place:
+    """`line` is 0 for a successor that is no longer there."""
+
     path: str
     line: int
     date: date | None
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else "a line that is no longer there"
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,7 @@ class Result:
     row's table header. `also` lists up to 50 of the `copies` other places that say the same. `superseded_by` is a
     newer statement of a fact that has changed. `explanation`, if asked for, sums to the score's logit.
     `standing`, `act`, `state` and `voice` are those of the line's record, such as `kept`, `rule`, `live` and `owner`.
+    `id` is that of its entry, which outlasts edits around it.
     """
 
     path: str
@@ -53,6 +59,7 @@ class Result:
     act: str = "unknown"
     state: str = "live"
     voice: str = "unknown"
+    id: str = ""
 
     @property
     def citation(self) -> str:

@@ -41,6 +41,12 @@ class CorpusScale:
         centred = query - self.mean
         return centred - self._spread.T @ (self._inverse @ (self._spread @ centred))
 
+    def cosines(self, units: Vectors, query: Vectors) -> Vectors:
+        """The centred cosines of many unit vectors with the query, without making a centred copy of them all."""
+        direction = self.centred(query)
+        lengths = np.sqrt(np.maximum(1 - 2 * (units @ self.mean) + self.mean @ self.mean, 1e-12))
+        return ((units @ direction - self.mean @ direction) / lengths).astype(np.float32)
+
     def centred(self, vectors: Vectors) -> Vectors:
         """Unit vectors whose cosines are about 0 for unrelated notes."""
         moved = vectors - self.mean

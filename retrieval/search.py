@@ -1,7 +1,7 @@
 """A question to ranked, cited passages."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from math import log
 
@@ -9,10 +9,12 @@ import numpy as np
 
 from ..embeddings.encoder import Encoder, Reranker
 from ..indexer.corpus import Corpus
+from ..workspace.annotations.links import Links
 from .candidates import Asked, gather, look_up
 from .citations import Citations
 from .hits import Hit, order
 from .keywords import Keywords
+from .outdated import with_successors
 from .questions import Question, following_on, parts_of, read_question
 from .ranking import RERANKED, Purpose, Ranking
 from .recaps import recap
@@ -37,6 +39,7 @@ class Searcher:
     encoder: Encoder | None
     reranker: Reranker | None = None
     purpose: Purpose = Purpose.SEARCH
+    links: Links = field(default_factory=Links)
 
     def _rank(self, asked: Asked, chance: float, count: int) -> Ranking | None:
         candidates = gather(asked, max(count, BRIEFING_POOL * (self.purpose is Purpose.BRIEFING)))
@@ -99,6 +102,7 @@ class Searcher:
         period = next((question.period for question in questions if question.period), None)
         asks_for_recap = period is not None and len(questions) == 1 and questions[0].only_asks
         if period and asks_for_recap and (hits := recap(period, self.corpus, self.today, count)):
+            hits = with_successors(hits, self.corpus, self.links, of_the_past=True)[:count]
             return SearchResults(Citations(self.corpus, frozenset(), period).results(hits, explain=explain), True)
         rankings, votes = [], []
         for asked, chance in self._readings(questions, before):
@@ -115,5 +119,7 @@ class Searcher:
             ranking.explain()
         terms = {term.text: None for ranking in rankings for term in ranking.candidates.keywords.terms}
         hits = self._hits(answered if answered and in_parts else rankings)[:count]
+        of_the_past = any(question.asks_of_the_past for question in questions)
+        hits = with_successors(hits, self.corpus, self.links, of_the_past=of_the_past)[:count]
         results = Citations(self.corpus, frozenset(terms), period).results(hits, explain=explain)
         return SearchResults(results, relevant=relevant, terms=tuple(terms))

@@ -8,7 +8,6 @@ from datetime import date
 from itertools import permutations
 
 from ..language.changes import Change, announces, change_between
-from ..language.lexicon import pattern
 from ..language.records import Standing, State
 from .hits import Hit, likeness, order
 from .ranking import Ranking
@@ -35,6 +34,7 @@ def put_newest_first(ranking: Ranking) -> None:
     compared = [hit for hit in hits[:_COMPARED] if hit.logit > hits[0].logit - _FAR_BEHIND]
     alike = likeness(compared) if ranking.candidates.asked.meaning else None
     news: list[tuple[Hit, Hit]] = []
+    successors: dict[int, Hit] = {}
     for (i, new), (j, old) in permutations(enumerate(compared), 2):
         if alike is not None and alike[i, j] < _UNRELATED:
             continue
@@ -44,12 +44,14 @@ def put_newest_first(ranking: Ranking) -> None:
             continue
         change = change_between(old.chunk.record, new.chunk.record)
         news += [(old, new)] * (change is not Change.NONE)
-        if change is Change.REPLACES and (old.superseded_by is None or _age(new) > _age(old.superseded_by)):
-            old.superseded_by = new
+        if change is Change.REPLACES and _age(new) >= _age(successors.get(old.row.id, new)):
+            successors[old.row.id] = new
     for old in compared:
-        while old.superseded_by and old.superseded_by.superseded_by:
-            old.superseded_by = old.superseded_by.superseded_by
-    if question.period or pattern("asks.past").search(question.text):
+        last = old
+        for _ in compared:
+            last = successors.get(last.row.id, last)
+        old.superseded_by = None if last is old else last
+    if question.asks_of_the_past:
         return
     for old, new in sorted(news, key=lambda pair: _age(pair[0])):
         if new.logit <= old.logit:

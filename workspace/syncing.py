@@ -1,6 +1,9 @@
 """Living in a git repository that two machines write to."""
 
 import glob
+import os
+import subprocess
+from collections.abc import Collection
 from contextlib import suppress
 from os.path import lexists
 from pathlib import PurePosixPath
@@ -23,6 +26,20 @@ class Unsettled(NamedTuple):
 
 def is_in_git(workspace: Workspace) -> bool:
     return any(lexists(folder / ".git") for folder in (workspace.memory_dir, *workspace.memory_dir.parents))
+
+
+def ignored_by_git(workspace: Workspace, paths: Collection[str]) -> set[str]:
+    """Those of the notes that git leaves out. If git is there and can't say, that is taken to be all of them."""
+    if not (paths and is_in_git(workspace)):
+        return set()
+    # Git refuses the whole question for one path that is outside the repository.
+    inside = [path for path in paths if not workspace.outside().holds(path)]
+    command = ["git", "-C", workspace.root, "-c", "core.fsmonitor=", "check-ignore", "--stdin", "-z"]
+    with suppress(OSError):
+        done = subprocess.run(command, input=os.fsencode("\0".join(inside)), capture_output=True, check=False)
+        if done.returncode in (0, 1):
+            return set(paths).difference(inside) | set(os.fsdecode(done.stdout).split("\0")[:-1])
+    return set(paths)
 
 
 def merge_by_union(workspace: Workspace, *paths: str) -> None:

@@ -31,7 +31,7 @@ RECORDED_JOBS = ("index", *WRITING_JOBS)
 _CALLS: dict[str, Callable[[Memory, bool], object]] = {
     "index": lambda memory, dry_run: memory.index(),
     "capture": lambda memory, dry_run: memory.capture(dry_run=dry_run),
-    "consolidate": lambda memory, dry_run: memory.consolidate(dry_run=dry_run),
+    "consolidate": lambda memory, dry_run: _night(memory, dry_run),
     "compress": lambda memory, dry_run: memory.compress(dry_run=dry_run),
     "heartbeat": lambda memory, dry_run: memory.heartbeat(),
     "status": lambda memory, dry_run: memory.status(session="main"),
@@ -83,6 +83,16 @@ class JobOutcome:
         """The status and the counts, and nothing from memory."""
         counts = "".join(f", {name} {count}" for name, count in self.counts.items())
         return f"{self.agent}: {self.job} {'ok' if self.ok else 'FAILED'}{counts}"
+
+
+def _night(memory: Memory, dry_run: bool) -> object:
+    """Annotating comes first, so that consolidation knows what is outdated. It records a failure as its own."""
+    if not dry_run and configured_model(memory.workspace, memory.env):
+        try:
+            memory.annotate()
+        except MemsearchError as error:
+            logging.getLogger("agent_memsearch").warning("annotate failed: %s", error_message(error))
+    return memory.consolidate(dry_run=dry_run)
 
 
 def _size(items: list[Any]) -> int:

@@ -175,6 +175,7 @@ def briefs(material: Material, *, shared: bool, budget: float = inf, taken: Coll
     """
     targets = [path for path in material.targets if material.is_shared(path) or not shared]
     readable = [statement for statement in material.statements if targets and not (shared and statement.private)]
+    readable = [statement for statement in readable if not material.are_outdated([statement], shared_only=shared)]
     sections = [*targets, asked_section(material.job, shared)]
     days = {s: count for s, count in _once_each(readable).items() if _is_new(material, s, sections)}
     days = {s: count for s, count in days.items() if s.private or not any(source in taken for source in s.sources)}

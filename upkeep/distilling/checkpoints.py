@@ -1,7 +1,6 @@
 """What the jobs remember between runs. docs/formats.md gives the formats."""
 
 import json
-from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date, datetime
 from pathlib import Path
@@ -75,30 +74,3 @@ class Backlog(StateFile):
     @classmethod
     def clear(cls, workspace: Workspace) -> None:
         cls.path(workspace).unlink(missing_ok=True)
-
-
-class Ledger(StateFile):
-    """Fingerprints of the statements that have been dealt with, so that a deleted entry doesn't come back.
-
-    `settled` has a section for each file, and gives the date of the latest note to make each statement. What a
-    shared file's section holds depends on shared notes alone. `written` is the entries as we worded them.
-    `has_subjects` says that upkeep/migration.py has nothing left to do.
-    """
-
-    FILE = "promoted.json"
-    settled: dict[str, dict[str, date]] = {}
-    written: list[str] = []
-    has_subjects: bool = False
-
-    def save(self, workspace: Workspace) -> None:
-        self.written = sorted(set(self.written))
-        super().save(workspace)
-
-    def settled_on(self, section: str, keys: Iterable[str]) -> date | None:
-        """When these statements were dealt with, if every one was."""
-        days = [self.settled.get(section.casefold(), {}).get(key) for key in keys]
-        return min(filter(None, days)) if days and all(days) else None
-
-    def settle(self, section: str, keys: Iterable[str], day: date) -> None:
-        known = self.settled.setdefault(section.casefold(), {})
-        known.update({key: max(day, known.get(key, day)) for key in keys})

@@ -13,7 +13,7 @@ from ...language.subjects import names_in
 from ...language.terms import Role
 from ...language.words import word_count, wording
 from ..judging.judge import Judge
-from .grounding import Grounding, Sources, is_about, keys_of
+from .grounding import Grounding, Sources, keys_of
 
 _ABOUT_THE_SAME = 0.7
 """The similarity to its sources, on the judge's scale, from which a claim in other words is written."""
@@ -84,12 +84,3 @@ def is_heading_for(heading: str, text: str, sources: Sources, judge: Judge) -> b
     if any(term.role is Role.VALUE for term in new) or pattern("act.rule").search(named):
         return False
     return not new or judge.similarity(sources.titled(text), heading) >= _FITS_AS_HEADING
-
-
-def doubt_about_removal(old: str, said: str, replaced: bool) -> str | None:
-    """Why what the sources say doesn't show that the entry is out of date, if it doesn't."""
-    if not is_about(old, said):
-        return "its sources are about something other than the entry"
-    if replaced or pattern("retires").search(said):
-        return None
-    return "its sources don't say that the entry has ceased to hold"

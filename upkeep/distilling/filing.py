@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from ...embeddings.encoder import Encoder
 from ...language.records import Voice
+from ...workspace.annotations.ledger import WRITTEN
 from ...workspace.writing.forgotten import fingerprint
 from ...workspace.writing.plans import Skipped
 from ..judging.forgetting import is_forgotten
@@ -47,6 +48,9 @@ class _Filer:
 
     def place(self, placement: Placement, candidate: Candidate, section: str = "") -> Placed:
         """Place it, unless an earlier run did: if it isn't there now, someone took it out."""
+        shared_only = not section and self.material.is_shared(placement.path)
+        if self.material.are_outdated(candidate.statements, shared_only=shared_only):
+            return Placed.OUTDATED
         section = section or placement.path
         if candidate.text and (settled := self.material.settled_on(section, candidate.statements)):
             if settled >= candidate.day:
@@ -97,6 +101,8 @@ class _Filer:
             if candidate.private and candidate.path == material.user and not candidate.replaces:
                 candidate = replace(candidate, path=material.memory)
             sections = (f"doubt:{candidate.path}", candidate.path)
+            if material.are_outdated(candidate.statements, shared_only=False):
+                continue
             if room and not any(material.settled_on(section, candidate.statements) for section in sections):
                 self.settled.append((sections[0], candidate))
                 room -= offers[candidate.path].place(candidate) is Placed.WRITTEN
@@ -135,7 +141,7 @@ def file_candidates(material: Material, candidates: list[Candidate], encoder: En
     wanted = [candidate for candidate in wanted if not candidate.doubt]
     filed = _Filer(material, encoder).file(sorted(wanted, key=_order, reverse=True), doubtful)
     # A rerun after a crash finds its entries written but not yet in the ledger, so all candidates count.
-    material.ledger.written += [fingerprint(candidate.text) for candidate in wanted if not candidate.only_update]
-    material.ledger.written += [fingerprint(candidate.text) for candidate in filed.accepted]
+    written = [*(candidate for candidate in wanted if not candidate.only_update), *filed.accepted]
+    material.ledger.settle(WRITTEN, [fingerprint(candidate.text) for candidate in written])
     filed.skipped = list(dict.fromkeys(filed.skipped))
     return filed

@@ -35,13 +35,6 @@ def keys_of(text: str) -> set[str]:
     return {term.key for term in _content(text)} - _framing()
 
 
-def is_about(old: str, said: str) -> bool:
-    """Whether what is said shares a name or a value with the entry, or else two words."""
-    shared = keys_of(old) & keys_of(said)
-    particular = {term.key for text in (old, said) for term in _content(text) if term.role is not Role.WORD}
-    return len(shared) >= min(len(keys_of(old)), 2) or not shared.isdisjoint(particular)
-
-
 def _negates(text: str) -> bool:
     return any(term.role is Role.NEGATION for term in terms(text))
 

@@ -8,6 +8,10 @@ from functools import cached_property
 
 from ...language.lexicon import captured, pattern
 from ...language.records import Act, Record, Standing
+from ...workspace.annotations.ids import Finder
+from ...workspace.annotations.ledger import WRITTEN
+from ...workspace.annotations.links import Links, links_of
+from ...workspace.annotations.store import Link
 from ...workspace.errors import WorkspaceError
 from ...workspace.layout import Workspace
 from ...workspace.privacy.layers import Note
@@ -16,7 +20,7 @@ from ...workspace.writing.forgotten import Forgotten, fingerprint
 from ...workspace.writing.plans import Source
 from ..judging.forgetting import is_forgotten
 from ..judging.lines import Line, entries_of, lines_of
-from ..migration import migrated_ledger
+from ..migration import MigratedLedger
 from ..sections import other_subjects
 from .hearsay import Voices
 from .statements import Statement, statements_of
@@ -33,7 +37,8 @@ class Candidate:
     """Something for the file `path`, on the strength of `statements`.
 
     `private` means that private text may have shaped it. With `replaces` it takes that line's place, and with no
-    `text` it only removes the line. `only_update` keeps it out unless it replaces what the file says or, with
+    `text` it only removes the line, for the sake of its `successor` or else its first source. If it `extends` the
+    line, that isn't outdated. `only_update` keeps it out unless it replaces what the file says or, with
     `news`, may disagree with it.
     `memory_heading` is its section if privacy sends it to MEMORY.md instead. With a `doubt` it is only offered to
     the owner, the sooner the higher its `chance`.
@@ -50,6 +55,8 @@ class Candidate:
     news: bool = False
     doubt: str | None = None
     chance: float = 1.0
+    extends: bool = False
+    successor: Source | None = None
 
     @property
     def record(self) -> Record:
@@ -66,7 +73,8 @@ class Candidate:
 
     @property
     def sources(self) -> tuple[Source, ...]:
-        return tuple(dict.fromkeys(source for statement in self.statements for source in statement.sources))
+        cited = (source for statement in self.statements for source in statement.sources)
+        return (self.successor,) if self.successor else tuple(dict.fromkeys(cited))
 
     @property
     def keys(self) -> list[str]:
@@ -88,14 +96,15 @@ class Material:
         self.notes: list[Note] = []
         self.statements: list[Statement] = []
         self.unread: dict[str, str] = {}
-        self.ledger = migrated_ledger(workspace, today)
+        self.ledger = MigratedLedger(workspace)
+        self.finder = Finder(workspace)
         self.forgotten = Forgotten(workspace)
         self._outside: dict[tuple[str, str], frozenset[str]] = {}
         self._lines: dict[str, list[Line]] = {}
-        if not self.ledger.written:
-            # In a fresh clone there is no ledger, and the stamps have to be believed.
+        if not self.ledger.sections[WRITTEN]:
+            # With no ledger, the stamps have to be believed.
             lines = [*self.lines(self.memory), *self.lines(self.user)]
-            self.ledger.written = [fingerprint(line.text) for line in lines if line.promoted]
+            self.ledger.settle(WRITTEN, [fingerprint(line.text) for line in lines if line.promoted])
 
     def read(self, note: Note, since: date = date.min) -> None:
         """Take in the note's statements from that day on. If it can't be read, say why in `unread`."""
@@ -130,19 +139,28 @@ class Material:
             self._lines[path] = lines_of(self.workspace, path)
         return [line for line in self._lines[path] if not (shared_only and line.private)]
 
-    @cached_property
-    def _written(self) -> set[str]:
-        return set(self.ledger.written)
-
     def is_ours(self, line: Line) -> bool:
         """Whether a job wrote the line, and nobody has reworded it since."""
-        return line.promoted and fingerprint(line.text) in self._written
+        return line.promoted and fingerprint(line.text) in self.ledger.sections[WRITTEN]
 
     def settled_on(self, path: str, statements: Sequence[Statement]) -> date | None:
         """When an earlier run dealt with these statements for that file, if one did."""
         if self.again:
             return None
         return self.ledger.settled_on(path, [fingerprint(statement.entry) for statement in statements])
+
+    @cached_property
+    def _links(self) -> dict[bool, Links]:
+        return {True: links_of(self.workspace, Session.GROUP), False: links_of(self.workspace)}
+
+    def link_from(self, place: Source, *, shared_only: bool) -> Link | None:
+        """The link from the line to what holds now, if it is outdated. A shared file goes by shared links alone."""
+        links = self._links[shared_only]
+        entry = self.finder.at(place) if links else None
+        return entry and links.last(entry.id)
+
+    def are_outdated(self, statements: Sequence[Statement], *, shared_only: bool) -> bool:
+        return bool(statements) and all(self.link_from(s.sources[0], shared_only=shared_only) for s in statements)
 
     def outside(self, path: str, heading: str) -> frozenset[str]:
         """The titles that an entry for this section must not come to stand under."""

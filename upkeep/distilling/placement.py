@@ -100,7 +100,7 @@ class Placement:
     def _extend(self, candidate: Candidate, line: Line) -> Placed:
         """The candidate says all that an entry of ours does, and more."""
         if (pending := self._pending.pop(line.place, None)) is None:
-            return self._put(candidate, line)
+            return self._put(replace(candidate, extends=True), line)
         self._known.drop(line)
         fuller = replace(pending, text=candidate.text, statements=candidate.statements + pending.statements)
         self._pending[self._known.expect(self.path, fuller.record).place] = fuller

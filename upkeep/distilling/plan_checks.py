@@ -8,9 +8,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from ...embeddings.encoder import Encoder
-from ...language.changes import Change, change_between
-from ...language.lexicon import pattern
-from ...language.records import Standing
+from ...language.records import Voice
 from ...language.subjects import names_in, side_by_side
 from ...workspace.errors import InputError
 from ...workspace.notes.stamps import clean_lines
@@ -20,10 +18,11 @@ from ..judging.judge import Judge, Strictness
 from ..judging.lines import Line, entries_of
 from ..sections import PREFERENCES, section_for, section_titles
 from .briefs import Brief
-from .faithfulness import Support, doubt_about_removal, is_heading_for, support_for
+from .faithfulness import Support, is_heading_for, support_for
 from .grounding import Sources, keys_of, without_own_days
 from .material import Candidate, Material
 from .plan_format import Plan, PlannedChange
+from .proposals import OWNERS_RULE
 from .statements import LONGEST, Statement
 
 
@@ -35,7 +34,7 @@ class _UnsupportedError(Exception):
 class Checked:
     """`faults` says, without quoting them, why changes are in `refused` or are candidates with a doubt.
 
-    `removals` are those that the plan asks for and the judge can't confirm. They wait for the owner.
+    `removals` are of the owner's own rules, and wait for the owner.
     `passed_over` is what a model saw and left, each with its section of the ledger.
     """
 
@@ -131,7 +130,7 @@ class PlanChecker:
         if named and old is None and self._was_done(path, statements):
             return []
         if old or named or change.op == "remove":
-            self._check_removal(old, statements, bool(text))
+            self._check_removal(old, statements)
         sources = Sources.of(statements, old.text if old else "", material.voices.names)
         support = support_for(without_own_days(text, statements), sources, self._judge) if text else Support()
         if not support.chance:
@@ -140,20 +139,14 @@ class PlanChecker:
         text = next((statement.entry for statement in statements if statement.text == text), text)
         heading = self._heading(change, path, text, sources, own_words=blind or not material.is_shared(path))
         candidate = Candidate(path, text, statements, private, heading, old, doubt=support.doubt, chance=support.chance)
-        if old is None or support.doubt or self._loses_nothing(old, candidate):
+        if old is None or support.doubt:
             return [candidate]
-        self.checked.removals.append(replace(candidate, text="", doubt="it may still be true"))
+        if text and self._judge.repeats(candidate.record, old.record, Strictness.SURE):
+            return [replace(candidate, extends=True)]
+        if not old.is_owners_rule or any(statement.record.voice is Voice.OWNER for statement in statements):
+            return [candidate]
+        self.checked.removals.append(replace(candidate, text="", doubt=OWNERS_RULE))
         return [replace(candidate, replaces=None)] if text else []
-
-    def _loses_nothing(self, old: Line, candidate: Candidate) -> bool:
-        """Whether a source replaces the entry, or the new text keeps all of it but what a source changes."""
-        records = [replace(statement.record, standing=Standing.KEPT) for statement in candidate.statements]
-        if candidate.text:
-            if self._judge.repeats(planned := candidate.record, old.record, Strictness.SURE):
-                return True
-            cues = (cue for record in records for cue in pattern("change").findall(record.text))
-            records += [planned, replace(planned, text=" ".join([planned.text, *cues]))]
-        return any(change_between(old.record, record) is Change.REPLACES for record in records)
 
     def _was_done(self, path: str, statements: tuple[Statement, ...]) -> bool:
         return self.material.settled_on(path, statements) is not None
@@ -165,15 +158,13 @@ class PlanChecker:
         return min(named, key=lambda line: side_by_side(line.record, statements[0].record).subjects.value, default=None)
 
     @staticmethod
-    def _check_removal(old: Line | None, statements: tuple[Statement, ...], replaced: bool) -> None:
+    def _check_removal(old: Line | None, statements: tuple[Statement, ...]) -> None:
         if old is None:
             raise _UnsupportedError('its "old" is not an entry of that file')
         if not old.editable:
             raise _UnsupportedError("the entry has children, or another tool keeps it")
         if old.day and old.day > max(statement.date for statement in statements):
             raise _UnsupportedError("the entry is newer than its sources")
-        if doubt := doubt_about_removal(old.text, Sources.of(statements).whole, replaced):
-            raise _UnsupportedError(doubt)
 
     def _heading(self, change: PlannedChange, path: str, text: str, sources: Sources, own_words: bool) -> str:
         """The file's own, or a new one that passes, or else ours.

@@ -15,7 +15,6 @@ from ...workspace.errors import InputError
 from ...workspace.writing.plans import Source
 
 _THINKING = re.compile(r"\A.*</think>", re.DOTALL)
-_PLAN_START = re.compile(r"""\{\s*"changes"\s*:""")
 
 
 class PlannedChange(BaseModel):
@@ -47,11 +46,15 @@ def as_plan(value: Any) -> Plan:
     return list(map(_change, changes))
 
 
-def plan_in(reply: str) -> Plan:
-    """The plan in a reply, which may have a code fence, prose or a model's reasoning around it."""
+def json_in(reply: str, key: str) -> Any:
+    """The object that opens with `key` in a reply, which may have a code fence, prose or reasoning around it."""
     reply = _THINKING.sub("", reply)
+    start = re.search(rf'\{{\s*"{key}"\s*:', reply)
     with suppress(ValueError, RecursionError):
-        start = _PLAN_START.search(reply)
-        return as_plan(json.JSONDecoder().raw_decode(reply, start.start())[0] if start else json.loads(reply))
-    cause = "is cut off or is not valid JSON" if _PLAN_START.search(reply) else 'holds no {"changes": [...]}'
+        return json.JSONDecoder().raw_decode(reply, start.start())[0] if start else json.loads(reply)
+    cause = "is cut off or is not valid JSON" if start else f'holds no {{"{key}": [...]}}'
     raise InputError(f"the reply {cause}")
+
+
+def plan_in(reply: str) -> Plan:
+    return as_plan(json_in(reply, "changes"))

@@ -1,10 +1,11 @@
 """Changes that wait for the owner: private text for a shared file, edits of SOUL.md and IDENTITY.md, and doubts."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Self
 
+from ...workspace.annotations.ids import Finder
 from ...workspace.layout import Workspace
 from ...workspace.notes.stamps import read_stamp
 from ...workspace.state import StateFile
@@ -14,6 +15,7 @@ from ..judging.forgetting import is_forgotten
 
 MOST_DOUBTS = 20
 DOUBTS_WAIT = timedelta(14)
+OWNERS_RULE = "it is a rule of yours, which a model takes to be outdated"
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Proposal:
     """`old` is the entry that an update or a removal takes out. `private` means that it draws on private text.
 
     `doubt` says why a job didn't write it. Such a proposal waits `until` a day, and those with less `chance` give way.
+    `anchors` name its `sources` by id, so that those follow their lines.
     """
 
     id: int
@@ -35,6 +38,14 @@ class Proposal:
     doubt: str | None = None
     chance: float = 1.0
     until: date | None = None
+    anchors: tuple[str, ...] = ()
+
+    def anchored(self, finder: Finder) -> Self:
+        """With its sources as they stand now, less those that are gone."""
+        if self.anchors:
+            return replace(self, sources=tuple(filter(None, map(finder.place_of, self.anchors))))
+        anchors = tuple(map(finder.anchor, self.sources))
+        return replace(self, anchors=anchors) if all(anchors) else self
 
     @property
     def was(self) -> str:
@@ -55,9 +66,9 @@ class Proposals(StateFile):
 
     @classmethod
     def of(cls, workspace: Workspace) -> Self:
-        queue, forgotten = super().of(workspace), Forgotten(workspace)
+        queue, forgotten, finder = super().of(workspace), Forgotten(workspace), Finder(workspace)
         queue.waiting = [
-            item
+            item.anchored(finder)
             for item in queue.waiting
             if not any(is_forgotten(text or "", forgotten) for text in (item.text, item.old))
         ]
@@ -85,10 +96,3 @@ class Proposals(StateFile):
                 self.next_id += 1
         self.prune(today)
         return tuple(item for item in self.waiting if item.id >= first)
-
-    def follow(self, moves: Mapping[str, str]) -> None:
-        """Point the sources at where their notes have moved."""
-        self.waiting = [
-            replace(item, sources=tuple(Source(moves.get(s.path, s.path), s.line) for s in item.sources))
-            for item in self.waiting
-        ]

@@ -77,7 +77,7 @@ def _settle(decided: list[Proposal], material: Material) -> None:
         if proposal.text and proposal.day and not material.is_shared(proposal.path):
             material.ledger.settle(proposal.path, [fingerprint(proposal.text)], proposal.day)
     if decided:
-        material.ledger.save(material.workspace)
+        material.ledger.save()
 
 
 def review(writer: Writer, accept: Choice, reject: Choice, edits: Mapping[int, str]) -> Review:

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import date, timedelta
 
 from ...embeddings.encoder import Encoder
+from ...workspace.annotations.store import keep_for_good
 from ...workspace.secrets.masking import redact
 from ...workspace.syncing import merge_by_union, unsettled
 from ...workspace.writing.archive import archive_path
@@ -13,6 +15,7 @@ from ...workspace.writing.forgotten import fingerprint
 from ...workspace.writing.plans import Add, Change, Move, Op, Remove, Update
 from ...workspace.writing.writer import Writer
 from ..judging.conflicts import with_conflicts
+from ..judging.copies import Copies
 from .archiving import relink
 from .briefs import briefs
 from .checkpoints import ConsolidationState
@@ -25,6 +28,7 @@ from .links import follow_move
 from .material import Candidate, Job, Material
 from .proposals import Proposal, Proposals
 from .results import Distillation
+from .retiring import retire_outdated
 
 
 def _op(candidate: Candidate) -> Op:
@@ -96,15 +100,24 @@ class Consolidation:
             outside = material.outside(path, heading)
             return Add(path, text, (heading,), candidate.day, outside=outside, sources=sources, approved=approved)
         if text:
-            return Update(path, old.number, old.raw, text, candidate.day, sources=sources, approved=approved)
+            update = Update(path, old.number, old.raw, text, candidate.day, extends=candidate.extends)
+            return replace(update, sources=sources, approved=approved)
         cause = next(iter(sources), None)
         return Remove(path, old.number, old.raw, retired=True, successor=cause, sources=sources, approved=approved)
 
     def _proposal(self, offer: Candidate, material: Material) -> Proposal:
         old = redact(offer.replaces.raw) if offer.replaces else None
-        change = (_op(offer), offer.path, offer.text, old, self._heading(offer), offer.day, offer.sources)
+        change = (
+            _op(offer),
+            offer.path,
+            offer.text,
+            old,
+            self._heading(offer),
+            offer.day if offer.statements else None,
+            offer.sources,
+        )
         shown_to_groups = offer.private and offer.path != material.memory
-        return Proposal(0, *change, shown_to_groups, offer.doubt, round(offer.chance, 3))
+        return Proposal(0, *change, shown_to_groups, offer.doubt, round(offer.chance, 3)).anchored(material.finder)
 
     def draft(self, material: Material, changes: list[Change], moves: Mapping[str, str]) -> Draft:
         draft = self.writer.draft(changes)
@@ -123,10 +136,15 @@ class Consolidation:
         So that a run which is killed at any point is completed by the next, the proposals are saved before that plan,
         and the ledger and the checkpoint after it.
         """
-        writer, workspace, material = self.writer, self.workspace, self.gather()
+        writer, workspace = self.writer, self.workspace
+        if self.job is not Job.FLUSH and not writer.dry_run:
+            keep_for_good(workspace, Copies(workspace).unrecorded())
+        material = self.gather()
         checked = distiller.distil(material)
         filed = file_candidates(material, checked.candidates, encoder)
         filed.offered += checked.removals
+        if self.job is not Job.FLUSH:
+            retire_outdated(material, filed)
         moves, staying = self.moves()
         changes = [self.change(candidate, material) for candidate in filed.accepted]
         fitted = fit(material, changes, lambda changes: self.draft(material, changes, moves))
@@ -134,7 +152,6 @@ class Consolidation:
         queue = Proposals.of(workspace)
         queue.prune(self.today, {source for candidate in filed.accepted for source in candidate.sources})
         offered = queue.offer((self._proposal(offer, material) for offer in filed.offered), self.today)
-        queue.follow(moves)
 
         done = Counter(map(_op, filed.accepted))
         counts = {"notes": len(material.notes), "added": done[Op.ADD], "updated": done[Op.UPDATE]}
@@ -153,7 +170,7 @@ class Consolidation:
         if not writer.dry_run:
             for section, statement in checked.passed_over:
                 material.ledger.settle(section, [fingerprint(statement.entry)], statement.date)
-            material.ledger.save(workspace)
+            material.ledger.save()
             merge_by_union(workspace, log_path(workspace), archive_path(workspace))
             self.checkpoint(material, moves)
 

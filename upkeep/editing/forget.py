@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 
 from ...indexer.indexes import BOTH
 from ...language.records import Record
+from ...workspace.annotations.store import Cues, as_line
 from ...workspace.errors import InputError, ModelError, WorkspaceError
 from ...workspace.files.jsonfiles import scratch_of
 from ...workspace.files.text import regular, without_comments
@@ -16,7 +17,9 @@ from ...workspace.layout import Workspace
 from ...workspace.notes.stamps import MAX_CHARACTERS, read_stamp
 from ...workspace.privacy.layers import Layer, Note
 from ...workspace.secrets.masking import MASK, redact
+from ...workspace.writing.annotating import change_annotations, drop_annotations
 from ...workspace.writing.checks import refuse_outside
+from ...workspace.writing.drafts import Draft
 from ...workspace.writing.forgotten import Forgotten, fingerprint, traces, wording
 from ...workspace.writing.history import scrub
 from ...workspace.writing.placing import hidden_lines
@@ -26,6 +29,7 @@ from ..distilling.proposals import Proposal, Proposals
 from ..judging.forgetting import claim_hashes
 from ..judging.readers import Readers
 from .matching import Match, Query, folded, is_page_about, matches_in, name_of
+from .reach import Span, reach_of
 
 _ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4})+")
 _LOOSE_TEXT = Note("journal.md", Layer.OTHER, None, shared=False)
@@ -132,29 +136,78 @@ def _fingerprints(workspace: Workspace, query: Query, removals: list[Remove]) ->
                 yield from traces(entry, claims, shared=shared, group=group)
 
 
+def _spans(removals: Iterable[Remove]) -> list[Span]:
+    return [Span.of(removal.path, removal.line, removal.old) for removal in removals]
+
+
+def _with_relatives(writer: Writer, removals: list[Remove], query: Query | None) -> tuple[list[Remove], list[Skipped]]:
+    """The removals, with those of their sources and copies; and the ones among those that have to stay."""
+    reach = reach_of(writer.workspace, _spans(removals), query and query.in_line)
+    reasons = dict.fromkeys(reach.copies, "")
+    reasons |= {tie.source: "its source, which says other things too" * tie.source_says_more for tie in reach.sources}
+    removals, skipped = list(removals), []
+    for line, reason in reasons.items():
+        removal = Remove(line.path, line.number, line.raw, sources=(line.place,), approved=True)
+        if not reason and (not line.editable or writer.objection(removal)):
+            reason = "its source or its copy, on which other lines depend"
+        if reason:
+            skipped.append(Skipped(line.text, f"{reason}; edit it by hand", removal.sources))
+        else:
+            removals.append(removal)
+    return sorted(removals, key=lambda removal: (removal.path, removal.line)), skipped
+
+
+def _remove(
+    writer: Writer, draft: Draft, removals: list[Remove], skipped: list[Skipped], query: Query, everywhere: bool
+) -> tuple[Report, set[str], list[Cues]]:
+    """Carry out the draft of the removals, and take their annotations and proposals with them.
+
+    Returns the report, the fingerprints by which jobs will know the text, and the cues that went.
+    """
+    workspace, removed = writer.workspace, folded(" ".join(removal.old for removal in removals))
+    reach = reach_of(workspace, _spans(removals))
+
+    def quotes_it(proposal: Proposal) -> bool:
+        quoted = bool(proposal.text) and folded(proposal.text).rstrip(".!。") in removed
+        return quoted or (everywhere and query.in_line(f"{proposal.text} {proposal.old or ''}"))
+
+    reach.proposals = [each for each in reach.queue.waiting if each in reach.proposals or quotes_it(each)]
+    cues = drop_annotations(draft, reach.entries)
+    if everywhere:
+        cues += change_annotations(draft, Cues, lambda each: _without(query, each))
+    fingerprints = {fingerprint(query.text), *_fingerprints(workspace, query, removals)}
+    report = writer.commit(draft, skipped, forgets=fingerprints)
+    return reach.withdraw_proposals(workspace, report), fingerprints, cues
+
+
+def _without(query: Query, cues: Cues) -> Cues:
+    """Another entry's cues and subject may name what is forgotten."""
+    kept = tuple(cue for cue in cues.cues if not query.in_line(cue))
+    return Cues(cues.at, kept, "" if query.in_line(cues.subject) else cues.subject)
+
+
 def forget(
     writer: Writer, readers: Readers, text: str, only: Collection[Source | Written] | None, purge: bool
 ) -> Report:
-    """Remove the lines that hold the text or repeat it in other words; with `only`, just those."""
+    """Remove the lines that hold the text or repeat it, with their sources and copies; with `only`, just those."""
     query, workspace = Query(text), writer.workspace
     readers.prepare()
     with writer:
-        found, skipped = _plan(writer, query, _reworded(readers, query))
+        matches, skipped = _plan(writer, query, _reworded(readers, query))
+        found, staying = _with_relatives(writer, matches, query)
         removals = found if only is None else _chosen(writer, found, only)
-        everywhere = query if len(removals) == len(found) else None
-        lines = [line for removal in removals for line in removal.old.split("\n")]
-        fingerprints = {fingerprint(query.text), *_fingerprints(workspace, query, removals)}
+        everywhere = len(removals) == len(found)
         draft = writer.draft(removals)
         for note in filter(None, map(workspace.note, {removal.path for removal in removals})):
             if note.layer is Layer.OTHER and query.in_line(name_of(note)):
                 draft.delete_if_empty(note.path)
-        report = writer.commit(draft, skipped, forgets=fingerprints)
+        report, fingerprints, cues = _remove(writer, draft, removals, [*skipped, *staying], query, everywhere)
         if writer.dry_run:
             return report
         if purge:
-            _purge(writer, everywhere, lines)
+            lines = [line for removal in removals for line in removal.old.split("\n")]
+            _purge(writer, query if everywhere else None, [*lines, *map(as_line, cues)])
             Forgotten(workspace).change(fingerprints, ())
-        _withdraw_proposals(writer, everywhere, removals)
     if purge:
         with suppress(ModelError):  # The old index is gone by the time the model is needed.
             readers.indexes.purge()
@@ -164,26 +217,12 @@ def forget(
 
 
 def forget_exactly(writer: Writer, removal: Remove, text: str) -> Report:
-    """Remove just these lines, which say `text`, and keep jobs from bringing them back. The caller holds the lock."""
+    """Remove these lines, which say `text`, with their sources and copies. The caller holds the lock."""
     said = next((line for line in text.split("\n") if any(map(str.isalnum, read_stamp(line).text))), "")
-    fingerprints = set(_fingerprints(writer.workspace, Query(said[:MAX_CHARACTERS]), [removal])) if said else set()
-    report = writer.commit(writer.draft([removal]), forgets=fingerprints)
-    if not writer.dry_run:
-        _withdraw_proposals(writer, None, [removal])
-    return report
-
-
-def _withdraw_proposals(writer: Writer, query: Query | None, removals: list[Remove]) -> None:
-    """Drop what waits for review and would bring the text back, even if it is only one sentence of a removed line."""
-    removed = folded(" ".join(removal.old for removal in removals))
-
-    def doomed(proposal: Proposal) -> bool:
-        quoted = bool(proposal.text) and folded(proposal.text).rstrip(".!。") in removed
-        return quoted or (query is not None and query.in_line(f"{proposal.text} {proposal.old or ''}"))
-
-    queue = Proposals.of(writer.workspace)
-    queue.waiting = [proposal for proposal in queue.waiting if not doomed(proposal)]
-    queue.save(writer.workspace)
+    if not said:
+        return writer.apply([removal])
+    removals, staying = _with_relatives(writer, [removal], None)
+    return _remove(writer, writer.draft(removals), removals, staying, Query(said[:MAX_CHARACTERS]), False)[0]
 
 
 def _purge(writer: Writer, query: Query | None, lines: list[str]) -> None:
@@ -201,7 +240,8 @@ def _purge(writer: Writer, query: Query | None, lines: list[str]) -> None:
         return same.union(*(match.part for match in matches))
 
     scrub(writer.journal, doomed)
-    # A half-written or damaged review queue may hold the text too.
+    # Saving the review queue drops what is forgotten. A half-written or damaged one may hold the text too.
+    Proposals.of(writer.workspace).save(writer.workspace)
     queue = Proposals.path(writer.workspace)
     for copy in (scratch_of(queue), *queue.parent.glob(f"{queue.name}.kept-*")):
         copy.unlink(missing_ok=True)

@@ -1,5 +1,6 @@
 """`remember`: one fact, filed on request."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from enum import StrEnum
 
@@ -8,6 +9,9 @@ from ...language.records import Act, Record, Standing, voice_of
 from ...language.subjects import Subjects, side_by_side, with_subject
 from ...language.surroundings import under_headings
 from ...language.words import wording
+from ...workspace.annotations.ids import Finder
+from ...workspace.annotations.links import links_of
+from ...workspace.annotations.store import Link
 from ...workspace.errors import AccessError, InputError
 from ...workspace.layout import Workspace
 from ...workspace.notes.blocks import Kind
@@ -15,7 +19,9 @@ from ...workspace.notes.conventions import day_note, private_note
 from ...workspace.notes.stamps import given_text
 from ...workspace.privacy.layers import Layer
 from ...workspace.privacy.sessions import Audience, Session
+from ...workspace.writing.annotating import change_annotations
 from ...workspace.writing.checks import refuse_outside
+from ...workspace.writing.drafts import Draft, Outdated
 from ...workspace.writing.forgotten import fingerprint
 from ...workspace.writing.placing import is_marked, is_under
 from ...workspace.writing.plans import Add, Origin, Remove, Report, Skipped, Source, Update
@@ -25,6 +31,7 @@ from ..judging.conflicts import checked_files, with_conflicts, with_nearest
 from ..judging.known import Novelty, Ruling
 from ..judging.lines import Line, entries_of, lines_of
 from ..judging.readers import Readers
+from .reach import Span, pass_on, reach_of
 
 _ITEMS = ("Today's Items",)
 _USER_NOTES = ("Notes",)
@@ -53,13 +60,20 @@ def _fact(text: str) -> str:
 
 
 def remember(
-    writer: Writer, readers: Readers, text: str, to: Destination, category: str | None, in_doubt: bool
+    writer: Writer,
+    readers: Readers,
+    text: str,
+    to: Destination,
+    category: str | None,
+    in_doubt: bool,
+    cues: Sequence[str] = (),
+    outdates: Source | None = None,
 ) -> Report:
     """File a fact, unless its readers know it already. In MEMORY.md and USER.md it replaces the one that it updates.
 
     What those two only seem to say already goes to the day's note with the same readers, since the judge can be wrong.
     Outside the main session it goes to the day's note, whatever `to` says. A text marked `<!-- private -->` never
-    goes to a shared file.
+    goes to a shared file. The line at `outdates`, which stays where it is, is marked as outdated by the fact.
     """
     workspace, today = writer.workspace, writer.now.date()
     if writer.session is not Session.MAIN:
@@ -81,9 +95,10 @@ def remember(
         else:
             add, record = filed(workspace, Add(path, text, headings, today, origin))
         finding = Ruling(Novelty.NEW) if unchecked else readers.of([path], [record]).check(record)
+        old = _line_at(workspace, outdates) if outdates else None
         if finding.outcome is Novelty.KNOWN:
-            return writer.apply([], [Skipped(text, "already known", finding.sources)])
-        if daily:
+            changes, skipped = [], [Skipped(text, "already known", finding.sources)]
+        elif daily:
             changes, skipped = [add], []
         elif finding.outcome is Novelty.SEEMS_KNOWN:
             changes = _in_the_days_note(writer, add, record)
@@ -91,8 +106,23 @@ def remember(
         else:
             changes, skipped = [replacement(writer, finding, add) or add], []
         draft = writer.draft(changes)
-        recalls = [fingerprint(text)] if writer.session is Session.MAIN and not in_doubt else []
-        return with_nearest(with_conflicts(writer.commit(draft, skipped, recalls=recalls), draft), draft)
+        if writer.session is not Session.MAIN or in_doubt:
+            return writer.commit(draft, skipped)
+        fact = next(iter(finding.sources), None) if finding.repeats else draft.last_added
+        draft.cued += [(fact, tuple(cues))] if fact and cues else []
+        draft.outdated += [Outdated(old.place, fact)] if old else []
+        reached = [Skipped(old.text, "it is marked as outdated", (old.place,))] if old else []
+        if finding.outcome is Novelty.KNOWN and isinstance(fact, Source) and _holds_again(draft, fact):
+            reached.append(Skipped(text, "it is no longer marked as outdated", (fact,)))
+        report = replace(writer.commit(draft, skipped, recalls=[fingerprint(text)]), reached=tuple(reached))
+        return with_nearest(with_conflicts(report, draft), draft)
+
+
+def _holds_again(draft: Draft, place: Source) -> bool:
+    """The owner has said the line anew, so its link goes. Returns whether it had one."""
+    entry = Finder(draft.workspace).at(place)
+    causes = links_of(draft.workspace).causes(entry.id) if entry else ()
+    return bool(change_annotations(draft, Link, lambda link: None if link.old in causes else link))
 
 
 def _path(writer: Writer, to: Destination) -> str:
@@ -161,17 +191,19 @@ def replacement(writer: Writer, finding: Ruling, add: Add) -> Update | None:
 def _line_at(workspace: Workspace, place: Source) -> Line:
     refuse_outside(workspace, place.path)
     note, name = workspace.note(place.path), f"{place.path}:{place.line}"
-    if note and note.layer is Layer.DAILY:
-        raise InputError(f"{place.path} is a daily note, which is a record; remember the fact without --replaces")
     line = next((line for line in lines_of(workspace, place.path) if line.place == place), None) if note else None
     if line is None:
         raise InputError(f"no entry starts at {name}; give a place as `memsearch conflicts` or `query` prints it")
-    if not line.editable:
-        raise InputError(f"{name} has children, is in a table, or is kept by another tool; edit it by hand")
     return line
 
 
-def replace_line(writer: Writer, text: str, place: Source) -> Report:
+def can_be_swapped(workspace: Workspace, place: Source) -> bool:
+    """A daily note is a record, and a line may have children, be in a table, or be kept by another tool."""
+    note = workspace.note(place.path)
+    return _line_at(workspace, place).editable and note is not None and note.layer is not Layer.DAILY
+
+
+def replace_line(writer: Writer, text: str, place: Source, cues: Sequence[str] = ()) -> Report:
     """Put the fact in place of the line that the owner names. If it stands elsewhere already, only that line goes."""
     workspace, marked, text = writer.workspace, is_marked(text), _fact(text)
     with writer:
@@ -190,5 +222,9 @@ def replace_line(writer: Writer, text: str, place: Source) -> Report:
             )
         elif marked and not old.private:
             raise AccessError(f"groups read {old.path}:{old.number}; remember a private fact without --replaces")
-        draft = writer.draft([change])
-        return with_conflicts(writer.commit(draft, recalls=[fingerprint(text)]), draft)
+        draft, reach = writer.draft([change]), reach_of(workspace, [Span.of(old.path, old.number, old.raw)])
+        fact = draft.last_added or same[0].place
+        draft.cued.append((fact, tuple(cues)))
+        reached = pass_on(draft, reach, text, fact, private=old.private)
+        report = replace(writer.commit(draft, recalls=[fingerprint(text)]), reached=reached)
+        return with_conflicts(reach.withdraw_proposals(workspace, report), draft)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from textwrap import indent
 
+from ...workspace.annotations.ids import Finder
 from ...workspace.errors import InputError
 from ...workspace.files.text import printable, regular
 from ...workspace.layout import Workspace
@@ -23,6 +24,7 @@ from ..judging.conflicts import conflicts, keep_both, with_conflicts
 from ..judging.lines import lines_of
 from .forget import forget_exactly
 from .passages import VERBATIM, Passage, Passages
+from .reach import Span, pass_on, reach_of
 
 _MARK = "<!-- private -->"
 _CELL = re.compile(r"(?:\\\||[^|\s])(?:(?:\\\||[^|])*[^|\s])?")
@@ -48,20 +50,34 @@ def _swap(draft: Draft, path: str, first: int, count: int, lines: Sequence[str],
     draft.written.append(Written(Op.UPDATE, path, redact("\n".join(lines)).strip(), (Source(path, first),)))
 
 
+def _mark(draft: Draft, path: str, passage: Passage) -> None:
+    [line] = _as_saved(draft, path, passage.start_line, passage.start_line)
+    if passage.kind in VERBATIM:
+        inside = _MARK if passage.kind is Kind.CODE else "private: true"
+        lines = [line, " " * indent_of(line) + inside]
+    else:
+        lines = [f"{line.rstrip()} {_MARK}"]
+    _swap(draft, path, passage.start_line, 1, lines, hide=True)
+
+
 def make_private(writer: Writer, place: Source) -> Report:
+    """Mark the passage, and those of its sources and copies that groups read."""
+    workspace = writer.workspace
     with writer:
-        passages, passage = _found(writer.workspace, place)
-        if passage.private:
+        passages, passage = _found(workspace, place)
+        # A mark hides its whole entry.
+        entry = Finder(workspace).at(place)
+        first, last = (entry.entry.start_line, entry.entry.end_line) if entry else (passage.start_line, passage.reach)
+        reach = reach_of(workspace, [Span.of(place.path, first, passages.raw(first, max(last, passage.reach)))])
+        related = [_found(workspace, line.place) for line in (*reach.copies, *(tie.source for tie in reach.sources))]
+        shown = [(each.note.path, found) for each, found in (*related, (passages, passage)) if not found.private]
+        if not shown:
             raise InputError(f"no group sees {place.path}:{place.line} as it is; there is nothing to change")
-        draft, first = writer.draft(), passage.start_line
-        [line] = _as_saved(draft, place.path, first, first)
-        if passage.kind in VERBATIM:
-            inside = _MARK if passage.kind is Kind.CODE else "private: true"
-            lines = [line, " " * indent_of(line) + inside]
-        else:
-            lines = [f"{line.rstrip()} {_MARK}"]
-        _swap(draft, passages.note.path, first, 1, lines, hide=True)
-        return writer.commit(draft)
+        draft = writer.draft()
+        for path, found in sorted(shown, key=lambda pair: -pair[1].start_line):
+            _mark(draft, path, found)
+        reach.proposals = [proposal for proposal in reach.proposals if draft.is_shared(proposal.path)]
+        return reach.withdraw_proposals(workspace, writer.commit(draft))
 
 
 def forget_line(writer: Writer, place: Source) -> Report:
@@ -120,7 +136,7 @@ def correct(writer: Writer, place: Source, typed: str) -> Report:
         raise InputError("the correction is empty; say what is true, or forget the line")
     with writer:
         passages, passage = _found(workspace, place)
-        note, draft = passages.note, writer.draft()
+        note, first, draft = passages.note, passage.start_line, writer.draft()
         if is_marked(typed) and not passage.private:
             raise InputError(f"groups read {place.path}:{place.line}; make it private first, then correct it")
         if typed.strip().splitlines() == passage.text.strip().splitlines():
@@ -136,7 +152,11 @@ def correct(writer: Writer, place: Source, typed: str) -> Report:
             _rewrite_block(draft, passages, passage, typed)
         else:
             _rewrite_lines(draft, passages, passage, text)
-        return with_conflicts(writer.commit(draft, recalls=[fingerprint(text)]), draft)
+        corrected = draft.last_added
+        reach = reach_of(workspace, [Span.of(note.path, first, passages.raw(first, passage.end_line))])
+        reached = pass_on(draft, reach, text, corrected, private=passage.private or not note.shared)
+        report = replace(writer.commit(draft, recalls=[fingerprint(text)]), reached=reached)
+        return with_conflicts(reach.withdraw_proposals(workspace, report), draft)
 
 
 def settle(writer: Writer, pair: str, keep: str) -> Report:

@@ -12,14 +12,15 @@ from typing import TypeVar
 from ...language.changes import Change, change_between
 from ...language.keywords import share_found
 from ...language.words import wording
+from ...workspace.annotations.ledger import BOTH_TRUE
 from ...workspace.errors import InputError, WorkspaceError
 from ...workspace.layout import Workspace
 from ...workspace.notes.entries import parse_entries
-from ...workspace.state import StateFile
 from ...workspace.writing.drafts import Draft
 from ...workspace.writing.patches import digest
 from ...workspace.writing.plans import Conflict, Op, Quoted, Report, Source
 from ...workspace.writing.writer import Writer
+from ..migration import MigratedLedger
 from .line_index import LineIndex
 from .lines import Line, lines_in, lines_of
 
@@ -30,15 +31,6 @@ _LEAST_SHARED = 0.4  # of the shorter line's terms
 
 def checked_files(workspace: Workspace) -> tuple[str, str]:
     return workspace.long_term_path(), workspace.root_file("USER.md")
-
-
-class _Settled(StateFile):
-    FILE = "conflicts.json"
-    both_true: list[str] = []
-
-
-def _both_true(workspace: Workspace) -> set[str]:
-    return set(_Settled.of(workspace).both_true)
 
 
 def _in_order(first: Line, second: Line) -> tuple[Line, Line] | None:
@@ -73,7 +65,7 @@ def _without_series(pairs: list[tuple[Line, Line]]) -> Iterator[tuple[Line, Line
 
 
 def _among(workspace: Workspace, lines: Sequence[Line], news: Sequence[Line]) -> tuple[Conflict, ...]:
-    index, settled = LineIndex(lines), _both_true(workspace)
+    index, settled = LineIndex(lines), MigratedLedger(workspace).sections[BOTH_TRUE]
     pairs = (_in_order(line, other) for line in news for other in index.near(line.record) if other.place != line.place)
     found = (_conflict(*pair) for pair in _without_series(list(filter(None, dict.fromkeys(pairs)))))
     unsettled = (conflict for conflict in found if conflict.id not in settled)
@@ -133,9 +125,10 @@ def keep_both(writer: Writer, ids: Collection[str]) -> tuple[Conflict, ...]:
     """Record that both lines of these pairs are true, and return the pairs that are left."""
     workspace = writer.workspace
     with writer:
-        found, settled = conflicts(workspace), _both_true(workspace)
-        if unknown := set(ids) - {conflict.id for conflict in found} - settled:
+        found, ledger = conflicts(workspace), MigratedLedger(workspace)
+        if unknown := set(ids) - {conflict.id for conflict in found} - ledger.sections[BOTH_TRUE].keys():
             raise InputError(f"there is no pair {min(unknown)!r}; `memsearch conflicts` lists them")
         if not writer.dry_run:
-            _Settled(both_true=sorted(settled | set(ids))).save(workspace)
+            ledger.settle(BOTH_TRUE, ids)
+            ledger.save()
     return tuple(conflict for conflict in found if conflict.id not in ids)

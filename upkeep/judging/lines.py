@@ -7,7 +7,8 @@ from datetime import date
 from ...indexer.chunks import Chunk
 from ...language.chats import is_generated
 from ...language.items import items_of
-from ...language.records import Record
+from ...language.lexicon import pattern
+from ...language.records import Act, Record
 from ...language.surroundings import Setting, settings_of
 from ...workspace.errors import WorkspaceError
 from ...workspace.layout import Workspace
@@ -52,6 +53,12 @@ class Line:
     @property
     def is_written(self) -> bool:
         return self.number < NOT_YET_WRITTEN
+
+    @property
+    def is_owners_rule(self) -> bool:
+        """Whether it is a rule that no job wrote. No model may outdate it without the owner."""
+        is_rule = self.record.act is Act.RULE or pattern("trait.rules").search(self.heading) is not None
+        return is_rule and not self.promoted
 
     @classmethod
     def of_chunk(cls, chunk: Chunk) -> "Line":

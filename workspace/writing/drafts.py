@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from pathlib import Path
+from typing import NamedTuple
 
 from ..errors import AccessError, InputError, WorkspaceError
 from ..files.text import MAX_FILE_BYTES, read_text
@@ -19,6 +20,21 @@ from .journal import Action, Step
 from .patches import Hunk, Lines, digest, line_end
 from .placing import Placer, hidden_lines, shifted
 from .plans import Add, Change, Move, Op, Remove, Source, Update, Write, Written
+
+
+class NewEntry(NamedTuple):
+    """An entry that a draft adds, by the `text` of its first line. It has an id only once the draft is finished."""
+
+    path: str
+    text: str
+
+
+class Outdated(NamedTuple):
+    """An entry that no longer holds. Unless it `stays` in its note, what is marked is the entries it was made from."""
+
+    old: Source | NewEntry
+    successor: Source | NewEntry | None
+    stays: bool = True
 
 
 @dataclass
@@ -86,6 +102,10 @@ class Draft:
         self.workspace = workspace
         self.checker = checker
         self.written: list[Written] = []
+        self.copied: list[tuple[NewEntry, tuple[Source, ...]]] = []
+        self.outdated: list[Outdated] = []
+        self.cued: list[tuple[Source | NewEntry, tuple[str, ...]]] = []
+        self.last_added: NewEntry | None = None
         self._steps: list[Step] = []
         self._open: dict[str, FileDraft] = {}
         self._settled: dict[str, bytes | None] = {}
@@ -134,27 +154,36 @@ class Draft:
         self.checker.check(change)
         match change:
             case Add():
-                self._add(change)
+                self._made(self._add(change), change)
             case Update():
-                self._update(change)
-                self._archive(change, Source(change.path, change.line))
+                self._made(new := self._update(change), change)
+                self._archive(change, Source(change.path, change.line), new)
             case Remove():
                 self._remove(change)
                 if change.retired:
-                    self._archive(change, change.successor)
+                    self._archive(change, change.successor, change.successor)
             case Write():
                 self._write(change)
             case Move():
                 self.move(change.path, change.to)
                 self.written.append(Written(Op.MOVE, change.path, change.to, change.sources, to=change.to))
 
-    def _archive(self, change: Update | Remove, successor: Source | None) -> None:
+    def _made(self, new: NewEntry, change: Add | Update) -> None:
+        self.last_added = new
+        if sources := tuple(source for source in change.sources if self.workspace.note(source.path)):
+            self.copied.append((new, sources))
+
+    def _archive(self, change: Update | Remove, cited: Source | None, successor: Source | NewEntry | None) -> None:
         """Keep the old entry. The report leaves that out, since it is part of the same change."""
-        if change.path != archive_path(self.workspace):
-            entry = self.checker.entry_at(Source(change.path, change.line))
-            headings = entry.headings if entry else ()
-            self.include(outdated(self.workspace, change.old, change.path, headings, successor))
-            self.written.pop()
+        if change.path == archive_path(self.workspace):
+            return
+        entry = self.checker.entry_at(place := Source(change.path, change.line))
+        kept = outdated(self.workspace, change.old, change.path, entry.headings if entry else (), cited)
+        self.checker.check(kept)
+        archived = self._add(kept)
+        self.written.pop()
+        if not (isinstance(change, Update) and change.extends):
+            self.outdated += [Outdated(archived, successor), Outdated(place, successor, stays=False)]
 
     def _note_down(self, op: Op, change: Change, text: str, heading: str = "") -> None:
         self.written.append(Written(op, change.path, text, change.sources, heading))
@@ -167,7 +196,7 @@ class Draft:
             return bullet
         raise InputError(f"the text for {change.path} is empty; say what to write")
 
-    def _add(self, change: Add) -> None:
+    def _add(self, change: Add) -> NewEntry:
         file, note, bullet = self.file(change.path), self.workspace.note(change.path), self._bullet(change)
         assert note
         if change.path not in self._chinese:
@@ -183,9 +212,11 @@ class Draft:
         file.splice(place.at + len(place.lead), 0, place.trail)
         file.splice(place.at + len(place.lead), 0, bullet)
         self._note_down(Op.ADD, change, "\n".join(clean_lines(change.text)), " > ".join(headings))
+        return NewEntry(change.path, bullet[0].removeprefix("- "))
 
-    def _update(self, change: Update) -> None:
+    def _update(self, change: Update) -> NewEntry:
         file, bullet = self.file(change.path), self._bullet(change)
+        new = NewEntry(change.path, bullet[0].removeprefix("- "))
         span, lines = file.find(change.line, change.old), file.text.plain()
         if marker := BULLET.match(lines[span.start]):
             lead = marker[0] if marker[0].endswith((" ", "\t", "、")) else marker[0] + " "
@@ -197,6 +228,7 @@ class Draft:
         file.swap(span.start, len(span), bullet, self.is_shared(change.path), hide)
         text, old = "\n".join(clean_lines(change.text)), read_stamp(redact(change.old)).text
         self.written.append(Written(Op.UPDATE, change.path, text, change.sources, old=old))
+        return new
 
     def _remove(self, change: Remove) -> None:
         file = self.file(change.path)

@@ -7,11 +7,13 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import PurePosixPath
 
+from ..annotations.store import is_annotation_file
 from ..errors import InputError, WorkspaceError
 from ..files.jsonfiles import parse_json
 from ..layout import Workspace
 from ..notes.blocks import HEADING, heading_of
 from ..secrets.masking import redact
+from .annotating import take_back
 from .drafts import Draft, FileDraft
 from .journal import KEPT_DAYS, Action, Journal, JournalRecord, Step, diff
 from .patches import Hunk, Lines, digest
@@ -64,8 +66,12 @@ def undo(writer: Writer, number: int | None = None) -> Report:
         if step.action is Action.MOVE:
             reversal.move_back(path, step.path)
             moves = [move for move in moves if move.path != step.path]
+        elif is_annotation_file(path):
+            take_back(reversal.draft, step)
         else:
             reversal.edit_back(path, step)
+    about_annotations = (change for change in record.changes if is_annotation_file(change.path))
+    reversal.draft.written += (replace(change, op=Op.UPDATE, text="as they were") for change in about_annotations)
     skipped = reversal.skipped
     return writer.commit(reversal.draft, skipped, undoes=record.id, forgets=record.recalls, recalls=record.forgets)
 

@@ -16,6 +16,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from ..annotations.store import is_annotation_file
 from ..layout import Workspace
 from ..secrets.masking import redact
 from ..state import load_state, save_state
@@ -68,9 +69,11 @@ class JournalRecord:
 
 
 def diff(steps: list[Step]) -> str:
-    """The steps as a unified diff with no context lines, and with secrets masked."""
+    """What the steps do to the notes, as a unified diff with no context lines, and with secrets masked."""
     out: list[str] = []
     for step in steps:
+        if is_annotation_file(step.path):
+            continue
         if step.action is Action.MOVE:
             out += [f"rename from {step.path}", f"rename to {step.to}"]
             continue

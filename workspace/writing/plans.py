@@ -68,7 +68,7 @@ class Add(Provenance):
 class Update(Provenance):
     """Swap the entry `old` (its `Entry.text`), which starts at `line`, for a bullet. Not for daily notes.
 
-    The old entry goes to the archive.
+    The old entry goes to the archive. It is outdated, unless the new one only `extends` it.
     """
 
     path: str
@@ -77,6 +77,7 @@ class Update(Provenance):
     text: str
     day: date | None = None
     origin: Origin | None = None
+    extends: bool = False
 
 
 @dataclass(frozen=True)
@@ -166,8 +167,9 @@ class Conflict:
 class Report:
     """What a command wrote, or with `dry_run` would write. `id` is what `undo` takes.
 
-    `nearest` are the lines most like a remembered fact, which stay beside it. Only the main session gets those, `id`,
-    `diff` and `conflicts`, which depend on private memory.
+    `nearest` are the lines most like a remembered fact, which stay beside it. `reached` is what the change does that
+    no diff shows, such as marking a source as outdated. Only the main session gets those, `id`, `diff` and `conflicts`,
+    which depend on private memory.
     """
 
     changes: tuple[Written, ...] = ()
@@ -177,6 +179,7 @@ class Report:
     diff: str = ""
     conflicts: tuple[Conflict, ...] = field(default=(), kw_only=True)
     nearest: tuple[Quoted, ...] = field(default=(), kw_only=True)
+    reached: tuple[Skipped, ...] = field(default=(), kw_only=True)
 
 
 @dataclass(frozen=True)

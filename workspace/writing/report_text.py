@@ -20,9 +20,9 @@ def change_line(change: Written) -> str:
     return f"{_VERBS[change.op]} {change.path}{heading}: {on_one_line(change.text) or '(no text)'}{was}"
 
 
-def _skipped_line(skipped: Skipped) -> str:
+def _skipped_line(skipped: Skipped, verb: str = "Skipped") -> str:
     where = ", ".join(f"{source.path}:{source.line}" for source in skipped.sources)
-    return f"Skipped ({skipped.reason}{', ' if where else ''}{where}): {on_one_line(skipped.text)}"
+    return f"{verb} ({skipped.reason}{', ' if where else ''}{where}): {on_one_line(skipped.text)}"
 
 
 def _quoted_line(line: Quoted) -> str:
@@ -47,7 +47,8 @@ def report_text(report: Report, counts_only: bool = False) -> str:
         lines += [f"{len(report.conflicts)} may disagree; see `memsearch conflicts`."] * bool(report.conflicts)
     else:
         shown = report.diff.splitlines() if report.dry_run and report.diff else map(change_line, report.changes)
-        lines = [*shown, *map(_skipped_line, report.skipped)] or ["Nothing to change."]
+        reached = (_skipped_line(each, "Also") for each in report.reached)
+        lines = [*shown, *reached, *map(_skipped_line, report.skipped)] or ["Nothing to change."]
         lines += map(conflict_text, report.conflicts)
         if report.nearest:
             lines.append("Similar lines stay. If one is outdated, remember the fact again with --replaces PATH:LINE.")

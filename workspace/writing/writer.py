@@ -7,10 +7,12 @@ from typing import Self
 
 from filelock import FileLock, Timeout
 
+from ..annotations.store import is_annotation_file, prepare_folder
 from ..errors import BusyError, ChangedError, MemsearchError
 from ..files.jsonfiles import private_folder
 from ..layout import Workspace
 from ..privacy.sessions import Session
+from .annotating import record_relations
 from .checks import Checker
 from .commits import Commit, finish_interrupted
 from .drafts import Draft
@@ -128,6 +130,7 @@ class Writer:
         recalls: Collection[str] = (),
     ) -> Report:
         """Carry a draft out. `forgets` and `recalls` are fingerprints for the list of what is forgotten."""
+        record_relations(draft)
         steps, changes, number = draft.steps(), tuple(draft.written), None
         if (steps or undoes) and not self.dry_run:
             assert self._held, "a Writer writes only inside its `with` block"
@@ -136,6 +139,8 @@ class Writer:
             forgets, recalls = sorted(set(forgets) - listed), sorted(listed.intersection(recalls))
             time = self.now.isoformat(timespec="seconds")
             record = JournalRecord(number, time, self.command, changes, steps, undoes, forgets, recalls)
+            if any(is_annotation_file(step.path) for step in steps):
+                prepare_folder(self.workspace)
             Commit(self.workspace, record).run()
             with suppress(OSError):
                 self.journal.prune()

@@ -1,0 +1,104 @@
+"""What else holds the words of some lines: their sources, the copies of both, and proposals that wait."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+
+from ...language.sentences import Unit, split
+from ...workspace.layout import Workspace
+from ...workspace.writing.archive import archive_path
+from ...workspace.writing.drafts import Draft, NewEntry, Outdated
+from ...workspace.writing.forgotten import wording
+from ...workspace.writing.plans import Origin, Remove, Report, Skipped, Source, Update
+from ..distilling.proposals import Proposal, Proposals
+from ..judging.copies import Copies, Tie, nearest_claim
+from ..judging.lines import Line
+
+
+@dataclass(frozen=True)
+class Span:
+    """Some lines of a note, with both ends, and their `text`."""
+
+    path: str
+    first: int
+    last: int
+    text: str
+
+    @classmethod
+    def of(cls, path: str, first: int, text: str) -> "Span":
+        return cls(path, first, first + text.count("\n"), text)
+
+    def holds(self, path: str, line: int) -> bool:
+        return path == self.path and self.first <= line <= self.last
+
+
+@dataclass
+class Reach:
+    """`entries` are the ids of those that the spans touch. The lines and ties are outside the spans."""
+
+    queue: Proposals
+    entries: set[str] = field(default_factory=set)
+    sources: list[Tie] = field(default_factory=list)
+    copies: list[Line] = field(default_factory=list)
+    proposals: list[Proposal] = field(default_factory=list)
+
+    def withdraw_proposals(self, workspace: Workspace, report: Report) -> Report:
+        """Once the change is made, take them off the queue. Returns the report, which says so."""
+        if self.proposals and not report.dry_run:
+            self.queue.waiting = [each for each in self.queue.waiting if each not in self.proposals]
+            self.queue.save(workspace)
+        said = (Skipped(each.text or each.was, f"proposal {each.id} is withdrawn") for each in self.proposals)
+        return replace(report, reached=(*report.reached, *said))
+
+
+def reach_of(workspace: Workspace, spans: Iterable[Span], is_meant: Callable[[str], bool] | None = None) -> Reach:
+    """If `is_meant` picks some of a line's claims, the copies of its other claims are not reached."""
+    copies, spans, reach = Copies(workspace), list(spans), Reach(Proposals.of(workspace))
+
+    def is_inside(line: Line) -> bool:
+        return any(span.holds(line.path, line.number) for span in spans)
+
+    def is_wanted(tie: Tie) -> bool:
+        return not is_meant or is_meant(tie.claim) or not any(map(is_meant, split(tie.source.text, Unit.CLAIM)))
+
+    ties: list[Tie] = []
+    for span in spans:
+        for entry in ids.between(span.first, span.last) if (ids := copies.finder.of(span.path)) else ():
+            reach.entries.add(entry.id)
+            reach.sources += (tie for tie in copies.sources_of(entry) if is_inside(tie.copy))
+            ties += (tie for tie in copies.copies_of(entry) if is_inside(tie.source) and is_wanted(tie))
+    for tie in reach.sources:
+        if source := copies.finder.at(tie.source.place):
+            ties += (other for other in copies.copies_of(source) if other.claim == tie.claim)
+
+    def is_reached(proposal: Proposal) -> bool:
+        for tie in reach.sources:
+            if tie.source.place in proposal.sources and nearest_claim(tie.source.text, proposal.text) == tie.claim:
+                return True
+        cites_them = any(span.holds(source.path, source.line) for span in spans for source in proposal.sources)
+        changes_them = (proposal.path, wording(proposal.old or "")) in {(s.path, wording(s.text)) for s in spans}
+        return changes_them or (cites_them and bool(proposal.text))
+
+    reach.proposals = list(filter(is_reached, reach.queue.waiting))
+    reach.sources = list({tie.source: tie for tie in reach.sources if not is_inside(tie.source)}.values())
+    reach.copies = list(dict.fromkeys(tie.copy for tie in ties if not is_inside(tie.copy)))
+    return reach
+
+
+def pass_on(
+    draft: Draft, reach: Reach, text: str, new: Source | NewEntry | None, *, private: bool
+) -> tuple[Skipped, ...]:
+    """Carry a correction to the old line's copies, and mark its sources, which are a record, as outdated.
+
+    A copy that groups read never takes `private` words, so it is only retired. Returns what is marked.
+    """
+    marked = [tie.source for tie in reach.sources]
+    for line in reach.copies:
+        if not line.editable or line.path == archive_path(draft.workspace):
+            marked.append(line)
+        elif private and draft.is_shared(line.path) and not line.private:
+            draft.include(Remove(line.path, line.number, line.raw, retired=True, approved=True))
+        else:
+            today = draft.checker.today
+            draft.include(Update(line.path, line.number, line.raw, text, today, Origin.OWNER, approved=True))
+    draft.outdated += (Outdated(line.place, new) for line in marked)
+    return tuple(Skipped(line.text, "it is marked as outdated", (line.place,)) for line in marked)
