@@ -23,7 +23,7 @@ def meaning_signals(frame: Frame) -> Signals:
     before, after = frame.before, frame.after
     return {
         "meaning.z": own / 3,
-        "meaning.cosine": scale.centred(vectors[frame.places]) @ scale.centred(query).astype(float) * 3,
+        "meaning.cosine": scale.cosines(vectors[frame.places], query).astype(float) * 3,
         "meaning.gap_in_language": (own - best_of_its_language) / 2,
         "meaning.foreign": foreign.astype(float),
         "whitened.z": own_white / 4,

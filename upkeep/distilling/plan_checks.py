@@ -8,6 +8,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from ...embeddings.encoder import Encoder
+from ...language.markup import undated
 from ...language.records import Voice
 from ...language.subjects import names_in, side_by_side
 from ...workspace.errors import InputError
@@ -154,6 +155,7 @@ class PlanChecker:
     def _entry(self, path: str, old: str, private: bool, statements: tuple[Statement, ...]) -> Line | None:
         lines = self.material.lines(path, shared_only=not private and self.material.is_shared(path))
         named = [line for line in lines if wording(old) in (wording(line.text), wording(line.raw))]
+        named = named or [line for line in lines if wording(old) == wording(undated(line.text))]
         # The same words may stand under several subjects.
         return min(named, key=lambda line: side_by_side(line.record, statements[0].record).subjects.value, default=None)
 

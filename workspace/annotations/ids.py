@@ -24,6 +24,7 @@ from ..writing.plans import Source
 _NOTE_DIGITS, _ENTRY_DIGITS = 6, 10
 # What editors and our own moves rewrite: list markers, and the targets of relative links.
 _INCIDENTAL = re.compile(r"^\s*(?:[-*+•]|\d+[.)])\s|(?<=\])\((?!\w+:)[^()\n]*\)", re.MULTILINE)
+_LABEL = re.compile(r"\*\*[^*\n]+\*\*[:：]?|.{1,80}[:：]\**")
 
 
 def _hash(text: str, digits: int) -> str:
@@ -34,6 +35,10 @@ def _note_hash(note: Note) -> str:
     may_move = note.date is not None or note.layer.curated
     name = note.path.rpartition("/")[2] if may_move else note.path
     return _hash(f"{note.group or ''}\n{name}".casefold(), _NOTE_DIGITS)
+
+
+def _only_leads(entry: Entry) -> bool:
+    return entry.kind is Kind.HEADING or (entry.kind is Kind.PARAGRAPH and bool(_LABEL.fullmatch(entry.text.strip())))
 
 
 class Identified(NamedTuple):
@@ -70,14 +75,14 @@ class NoteIds:
         return next(iter(self.between(line, line)), None)
 
     def named_by(self, line: int) -> Identified | None:
-        """The entry that holds the line. A heading names the entry below it, if there is one."""
+        """The entry that holds the line. A heading or a list's label names the entry below it, if there is one."""
         found = self.at(line)
-        if found and found.entry.kind is Kind.HEADING:
+        if found and _only_leads(found.entry):
             depth = len(found.entry.headings)
             for below in self.all[self.all.index(found) + 1 :]:
-                if below.entry.kind is not Kind.HEADING:
+                if not _only_leads(below.entry):
                     return below
-                if len(below.entry.headings) <= depth:
+                if below.entry.kind is Kind.HEADING and len(below.entry.headings) <= depth:
                     break
         return found
 
