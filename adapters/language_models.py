@@ -23,10 +23,10 @@ HOST_MODELS: dict[str, type[HostModel]] = {
     "codex": CodexModel,
 }
 _DISCLOSED = "disclosed.json"
+SENT = "lines of your daily notes and topic pages, private ones too, and of MEMORY.md, USER.md, SOUL.md and IDENTITY.md"
 _DISCLOSURE = (
-    "annotate, consolidate and compress send lines of your daily notes and topic pages, private ones too, and of "
-    "MEMORY.md, USER.md, SOUL.md and IDENTITY.md to {}. Secrets are masked. The last two send the same with --dry-run; "
-    "--brief shows the text and sends nothing, and --distiller builtin keeps it on this machine."
+    f"annotate, consolidate and compress send {SENT} to {{}}. Secrets are masked. The last two send the same with "
+    "--dry-run; --brief shows the text and sends nothing, and --distiller builtin keeps it on this machine."
 )
 _WHAT_IS_SENT = "notes and pages to "
 """It is part of the record of a disclosure, so that the owner is told again when it changes."""

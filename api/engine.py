@@ -154,6 +154,8 @@ class Engine:
             searcher = Searcher(scope, request.today, encoder, reranker, _PURPOSES[request.op], links)
             found = searcher.search(text, request.count, request.before, explain=request.explain)
             self._warn_of_skipped(indexes.skipped(audiences, request.session, request.today))
+            if request.session is not Session.MAIN:  # An id is a hash of the line with its secrets.
+                found = replace(found, results=tuple(replace(result, id="") for result in found))
             return replace(found, pending=indexes.pending(audiences) if encoder else scope.size)
 
         def run() -> SearchResults:

@@ -1,11 +1,12 @@
 """A stretch of one note as its owner reads it, and finding a line again after its note has changed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import PurePosixPath
 
 from ..upkeep.checking.visibility import Visibility, visibility_of
 from ..upkeep.editing.passages import Passage, Passages
+from ..upkeep.judging.copies import Copies
 from ..workspace.errors import InputError
 from ..workspace.layout import Workspace
 from ..workspace.secrets.masking import redact
@@ -25,13 +26,24 @@ class NotePage:
     visibility: Visibility
 
 
+def _placed(passage: Passage, path: str, copies: Copies) -> Passage:
+    """With its id, and with its sources where they stand now."""
+    place = Source(path, passage.start_line)
+    entry = copies.finder.at(place) if passage.sources else None
+    sources = tuple(tie.source.place for tie in copies.sources_of(entry)) if entry else ()
+    return replace(passage, id=copies.finder.anchor(place), sources=sources or passage.sources)
+
+
 def note_page(workspace: Workspace, path: str, first: int, last: int | None, today: date) -> NotePage:
     note = workspace.note(path)
     if note is None or not (workspace.root / path).is_file():
         raise InputError(f"there is no note {path!r}; it may have been moved, so search for it again")
     version = version_of(workspace, path)  # First, so that it is never newer than the text.
     passages = Passages(note, workspace.read(path))
-    shown = tuple(passages.between(first, len(passages.lines) if last is None else last))
+    copies = Copies(workspace)
+    shown = tuple(
+        _placed(each, path, copies) for each in passages.between(first, len(passages.lines) if last is None else last)
+    )
     return NotePage(path, version, len(passages.lines), shown, visibility_of(workspace, note, today))
 
 

@@ -1,5 +1,6 @@
 """The commands that plug memory into an agent's host."""
 
+import shlex
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,6 +12,7 @@ import typer
 from ..api.memory import Memory
 from ..workspace.files.text import printable
 from .common import ChatKey, DryRun, Output, SessionName, app, command, stdin_text
+from .model_offer import chosen_distiller
 from .quick import HOOK_SECONDS
 
 if TYPE_CHECKING:
@@ -109,6 +111,12 @@ def connect(
         )
         done = replace(done, offered=()) if asked else done
     out.emit(done, lambda: _describe(done))
+    if not (remove or dry_run) and (distiller := chosen_distiller([memory.reopened()], out, named)):
+        from ..hosts.connect.model_offer import save_distiller
+
+        save_distiller(memory, distiller)
+        install = shlex.join(["memsearch", "schedule", "install", "-w", str(done.workspace)])
+        print(printable(f"The distiller is now {distiller}. To run it every night: {install}"))
 
 
 @app.command()

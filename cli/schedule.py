@@ -1,7 +1,7 @@
 """`schedule`: the jobs that run unattended."""
 
 import os
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -12,14 +12,15 @@ from ..api.json_form import as_json
 from ..api.memory import Memory
 from ..hosts.jobs import schedule
 from ..hosts.jobs.notifications import post
-from ..hosts.jobs.runner import Member
+from ..hosts.jobs.runner import DISTILLING, Member
 from ..hosts.jobs.setups import JOBS
 from ..hosts.jobs.unattended import risks_being_disabled, run_scheduled
-from ..workspace.errors import InputError
+from ..workspace.errors import InputError, MemsearchError
 from ..workspace.locate import find_workspace
 from ..workspace.runs import recording
 from .common import DryRun, Output, app, command, notify
 from .fleet import Agents, Config, Today, Workspaces, day_of
+from .model_offer import chosen_distiller
 
 schedule_app = typer.Typer(help="Set up the hourly, nightly and weekly jobs.", no_args_is_help=True)
 app.add_typer(schedule_app, name="schedule")
@@ -79,6 +80,9 @@ def install(
     Example: memsearch schedule install --distiller claude-code --via crontab
     """
     members = schedule.scheduled_members(*_named(workspace, agent), os.environ, config)
+    if not (distiller or dry_run) and set(schedule.parse_jobs(jobs or JOBS)) & set(DISTILLING):
+        with suppress(MemsearchError):  # `install` reports a workspace that doesn't open.
+            distiller = chosen_distiller([Memory(each.workspace, config=each.config) for each in members], out)
     changes = schedule.install(members, os.environ, via=via, jobs=jobs or JOBS, distiller=distiller, dry_run=dry_run)
     would = "would " if dry_run else ""
     out.emit(

@@ -51,6 +51,8 @@ class Chunk:
     """What the text can't be read without: a row's table header, a list's label, a long bullet's first line."""
     entry: str = ""
     """The id of the entry that it is, or is a part of."""
+    offset: int = 0
+    """How many lines below that entry's first it starts."""
 
 
 def _size(text: str) -> int:

@@ -22,14 +22,14 @@ from ..workspace.privacy.layers import Note
 from ..workspace.privacy.sessions import Audience
 from ..workspace.writing.placing import hidden_lines
 from .chroma import BATCH, Chroma, ChromaServer
-from .chunks import chunks_of
+from .chunks import Chunk, chunks_of
 from .nearest import MAX_LAG, Nearest
 from .seals import Lock, read_seal, stamp_of, write_seal
 from .store import Store, as_matrix, sound_vectors
 
 log = logging.getLogger("agent_memsearch")
 
-FORMAT = 11
+FORMAT = 12
 """Raise this with any change to the schema, chunks, terms, traits or redaction. Indexes then rebuild."""
 LOCK_SECONDS = 300.0
 
@@ -54,6 +54,11 @@ def _settled(status: os.stat_result) -> bool:
     """Whether the file's clock has moved on, so that a further edit would change its stamp."""
     tick = 30_000_000 if status.st_ctime_ns % 10_000_000 else 2_500_000_000
     return abs(time.time_ns() - status.st_ctime_ns) > tick
+
+
+def _identified(chunk: Chunk, ids: NoteIds) -> Chunk:
+    found = ids.at(chunk.start_line)
+    return replace(chunk, entry=found.id, offset=chunk.start_line - found.entry.start_line) if found else chunk
 
 
 class Index:
@@ -253,7 +258,7 @@ class Index:
         is_log = note.path.casefold().endswith("consolidation-log.md")
         chunks = chunks_of(note, [e for e in entries if e.private == private and not (is_log and e.managed)])
         ids = NoteIds(note, entries)
-        chunks = [replace(each, entry=found.id) if (found := ids.at(each.start_line)) else each for each in chunks]
+        chunks = [_identified(chunk, ids) for chunk in chunks]
         return store.put_file(note, stamp, digest, chunks, problem)
 
     def chroma_lags(self) -> bool:

@@ -39,8 +39,8 @@ CREATE TABLE facts (generation TEXT);
 CREATE TABLE files (path TEXT PRIMARY KEY, id INTEGER UNIQUE, layer TEXT, day INTEGER, shared INTEGER,
     plain INTEGER, chat TEXT, outside TEXT, stamp TEXT, digest BLOB, chunks INTEGER, problem TEXT);
 CREATE TABLE chunks (id INTEGER PRIMARY KEY, start_line INTEGER, end_line INTEGER, text TEXT, heading TEXT,
-    lead TEXT, kind TEXT, whole INTEGER, day INTEGER, record TEXT, entry TEXT, body TEXT, context TEXT, twin BLOB,
-    key BLOB, label TEXT, length INTEGER, traits INTEGER);
+    lead TEXT, kind TEXT, whole INTEGER, day INTEGER, record TEXT, entry TEXT, offset INTEGER,
+    body TEXT, context TEXT, twin BLOB, key BLOB, label TEXT, length INTEGER, traits INTEGER);
 CREATE INDEX chunks_by_key ON chunks (key);
 CREATE INDEX chunks_by_twin ON chunks (twin);
 CREATE INDEX chunks_by_entry ON chunks (entry);
@@ -85,6 +85,7 @@ class Row(NamedTuple):
     day: int
     record: str
     entry: str
+    offset: int
     body: str
     context: str
     twin: bytes
@@ -183,7 +184,7 @@ class Store:
         new: list[Row] = []
         for chunk_id, chunk in enumerate(chunks, first):
             fields = (chunk_id, chunk.start_line, chunk.end_line, chunk.text, chunk.heading, chunk.lead, chunk.kind)
-            fields += (chunk.whole, _ordinal(chunk.date), chunk.record.dumped(), chunk.entry)
+            fields += (chunk.whole, _ordinal(chunk.date), chunk.record.dumped(), chunk.entry, chunk.offset)
             if chunk_id in old and old[chunk_id][: len(fields)] == fields:
                 del old[chunk_id]
                 continue
@@ -315,7 +316,7 @@ class Store:
         note = self.files_by_id[row.id >> PLACE_BITS].note
         place = (note.path, row.start_line, row.end_line, row.text, row.heading, note.layer, _day(row.day))
         record = Record.loaded(row.record)
-        return Chunk(*place, self.audience, Kind(row.kind), bool(row.whole), record, row.lead, row.entry)
+        return Chunk(*place, self.audience, Kind(row.kind), bool(row.whole), record, row.lead, row.entry, row.offset)
 
 
 def sound_vectors(path: Path) -> Iterator[tuple[bytes, bytes]]:

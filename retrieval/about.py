@@ -1,16 +1,16 @@
 """The answer to "what do you know about X": a screenful that reads as a briefing, then the rest."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 
 from ..language.keywords import terms_of
 from ..language.lexicon import pattern
 from ..language.markup import cells, plain, without_bullet
 from ..language.records import Act, Standing, State, Voice
-from ..workspace.notes.dates import find_dates
 from ..workspace.privacy.layers import Layer
 from .captions import caption, within_bytes
+from .hits import Compared
 from .questions import read_question
 from .results import WHOSE_WORDS, About, Briefing, Result, SearchResults
 
@@ -20,6 +20,7 @@ _GIST_BYTES = 200
 _CAPTION_BYTES = 40
 _AROUND_A_LINE = 18  # characters: its bullet, date and brackets
 _ASSURED_LINES = _LATEST_LINES = 2
+_SAME_POINT, _SAME_POINT_THAT_DAY = 0.4, 0.7  # centred cosines
 _TERSE = 120  # bytes
 
 
@@ -65,24 +66,39 @@ def _screenful(results: Sequence[Result]) -> Iterator[Result]:
         yield result
 
 
-def _latest_news(shown: Sequence[Result]) -> list[Result]:
-    """The best lines of the latest day, which say how things stand unless long-term memory speaks of a later one."""
-    days = [result.date for result in shown if result.date and not _is_only_history(result)]
-    days += [found.day for result in shown if result.layer.curated for found in find_dates(result.text)]
-    latest = max(days, default=None)
-    current = (result for result in shown if not _is_only_history(result))
-    return [result for result in current if result.date == latest and _part_of(result) == "history"][:_LATEST_LINES]
+def _overtaken(found: SearchResults, kept: Sequence[Result], named: Collection[Result]) -> set[Result]:
+    """The lines of daily notes on whose point a later line has more to say, so that they may no longer hold.
+
+    A line that names the topic is overtaken only by another that does.
+    """
+    if not isinstance(found, Compared):
+        return set()
+    dated = {result: found.index(result) for result in kept if result.date and not _is_only_history(result)}
+
+    def follows(new: Result, old: Result) -> bool:
+        alike = found.alike[dated[new], dated[old]]
+        if old in named and new not in named:
+            return False
+        if new.date == old.date:
+            return new.path == old.path and new.start_line > old.start_line and alike >= _SAME_POINT_THAT_DAY
+        return _by_date(new) > _by_date(old) and alike >= _SAME_POINT
+
+    return {old for old in dated if not old.layer.curated and any(follows(new, old) for new in dated)}
 
 
-def _briefing(results: Sequence[Result]) -> Briefing:
+def _briefing(results: Sequence[Result], overtaken: Collection[Result], named: Collection[Result]) -> Briefing:
+    """Of the daily lines that are the latest word on their points, Now has the best, and those that outdate a line."""
     shown = list(_screenful(results))
-    news = _latest_news(shown)
-    parts: dict[str, list[Result]] = {}
-    for result in shown:
-        parts.setdefault("now" if result in news else _part_of(result), []).append(result)
-    parts.get("history", []).sort(key=_by_date)
-    parts.get("now", []).sort(key=lambda result: result.standing != Standing.KEPT)
-    return Briefing(**{name: tuple(part) for name, part in parts.items()})
+    parts = {result: "history" if result in overtaken else _part_of(result) for result in shown}
+    latest = [r for r in shown if _part_of(r) == "history" and r not in overtaken and not _is_only_history(r)]
+    successors = {(new.path, new.line) for result in shown if (new := result.superseded_by)}
+    parts |= dict.fromkeys(sorted(latest, key=lambda result: result not in named)[:_LATEST_LINES], "now")
+    current = (result for result in shown if not _is_only_history(result) and parts[result] == "history")
+    parts |= {result: "now" for result in current if (result.path, result.start_line) in successors}
+    fields = {name: [result for result in shown if parts[result] == name] for name in parts.values()}
+    fields.get("history", []).sort(key=_by_date)
+    fields.get("now", []).sort(key=lambda result: result.standing != Standing.KEPT)
+    return Briefing(**{name: tuple(part) for name, part in fields.items()})
 
 
 def arrange(topic: str, found: SearchResults) -> About:
@@ -95,12 +111,16 @@ def arrange(topic: str, found: SearchResults) -> About:
         return bool(named) and named <= set(terms_of(f"{around} {result.text}"))
 
     close = found[0].score * _CLOSE_TO_THE_BEST if found.relevant else 2
-    kept = [result for result in found if result.score >= close or names_it(result)]
+    naming = set(filter(names_it, found))
+    kept = [result for result in found if result.score >= close or result in naming]
+    successors = {(new.path, new.line) for result in kept if (new := result.superseded_by)}
+    kept = [result for result in found if result in kept or (result.path, result.start_line) in successors]
     long_term, profile = (tuple(r for r in kept if r.layer is layer) for layer in (Layer.LONG_TERM, Layer.PROFILE))
     rest = [result for result in kept if not result.layer.curated]
     timeline = tuple(sorted((result for result in rest if result.date), key=_by_date))
     notes = tuple(result for result in rest if not result.date)
     # However busy the topic, what long-term memory says of it is on the first screen.
-    assured = [result for result in long_term if names_it(result)][:_ASSURED_LINES]
-    briefing = _briefing(assured + [result for result in kept if result not in assured])
+    assured = [result for result in long_term if result in naming][:_ASSURED_LINES]
+    first = assured + [result for result in kept if result not in assured]
+    briefing = _briefing(first, _overtaken(found, kept, naming), naming)
     return About(topic, long_term, profile, timeline, notes, found.pending, briefing)

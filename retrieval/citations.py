@@ -69,7 +69,7 @@ class Citations:
                 act=str(first.record.act),
                 state=str(first.record.state),
                 voice=str(first.record.voice),
-                id=first.entry,
+                id=f"{first.entry}+{first.offset}",
             )
         return results
 

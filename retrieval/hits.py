@@ -8,7 +8,7 @@ import numpy as np
 from ..embeddings.encoder import Vectors
 from ..indexer.chunks import Chunk
 from ..indexer.store import Row
-from .results import Place
+from .results import Place, SearchResults
 
 
 @dataclass
@@ -32,6 +32,13 @@ class Hit:
     def boost(self, reason: str, amount: float) -> None:
         self.logit += amount
         self.boosts[reason] = self.boosts.get(reason, 0.0) + amount
+
+
+@dataclass(frozen=True, kw_only=True)
+class Compared(SearchResults):
+    """Results, with the `likeness` of each pair."""
+
+    alike: np.ndarray
 
 
 def order(hit: Hit) -> tuple[float, str, int, int]:

@@ -39,7 +39,7 @@ class Result:
     row's table header. `also` lists up to 50 of the `copies` other places that say the same. `superseded_by` is a
     newer statement of a fact that has changed. `explanation`, if asked for, sums to the score's logit.
     `standing`, `act`, `state` and `voice` are those of the line's record, such as `kept`, `rule`, `live` and `owner`.
-    `id` is that of its entry, which outlasts edits around it.
+    `id` names its first line in a way that outlasts edits around its entry. Only the main session gets it.
     """
 
     path: str

@@ -12,7 +12,7 @@ from ..indexer.corpus import Corpus
 from ..workspace.annotations.links import Links
 from .candidates import Asked, gather, look_up
 from .citations import Citations
-from .hits import Hit, order
+from .hits import Compared, Hit, likeness, order
 from .keywords import Keywords
 from .outdated import with_successors
 from .questions import Question, following_on, parts_of, read_question
@@ -122,4 +122,6 @@ class Searcher:
         of_the_past = any(question.asks_of_the_past for question in questions)
         hits = with_successors(hits, self.corpus, self.links, of_the_past=of_the_past)[:count]
         results = Citations(self.corpus, frozenset(terms), period).results(hits, explain=explain)
+        if self.purpose is Purpose.BRIEFING:
+            return Compared(results, relevant, terms=tuple(terms), alike=likeness(hits))
         return SearchResults(results, relevant=relevant, terms=tuple(terms))

@@ -1,17 +1,14 @@
 """How far a workspace is set up, and the safe step to take next. It loads no model and writes nothing."""
 
 import shlex
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...adapters.openclaw_config import read_config
 from ...api.memory import Memory
 from ...indexer.indexes import index_folder
 from ...workspace.runs import read_runs
-from ..connect.coding_agents import CODING_AGENTS
+from ..connect.coding_agents import connected_hosts
 from ..jobs.setups import read_setup
-from ..openclaw.connection import connected_agents
 
 
 @dataclass(frozen=True)
@@ -23,13 +20,6 @@ class Progress:
     hosts: tuple[str, ...]
     jobs: tuple[str, ...]
     steps: tuple[tuple[str, str], ...]
-
-
-def _hosts(memory: Memory) -> Iterator[str]:
-    root, env = memory.workspace.root, memory.env
-    if connected_agents(read_config(env), root):
-        yield "openclaw"
-    yield from (name for name, host in CODING_AGENTS.items() if host.is_connected(root, env))
 
 
 def _steps(memory: Memory, notes: int, connected: bool, scheduled: bool) -> list[tuple[str, str]]:
@@ -58,6 +48,10 @@ def _steps(memory: Memory, notes: int, connected: bool, scheduled: bool) -> list
 def progress(memory: Memory) -> Progress:
     memory.require_main("see how the workspace is set up")
     workspace = memory.workspace
-    notes, hosts, setup = len(workspace.notes()), tuple(_hosts(memory)), read_setup(workspace.root)
+    notes, hosts, setup = (
+        len(workspace.notes()),
+        tuple(connected_hosts(workspace.root, memory.env)),
+        read_setup(workspace.root),
+    )
     jobs = setup.jobs if setup else ()
     return Progress(workspace.root, notes, hosts, jobs, tuple(_steps(memory, notes, bool(hosts), bool(jobs))))

@@ -54,7 +54,11 @@ def _passages(results: Sequence[Result], pending: int) -> str:
 
 def _written(report: Report, *notices: str) -> ToolAnswer:
     data = {"changes": as_json(report.changes), "skipped": as_json(report.skipped)}
-    data |= {"conflicts": as_json(report.conflicts), "nearest": as_json(report.nearest)}
+    data |= {
+        "conflicts": as_json(report.conflicts),
+        "nearest": as_json(report.nearest),
+        "reached": as_json(report.reached),
+    }
     return ToolAnswer("\n".join([report_text(report)[:_MOST_CHARS], *notices]), data)
 
 
@@ -162,16 +166,21 @@ class LoadTool(Tool):
 
 
 class RememberTool(Tool):
-    """Save one lasting fact, preference or decision, when the user asks you to or plainly states one. A fact that is
-    known already is skipped, and one that announces a change replaces the old line. Otherwise similar lines stay and
-    are listed: if one is outdated, call again with `replaces`. In a group it goes to that group's note for today."""
+    """Save one lasting fact, preference or decision, when the user asks you to or plainly states one. If it outdates a
+    line that you were shown, name that in `replaces`. A fact that is known already is skipped. Similar lines are
+    listed: if one is outdated, call again with `replaces`. In a group it goes to that group's note for today."""
 
     writes = True
     text: str = Field(description="One sentence that stands alone: names for pronouns, dates for 'tomorrow'.")
-    replaces: str = Field("", description="PATH:LINE of an older line, once the user says that this outdates it.")
+    replaces: str = Field("", description="PATH:LINE of the line that the user's words outdate or settle.")
+    cues: list[str] = Field(
+        [],
+        description="Two to four short messages for which you would go wrong without this fact. Write the situation, "
+        "not the rule: for 'no flights before nine', 'book me a trip to Berlin'.",
+    )
 
     def run(self, caller: ToolCaller) -> ToolAnswer:
-        given = {**caller.who, "in_doubt": caller.in_doubt, "replaces": self.replaces or None}
+        given = {**caller.who, "in_doubt": caller.in_doubt, "replaces": self.replaces or None, "cues": self.cues}
         return _written(caller.memory.remember(self.text, **given))
 
 

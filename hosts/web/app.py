@@ -42,6 +42,7 @@ POSTS: dict[str, View] = {
     "/review/settle": reviewing.settle,
     "/preview": changing.preview,
     "/apply": changing.apply,
+    "/annotate": changing.annotate,
     "/health/index": checking.index,
     "/health/doctor": checking.doctor,
 }

@@ -1,7 +1,7 @@
 """History, and the actions that are shown before they are done: undo, and what can be done to a line."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from starlette.responses import Response
 
@@ -83,12 +83,29 @@ def apply(visit: Visit) -> Response:
 
 
 def line(visit: Visit) -> Response:
-    path, number = visit.text("path"), visit.number("line")
+    path, number = (place := visit.place()).path, place.line
     page = visit.memory.note(path, first=number - _AROUND, last=number + _AROUND)
     passage = next((each for each in page.passages if each.start_line <= number <= each.end_line), None)
     if passage is None:
         raise InputError(f"{path}:{number} is blank or past the end now; open the note, and pick the line again")
-    return visit.page("line", note=page, passage=passage)
+    annotated = next(iter(visit.memory.annotations(place)), None)
+    return visit.page("line", note=page, passage=passage, annotated=annotated)
+
+
+def annotate(visit: Visit) -> Response:
+    """A button sends `add` or `remove`, with `cues` or `link`. No note changes, so nothing is shown first."""
+    memory, place = visit.memory.as_seen(visit.versions()), _place(visit)
+    at = f"{place.path}:{place.line}"
+    if only := visit.text("remove"):
+        report = memory.unannotate(place, only=cast(Literal["cues", "link"], only))
+    else:
+        cues = {"at": at, "cues": visit.text("cues").splitlines()}
+        link = {"old": at, "new": visit.text("new").strip(), "how": visit.text("how", "replaced")}
+        done = memory.annotate([cues if visit.text("add") == "cues" else link])
+        if done.faults:
+            raise InputError(f"that was not added, since {done.faults[0].partition(': ')[2]}")
+        report = Report(id=done.id)
+    return visit.done(Banner("The annotations were changed.", report), "/line", path=place.path, line=place.line)
 
 
 def history(visit: Visit) -> Response:

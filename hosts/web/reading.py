@@ -53,8 +53,8 @@ def topic(visit: Visit) -> Response:
 
 
 def note(visit: Visit) -> Response:
-    line = visit.number("line", 0)
+    path, line = (place := visit.place()).path, place.line
     first = max(visit.number("first", line - _LINES_ABOVE if line > _LINES - _LINES_ABOVE else 1), 1)
-    page = visit.memory.note(visit.text("path"), first=first, last=first + _LINES - 1)
-    wanted = range(line, max(visit.number("end", line), line) + 1)
+    page = visit.memory.note(path, first=first, last=first + _LINES - 1)
+    wanted = range(line, line + max(visit.number("end", 0) - visit.number("line", 0), 0) + 1)
     return visit.page("note", note=page, wanted=wanted, first=first, size=_LINES)

@@ -14,7 +14,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from ...api.memory import Memory
 from ...workspace.errors import InputError
-from ...workspace.writing.plans import Report
+from ...workspace.writing.plans import Report, Source
 from .indexing import Indexing
 from .templating import link
 
@@ -68,6 +68,11 @@ class Visit:
 
     def number(self, name: str, default: int | None = None) -> int:
         return default if default is not None and not self.text(name) else as_number(self.text(name), name)
+
+    def place(self) -> Source:
+        """The line that a link names. If it gives its `entry` too, that is followed to where it stands now."""
+        named = Source(self.text("path"), self.number("line", 0))
+        return (self.memory.place_of(self.text("entry")) if self.text("entry") else None) or named
 
     def versions(self, names: Iterable[str] = ("seen",)) -> dict[str, str]:
         """The notes' versions, as the page that sent the form had them."""

@@ -88,6 +88,19 @@ def lay_out(root, seed, secret):
         (root / LINK).symlink_to(root / secret.choice(PRIVATE))
 
 
+def annotate_as_the_owner(root, seed, secret):
+    """Links and cues between any lines, shared ones too. The cues are what the groups will ask."""
+    shutil.rmtree(root / "memory/.annotations", ignore_errors=True)
+    asked = sentence(random.Random(seed))
+
+    def place():
+        return f"{secret.choice([*SHARED, *SHARED, OWN_NOTE, *PRIVATE])}:{secret.randint(1, 12)}"
+
+    links = [{"old": place(), "new": place()} for _ in range(40)]
+    done = opened(root).annotate([*links, *({"at": place(), "cues": [asked, "Ines"]} for _ in range(40))])
+    assert done.links and done.cues
+
+
 def received(root, seed, caplog):
     """Every answer, error and warning that groups and subagents get."""
     dice, memory = random.Random(seed), opened(root)
@@ -131,6 +144,7 @@ def test_a_group_receives_the_same_bytes_whatever_is_private(root, seed, caplog)
     assert json.loads(first[0][1])["results"]
     for turn in range(3):
         lay_out(root, seed, secret)
+        annotate_as_the_owner(root, seed, secret)
         if turn == 2:
             shutil.rmtree(root / "memory/embeddings")
         if secret.random() < 0.7:

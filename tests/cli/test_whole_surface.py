@@ -11,6 +11,7 @@ from contextlib import closing
 
 import pytest
 import typer
+from annotating_support import scripted_model
 from command_server import CommandServer
 from daemon_support import runtime_folder
 from distilling_support import BEHAVIOUR, CHORE, DECISION, LESSON, NOTE, OLD_NOTE, PREFERENCE, bullets, notes_of
@@ -73,6 +74,7 @@ ALLOWED = [
 REFUSED = [
     *("index --rebuild", "init", "forget billing --yes", "dedup --remove", "history", "undo", "capture --from -"),
     *("consolidate", "consolidate --brief", "compress", "review --accept all", "heartbeat", "doctor", "audit"),
+    *("annotate", "annotate --brief", "annotate --list", "annotate --from -", "annotate USER.md:4 --remove all"),
     *("ui --no-open", "conflicts", "conflicts --keep-both 0", "remember 'Name: Ines' --replaces USER.md:4"),
     *("connect claude-code", "connect codex --remove", "project list", "project set Fair", "project archive Fair"),
     *(f"fleet {job}" for job in ("index", "capture", "consolidate", "compress", "heartbeat", "status", "query fair")),
@@ -125,7 +127,11 @@ def lay_out(root, secret, amount):
     write(root, files)
 
 
-def run_the_jobs(run, secret, amount):
+def run_the_jobs(run, secret, amount, folder):
+    rules = {"links": [("aisle", "window"), ("likes green", "no longer"), ("Postgres", "divorce")]}
+    model = scripted_model(folder / "model", cues={"seats": QUESTIONS[:1], "clinic": QUESTIONS}, **rules)
+    config = write(folder, {"config.json": json.dumps({"llm_command": model["MEMSEARCH_LLM_COMMAND"]})}) / "config.json"
+
     def direct():
         return chat("main", ["Good morning.", *secret.sample(PRIVATE_LINES, amount)])
 
@@ -134,6 +140,8 @@ def run_the_jobs(run, secret, amount):
         ("flush --from -", direct()),
         *((f"remember '{line}'", "") for line in [BOILER, *NEWS][:amount]),
         (f"remember '{BOILER}' --to daily", ""),
+        (f"annotate --distiller llm --config {config}", ""),
+        ("annotate --from -", json.dumps([{"old": "USER.md:4", "new": f"{NOTE}:{1 + amount}"}] * bool(amount))),
         *((job, "") for job in ("consolidate", "compress", "dedup --remove")),
     ]
     for line, stdin in jobs:
@@ -203,7 +211,7 @@ def test_a_group_receives_the_same_bytes_from_every_command_tool_and_hook(root, 
     for seed, amount in enumerate((0, 7)):
         secret = random.Random(seed)
         lay_out(root, secret, amount)
-        run_the_jobs(run, secret, amount)
+        run_the_jobs(run, secret, amount, tmp_path)
         seen.append(received(root, run, transcript))
         owners.append(run("load --session main", session="main"))
     assert owners[0] != owners[1]

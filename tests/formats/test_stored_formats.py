@@ -47,3 +47,14 @@ def test_b38a0fb_jobs_go_on_where_they_stopped_and_its_decisions_hold(stored):
     assert stored.consolidate(dry_run=True).changes == () and not stored.conflicts(session="main")
     stored.review(accept="all")
     assert "short answers" in stored.show("USER.md", session="group").text
+
+
+@pytest.mark.parametrize("stored", ["1", "b38a0fb"], indirect=True)
+def test_what_the_jobs_had_dealt_with_moves_to_the_annotations(stored):
+    root, history = stored.workspace.root, len(stored.history(session="main", limit=99))
+    kept = [line for line in (root / "MEMORY.md").read_text().splitlines(keepends=True) if "source=" not in line]
+    (root / "MEMORY.md").write_text("".join(kept))
+    for _ in range(2):
+        assert stored.consolidate().changes == () and not stored.conflicts(session="main")
+    assert {"promoted.json", "conflicts.json"}.isdisjoint(path.name for path in (root / "memory/.state").iterdir())
+    assert len(stored.history(session="main", limit=99)) <= history + 1  # The night's entry in its log.

@@ -194,3 +194,21 @@ def test_the_index_is_built_behind_a_progress_bar(stranger, tmp_path):
         stranger.goto(address)
         expect(stranger.locator(".building progress")).to_be_visible()
         expect(stranger.locator(".building")).to_have_count(0)
+
+
+def test_a_line_is_followed_after_an_edit_and_its_annotations_are_added_and_removed(page, root):
+    page.goto(f"note?path={NOTE}")
+    write(root, {NOTE: text_of(root, NOTE).replace("## Spring fair\n", "## Spring fair\n- A new first line.\n")})
+    page.get_by_label("Change line 5").click()
+    expect(page.locator(".wanted")).to_contain_text("ticket printer")
+    page.get_by_label("Cues are messages").fill("print the tickets\nwhere do I go first")
+    page.get_by_role("button", name="Add cues").click()
+    page.get_by_label("If a later line").fill("MEMORY.md:4")
+    page.get_by_role("button", name="It was replaced").click()
+    expect(page.locator("main")).to_contain_text("It was replaced by")
+    listed = run(root, "annotate", "--list").stdout
+    assert f"{NOTE}:6" in listed and "replaced by MEMORY.md:4" in listed and "cue: print the tickets" in listed
+    page.get_by_role("button", name="It still holds").click()
+    page.get_by_role("button", name="Remove all").click()
+    expect(page.get_by_role("button", name="Remove all")).to_have_count(0)
+    assert run(root, "annotate", "--list").stdout == "No annotations.\n"

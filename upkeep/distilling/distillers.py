@@ -117,8 +117,9 @@ class Asking:
         if checked.refused and not (checked.candidates or checked.removals):
             raise _unusable(_listed(checked.faults))
         for brief, shared, plan in self._replies:
-            # A line that a change cites is shown again, unless that change is written.
-            cited = _cited(plan)
+            # A line that a change cites is shown again, unless that change is written or waits for the owner.
+            doubted = (each for each in checked.candidates if each.doubt and each.private is not shared)
+            cited = _cited(plan).difference(*(each.sources for each in doubted))
             checked.passed_over += [
                 (asked_section(material.job, shared), statement)
                 for statement in brief.statements

@@ -30,7 +30,7 @@ class Passage:
 
     `text` is Markdown with secrets masked, and without the `marker`, the fences or the `comments` around it. `depth`
     is a heading's level, or how deep a bullet is nested. `private` means that a mark or the note's place hides it
-    from groups. `day` and `sources` are those of our stamp.
+    from groups. `day` and `sources` are those of our stamp. `id` names it after its note has been edited.
     """
 
     start_line: int
@@ -44,6 +44,7 @@ class Passage:
     private: bool
     day: date | None = None
     sources: tuple[Source, ...] = ()
+    id: str = ""
 
 
 class Passages:

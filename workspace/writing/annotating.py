@@ -38,6 +38,7 @@ def add_annotations(draft: Draft, added: Iterable[Annotation], shelf: str = OWNE
     for path, new in lines.items():
         file = draft.file(path)
         file.splice(len(file.text.lines), 0, new)
+        file.deleted = False  # The same plan may have emptied it.
 
 
 def add_cues(draft: Draft, added: Sequence[tuple[str, Cues]], shelf: str = OWNER) -> None:
