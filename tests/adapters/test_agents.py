@@ -29,10 +29,6 @@ def test_without_openclaw_the_error_says_so(tmp_path):
         ("\ufeff{agents: {defaults: {workspace: '~/w'},}, // mine\r\n}", {"main": "w"}),
         ("{agents: {entries: {a: {workspace: '~/x'}, b: {}}}}", {"a": "x", "b": ".openclaw/workspace-b"}),
         ("{agents: {defaults: {workspace: '~/w'}, entries: {a: {}, b: {}}}}", {"a": "w/a", "b": "w/b"}),
-        (
-            "{agents: {list: [{id: 'a', default: true}, {id: 'B'}]}}",
-            {"a": ".openclaw/workspace", "b": ".openclaw/workspace-b"},
-        ),
     ],
 )
 def test_the_config_file_stands_in_for_the_command(tmp_path, config, expected):

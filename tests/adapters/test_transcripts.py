@@ -148,7 +148,7 @@ def test_missed_runs_are_made_up_from_the_checkpoint(root, home):
 
 
 def test_a_damaged_checkpoint_is_kept_aside(root, home):
-    write(root, {"memory/.state/capture.json": '{"memsearch_format": 1, "read_until": 7}'})
+    write(root, {"memory/.state/capture.json": '{"memsearch_format": 1, "read_until": "soon"}'})
     write(home, {".claude/projects/a/1.jsonl": lines(claude(DECISION, root))})
     assert captured(root) == {DECISION: True}
     assert len(list(root.glob("memory/.state/capture.json.kept-*"))) == 1

@@ -59,7 +59,8 @@ def test_claude_code_recalls_once_until_it_compacts_and_saves_first(root, projec
 
 
 def test_with_the_daemon_a_prompt_loads_no_settings_and_keeps_to_its_project(root, project, tmp_path, monkeypatch):
-    no_pydantic = {"PYTHONPATH": str(write(tmp_path / "broken", {"pydantic.py": "raise ImportError"}))}
+    broken = write(tmp_path / "broken", {"pydantic.py": "raise ImportError"})
+    no_pydantic = {"PYTHONPATH": os.pathsep.join(filter(None, [str(broken), os.environ.get("PYTHONPATH")]))}
     with tempfile.TemporaryDirectory() as runtime:
         monkeypatch.setenv("MEMSEARCH_RUNTIME_DIR", runtime)
         monkeypatch.setenv("MEMSEARCH_DAEMON", "on")

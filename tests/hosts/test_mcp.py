@@ -100,7 +100,7 @@ def test_nothing_widens_a_group_session(root):
         assert "no note" in await refusal(client, "read", place="memory/../MEMORY.md")
 
         _, data = await call(client, "remember", text="Mara's birthday is on 9 June.")
-        assert [change["path"] for change in data["changes"]] == [f"memory/{TODAY}.md"]
+        assert [change["path"] for change in data["changes"]] == [f"memory/private/{TODAY}.md"]  # It names no group.
 
         assert "8443" in (await call(client, "search", query="staging port"))[0]
         write(root, {".memsearch/config.json": '{"private_paths": ["2026-03-13.md"]}'})

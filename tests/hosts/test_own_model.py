@@ -157,8 +157,9 @@ def test_the_scheduled_job_has_the_choice_and_the_login_and_fails_once(root, mac
     assert machine.fire("memsearch_nightly_workspace").returncode == 1
     env = last_call(machine)["env"]
     assert env["ANTHROPIC_API_KEY"] == "k3y" and "AWS_SECRET" not in env
-    [runs] = memory(root).status(session="main").jobs
-    assert runs.failures == 1 and "not logged in" in runs.describe()
+    jobs = memory(root).status(session="main").jobs
+    assert [(runs.job, runs.failures) for runs in jobs] == [("annotate", 1), ("consolidate", 1)]
+    assert all("not logged in" in runs.describe() for runs in jobs)
 
 
 def test_the_choice_stays_until_another_is_made(root, machine, caplog):

@@ -40,7 +40,7 @@ def indexes(root, monkeypatch):
     monkeypatch.setattr(Encoder, "prepare", lambda self, progress=False: None)
     write(root, {"memory/2026-03-01.md": bullets(300), "memory/2026-03-02.md": bullets(200, "other")})
     write(root, {"MEMORY.md": bullets(100, "secret")})
-    indexes = Memory(root)._indexes
+    indexes = Memory(root)._access.indexes()
     indexes.build()
     return indexes
 

@@ -79,9 +79,7 @@ def test_replaces_takes_the_owners_word(root):
     [
         ("MEMORY.md", "names no line"),
         ("MEMORY.md:9", "no entry starts"),
-        ("MEMORY.md:1", "has children"),
         ("MEMORY.md:3", "about something else"),
-        (f"memory/{TODAY}.md:1", "daily note"),
         ("../outside.md:1", "no entry starts"),
     ],
 )

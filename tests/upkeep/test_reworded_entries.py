@@ -111,7 +111,7 @@ def test_a_stored_config_that_names_an_entailment_model_still_opens(root):
     [
         ("The export uses commas not tabs, with a header", "The export uses commas, not tabs, with a header."),
         ("Never rush quotes — prices need a second look", "Never rush quotes: prices need a second look."),
-        ("Dropped the CDN. Not needed for now — images come from the app server", "Images come from the app server."),
+        ("Dropped the CDN. Not needed — images come from the app server", "Images come from the app server."),
     ],
 )
 def test_other_punctuation_around_a_negation_does_not_turn_it(root, line, text):
@@ -119,9 +119,12 @@ def test_other_punctuation_around_a_negation_does_not_turn_it(root, line, text):
     assert [change.text for change in memory(root).consolidate(plan=[add(text, 1)], dry_run=True).changes] == [text]
 
 
-def test_an_update_of_a_long_entry_adds_the_news_and_asks_about_the_rest(root):
-    old = "Card payments go through Adyen, which the bank recommended for its low fees and quick payouts."
+@pytest.mark.parametrize("is_rule", [False, True])
+def test_a_cited_update_is_made_unless_it_would_take_out_a_rule_that_the_owner_wrote(root, is_rule):
+    old = f"Card payments {'must ' * is_rule}go through Adyen, which the bank recommended for its low fees."
     write(root, {"MEMORY.md": f"- {old}\n"})
     result = memory(root).consolidate(plan=[add(STRIPE, 2, op="update", old=old)])
-    assert STRIPE in text_of(root) and old in text_of(root)
-    assert [(item.op, item.was) for item in result.proposals] == [("remove", old)]
+    assert STRIPE in text_of(root) and old in text_of(
+        root, "MEMORY.md" if is_rule else "memory/private/memory-archive.md"
+    )
+    assert [(item.op, item.was) for item in result.proposals] == [("remove", old)] * is_rule

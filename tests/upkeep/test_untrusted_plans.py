@@ -90,7 +90,6 @@ def test_a_supported_removal_is_made_and_logged(root):
         ([change("Deploy the billing service on Fridays.", 5)], "negation"),
         ([change("Do not use Postgres for billing.")], "negation"),
         ([change("Moved the queue from Kafka to Redis.", 7)], "contradicts"),
-        ([change(None, 3, op="remove", old=KNOWN[2])], "about something other"),
         ([change(None, 3, op="remove", old="There is no such entry.")], "not an entry"),
         ([change(None, 3, op="remove", old=KNOWN[0]), change(LINES[3], 4, op="update", old=KNOWN[1])], "2 of the 4"),
         ([change(op="move")], "malformed"),

@@ -197,12 +197,11 @@ def test_a_short_answer_is_saved_with_what_it_answers(memory):
         assert captured(memory, *turns) == []
 
 
-def test_only_an_answer_that_lasts_reaches_long_term_memory(memory, root):
+def test_an_answer_is_saved_with_what_it_answers_and_a_passing_one_is_not_promoted(memory, root):
     turns = chat("Where should the logs go?", OPTIONS, "1", "> Shall I book the ferry for noon?", "yes")
-    memory.flush(messages=turns, session="main")
-    lasting = (root / "MEMORY.md").read_text()
-    assert "Loki" in lasting and "ferry" not in lasting and "Plain files" not in everything(root)
-    assert "book the ferry" in (root / PRIVATE).read_text()
+    report = memory.flush(messages=turns, session="main")
+    assert {change.path for change in report.changes if "ferry" in change.text} == {PRIVATE}
+    assert "logs go? Decided: Loki" in (root / PRIVATE).read_text() and "Plain files" not in everything(root)
 
 
 def test_an_answer_typed_while_claude_code_works_meets_its_question_of_the_last_hour(root, monkeypatch):

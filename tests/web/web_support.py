@@ -34,6 +34,11 @@ def serving(root, *flags):
 
 def start_afresh(root, notes):
     """The index stays, since the server has it open."""
-    for path in [*root.rglob("*.md"), *root.rglob("*.jsonl"), *root.glob("memory/.state/*.json"), *root.glob("memory/.history/[0-9]*")]:
+    for path in [
+        *root.rglob("*.md"),
+        *root.rglob("*.jsonl"),
+        *root.glob("memory/.state/*.json"),
+        *root.glob("memory/.history/[0-9]*"),
+    ]:
         path.unlink()
     write(root, notes)

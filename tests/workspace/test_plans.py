@@ -42,7 +42,7 @@ def undo(root, change=None):
 
 
 def files(root):
-    paths = (path for path in root.rglob("*") if path.is_file() and ".history" not in path.parts)
+    paths = (path for path in root.rglob("*") if path.is_file() and not {".history", ".annotations"} & set(path.parts))
     return {path.relative_to(root).as_posix(): path.read_bytes() for path in paths if "embeddings" not in path.parts}
 
 

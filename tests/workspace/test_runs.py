@@ -58,7 +58,7 @@ def test_no_process_loses_anothers_record(workspace):
     assert read_runs(workspace)[0].failures == 30
 
 
-@pytest.mark.parametrize("damage", ["{", '{"memsearch_format": 1, "jobs": {"index": {"last_good": 3}}}'])
+@pytest.mark.parametrize("damage", ["{", '{"memsearch_format": 1, "jobs": {"index": {"last_good": []}}}'])
 def test_a_damaged_record_is_kept_aside(workspace, damage):
     workspace.state_file("runs.json").write_text(damage)
     record_run(workspace, "capture")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache
 
+from ...language.lexicon import pattern
 from ...language.records import Record
 from ...language.words import wording
 from ...workspace.errors import ServiceError
@@ -77,7 +78,9 @@ def _repeats(lines: Sequence[_Item], readers: Readers) -> Iterator[tuple[_Item, 
             said_again = noted.is_written and last_said.get(wording(noted.record.text), -1) > place
             return said_again or noted.record.is_later_than(record)
 
-        finding = known.check(line.record, later)
+        # The summary that `flush` writes repeats earlier lines, and is no later word on them.
+        summaries = [noted for noted in known.near(line.record) if pattern("summary").match(noted.text)]
+        finding = known.check(line.record, later, summaries)
         is_echo = line.remark.turn.from_agent and finding.outcome in (Novelty.SEEMS_KNOWN, Novelty.OUTDATED)
         if finding.outcome is Novelty.KNOWN or is_echo:
             yield line, finding
