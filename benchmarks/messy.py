@@ -5,6 +5,7 @@ Each folder in benchmarks/sets holds notes.txt, with each note under a line `==>
 - questions.txt: `kind :: question :: quote [:: quote ...]`, a quote being part of one line;
 - messages.txt: `kind :: [earlier turn >> ...] message :: quote [:: quote ...]`;
 - topics.txt: `topic :: quote [:: quote ...]`, with `!` before the quote of an outdated line;
+- cues.txt: `quote :: cue [:: cue ...]`;
 - unanswerable.txt or quiet.txt: messages that the notes can't help with;
 - bulk.toml: templates for the routine text that surrounds the notes.
 
@@ -157,6 +158,12 @@ def topic(row: str, files: Files) -> dict[str, object]:
     return {"topic": name, "evidence": evidence, "stale": [_said_at(q[1:], files) for q in quotes if q[0] == "!"]}
 
 
+def cues(row: str, files: Files) -> dict[str, object]:
+    quote, *given = row.split(" :: ")
+    place = _said_at(quote, files)
+    return {"at": f"{place['path']}:{place['start']}", "cues": given}
+
+
 def build_set(source: Path, target: Path) -> None:
     files = read_notes(source / "notes.txt")
     if (source / "bulk.toml").exists():
@@ -166,12 +173,12 @@ def build_set(source: Path, target: Path) -> None:
         file = target / "workspace" / path
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(text, encoding="utf-8", newline="\n")
-    for name, read in (("questions", label), ("messages", message), ("topics", topic)):
+    for name, read in (("questions", label), ("messages", message), ("topics", topic), ("cues", cues)):
         if (source / f"{name}.txt").exists():
             rows = (source / f"{name}.txt").read_text(encoding="utf-8").splitlines()
             labels = (read(row, files) for row in rows if row and not row.startswith("#"))
             lines = "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in labels)
-            (target / f"{name}.jsonl").write_text(lines, encoding="utf-8")
+            (target / f"{'annotations' if name == 'cues' else name}.jsonl").write_text(lines, encoding="utf-8")
     for name in ("unanswerable.txt", "quiet.txt"):
         if (source / name).exists():
             shutil.copyfile(source / name, target / name)

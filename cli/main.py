@@ -5,6 +5,17 @@ import os
 import sys
 
 
+def _let_a_free_call_go() -> None:
+    """A hook runs before every tool call, and for nearly all of them it has nothing to say."""
+    from ..hosts.hooks.tool_calls import is_plainly_free
+    from ..workspace.files.streams import MAX_INPUT_BYTES
+
+    request = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
+    if is_plainly_free(request, sys.argv):
+        os._exit(0)
+    sys.stdin = io.TextIOWrapper(io.BytesIO(request), "utf-8-sig", newline="\n")
+
+
 def main() -> None:
     # Everything is UTF-8, whatever the locale says.
     for stream, encoding, errors in (
@@ -21,6 +32,9 @@ def main() -> None:
     for name, address in os.environ.items():
         if name.lower().endswith("_proxy") and address.startswith("socks://"):
             os.environ[name] = address.replace("socks://", "socks5://", 1)
+
+    if sys.argv[1:2] == ["hook"] and not {"--help", "-h"}.intersection(sys.argv):
+        _let_a_free_call_go()
 
     from .quick import run_quickly
 

@@ -10,10 +10,12 @@ from ..language.blobs import without_blobs
 from ..language.chats import split_at_turns, without_envelopes
 from ..language.days import day_terms
 from ..language.keywords import terms_of
+from ..language.lexicon import pattern
 from ..language.markup import is_unfilled, label_alone, plain, undated
-from ..language.records import Record, State
+from ..language.records import Act, Record, Standing, State, Voice
 from ..language.sentences import Unit, cut
 from ..language.surroundings import settings_of, under
+from ..language.traits import is_open_item
 from ..language.words import fold, parts_of_word, tokens
 from ..workspace.files.text import printable, shortened
 from ..workspace.notes.blocks import FENCE, Kind
@@ -28,6 +30,7 @@ MAX_BYTES = 520
 _PIECE_BYTES = 360
 _MAX_HEADING = 200
 SERIES_BYTES = 6
+OPEN_TERM, RULE_TERM = "_open", "_rule"
 
 _SAYS_SOMETHING = re.compile(r"(?:\S+ ){4}\S|[\u4e00-\u9fff]{8}|[A-Z]{2,}-\d")
 
@@ -53,6 +56,8 @@ class Chunk:
     """The id of the entry that it is, or is a part of."""
     offset: int = 0
     """How many lines below that entry's first it starts."""
+    part: int = 0
+    """Its place among that entry's chunks."""
 
 
 def _size(text: str) -> int:
@@ -128,14 +133,14 @@ def chunks_of(note: Note, entries: list[Entry]) -> list[Chunk]:
         ]
         around, first_line = setting.around.stamped(setting.entry.text), text.partition("\n")[0]
         own_date = f" ({read_stamp(setting.entry.text).day})" if "<!--" in setting.entry.text else None
-        for start, end, piece in pieces:
+        for part, (start, end, piece) in enumerate(pieces):
             continues = entry.kind is Kind.BULLET and start > entry.start_line
             above = shortened(plain(first_line) if continues else lead.strip(), _MAX_HEADING)
             record = (under(around, above) if continues else around).read(
                 piece.replace(own_date, "") if own_date else piece
             )
             place = (note.path, start, end, piece, heading, note.layer, entry.date, audience, entry.kind)
-            chunks.append(Chunk(*place, whole=len(pieces) == 1, record=record, lead=above))
+            chunks.append(Chunk(*place, whole=len(pieces) == 1, record=record, lead=above, part=part))
     return chunks
 
 
@@ -145,11 +150,25 @@ def embedded_text(chunk: Chunk) -> str:
     return f"{context}\n{plain(chunk.text)}" if context and chunk.kind is not Kind.HEADING else plain(chunk.text)
 
 
+def _is_owners_rule(chunk: Chunk) -> bool:
+    """A rule by its wording or, in a kept note, by its heading. Most lines don't say whose they are."""
+    record, title = chunk.record, chunk.heading.rpartition(" > ")[2]
+    is_listed = record.standing is Standing.KEPT and pattern("trait.rules").search(title) is not None
+    is_theirs = record.voice in (Voice.OWNER, Voice.UNKNOWN) and record.standing is not Standing.RAW
+    return (
+        (record.act is Act.RULE or is_listed)
+        and is_theirs
+        and record.state is State.LIVE
+        and chunk.kind is not Kind.CODE
+    )
+
+
 def context_terms(chunk: Chunk) -> list[str]:
-    """What else a chunk is found by: its headings, its lead, its page's name and tags, and the days it speaks of."""
+    """What else a chunk is found by: its headings, lead, page's name and tags, the days it speaks of, and its sort."""
     name, record = undated(chunk.path.rpartition("/")[2].rpartition(".")[0]), chunk.record
     around = " ".join((undated(chunk.heading), chunk.lead, re.sub("[-_]", " ", name), *record.subject))
-    return list(dict.fromkeys(terms_of(around) + day_terms(record.text, record.written, record.days)))
+    sorts = [OPEN_TERM] * is_open_item(chunk.text, chunk.heading, chunk.lead) + [RULE_TERM] * _is_owners_rule(chunk)
+    return list(dict.fromkeys(terms_of(around) + day_terms(record.text, record.written, record.days) + sorts))
 
 
 def twin_key(chunk: Chunk) -> bytes:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ..embeddings.encoder import Vectors
 from ..workspace.privacy.layers import Note
 from .chunks import Chunk
+from .cues import CueTable
 from .nearest import Nearest, Scored, scan
 from .store import PLACE_BITS, UNSHARED_BIT, FileRecord, Ids, Key, Row, Store
 
@@ -86,9 +87,9 @@ class Corpus:
     def entries_of(self, ids: Ids) -> dict[int, str]:
         return {chunk_id: entry for store in self._stores for chunk_id, entry in store.column("entry", ids)}
 
-    def cues(self) -> list[tuple[list[str], Vectors]]:
-        """For each index that has cues, the entry that each is for, and their vectors. An entry may not be visible."""
-        return [found for store in self._stores if (found := store.cues.embedded())[0]]
+    def cues(self) -> list[CueTable]:
+        """Those of each index that has any. A cue's entry may not be visible."""
+        return [table for store in self._stores for table in store.cues.tables()]
 
     def ids_by(self, column: str, values: Iterable[Key]) -> dict[Key, list[int]]:
         """The visible chunks that have each `key`, `twin` or `entry`."""

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..workspace.annotations.ids import NoteIds
+from ..workspace.annotations.in_notes import MAY_HAVE_CUES, cues_in
 from ..workspace.errors import BusyError, WorkspaceError
 from ..workspace.files.jsonfiles import private_folder
 from ..workspace.files.text import regular
@@ -29,7 +30,7 @@ from .store import Store, as_matrix, sound_vectors
 
 log = logging.getLogger("agent_memsearch")
 
-FORMAT = 12
+FORMAT = 15
 """Raise this with any change to the schema, chunks, terms, traits or redaction. Indexes then rebuild."""
 LOCK_SECONDS = 300.0
 
@@ -79,6 +80,8 @@ class Index:
         self._synced_with: Notes | None = None
         self._unsettled: set[str] = set()
         self.synced = False
+        self.rules_listed_at: object = None
+        """The state of both indexes when this process last wrote the table of rules."""
         self.nearest: Nearest
 
     @contextmanager
@@ -252,13 +255,15 @@ class Index:
                 store.put_record(record._replace(stamp=stamp))
             return 0
         private = self.audience is Audience.PRIVATE
-        unmarked = private and note.shared and not hidden_lines(regular(text).split("\n"))
+        has_cues = private and MAY_HAVE_CUES.search(text) is not None  # They are the owner's, in any note.
+        unmarked = private and note.shared and not has_cues and not hidden_lines(regular(text).split("\n"))
         entries = [] if unmarked else parse_entries(text, note.date, private=not note.shared)
         # The log quotes what consolidation changed, which would only repeat MEMORY.md or bring back old facts.
         is_log = note.path.casefold().endswith("consolidation-log.md")
         chunks = chunks_of(note, [e for e in entries if e.private == private and not (is_log and e.managed)])
         ids = NoteIds(note, entries)
         chunks = [_identified(chunk, ids) for chunk in chunks]
+        store.cues.put(note.path, cues_in(ids, regular(text)) if has_cues and not note.group else ())
         return store.put_file(note, stamp, digest, chunks, problem)
 
     def chroma_lags(self) -> bool:

@@ -1,9 +1,7 @@
 """A workspace's indexes, kept level with its notes: the shared, the private, and one for each separate group."""
 
 import copy
-import hashlib
 import logging
-import os
 import sys
 import time
 from collections import Counter
@@ -18,21 +16,22 @@ from typing import TypeVar
 import numpy as np
 from tqdm import tqdm
 
-from ..embeddings.cache import cache_dir
 from ..embeddings.encoder import Encoder, Reranker, load_encoder
 from ..workspace.annotations.store import OWNER, SHARED, group_shelf
 from ..workspace.errors import BusyError, ServiceError
 from ..workspace.layout import Workspace
 from ..workspace.notes.scans import Scan
 from ..workspace.privacy.groups import GROUPS_FOLDER
-from ..workspace.privacy.layers import INDEX_FOLDER, Note
+from ..workspace.privacy.layers import Note
 from ..workspace.privacy.sessions import Audience, Session
 from .chroma import ChromaServer
 from .chunks import Chunk
 from .corpus import Corpus
 from .index import LOCK_SECONDS, DamagedIndexError, Index
 from .index_report import IndexReport, LayerCount
+from .location import index_folder
 from .registry import index_at
+from .rule_table import write_rule_table
 
 log = logging.getLogger("agent_memsearch")
 R = TypeVar("R")
@@ -47,15 +46,6 @@ _WAIT_FOR_ANOTHERS_BATCH = 10.0  # seconds
 class Neighbour:
     chunk: Chunk
     cosine: float
-
-
-def index_folder(workspace: Workspace) -> Path:
-    """`memory/embeddings`, or a folder in the user's cache if the workspace is read-only."""
-    folder = workspace.memory_dir / INDEX_FOLDER
-    present = next(path for path in (folder, *folder.parents) if path.exists())
-    if os.access(present, os.W_OK) and present.stat().st_mode & 0o222:
-        return folder
-    return cache_dir() / "indexes" / hashlib.sha256(os.fsencode(workspace.root)).hexdigest()[:16]
 
 
 class Indexes:
@@ -129,7 +119,17 @@ class Indexes:
             removed += gone
             shelf = SHARED if shared else group_shelf(str(self.workspace.group)) if own else OWNER
             index.sync_cues(self.workspace, shelf)
+        if tuple(index.audience for index in indexes) == BOTH:
+            self._list_rules(indexes)
         return removed
+
+    def _list_rules(self, indexes: list[Index]) -> None:
+        with ExitStack() as stack:
+            parts = [(stack.enter_context(index.opened()), index.nearest) for index in indexes]
+            version = [(store, store.db.total_changes) for store, _ in parts]
+            if indexes[-1].rules_listed_at != version:
+                write_rule_table(Corpus(parts), self.folder)
+                indexes[-1].rules_listed_at = version
 
     def pending(self, audiences: Sequence[Audience]) -> int:
         """How many texts still wait for their vectors."""

@@ -40,7 +40,7 @@ CREATE TABLE files (path TEXT PRIMARY KEY, id INTEGER UNIQUE, layer TEXT, day IN
     plain INTEGER, chat TEXT, outside TEXT, stamp TEXT, digest BLOB, chunks INTEGER, problem TEXT);
 CREATE TABLE chunks (id INTEGER PRIMARY KEY, start_line INTEGER, end_line INTEGER, text TEXT, heading TEXT,
     lead TEXT, kind TEXT, whole INTEGER, day INTEGER, record TEXT, entry TEXT, offset INTEGER,
-    body TEXT, context TEXT, twin BLOB, key BLOB, label TEXT, length INTEGER, traits INTEGER);
+    part INTEGER, body TEXT, context TEXT, twin BLOB, key BLOB, label TEXT, length INTEGER, traits INTEGER);
 CREATE INDEX chunks_by_key ON chunks (key);
 CREATE INDEX chunks_by_twin ON chunks (twin);
 CREATE INDEX chunks_by_entry ON chunks (entry);
@@ -86,6 +86,7 @@ class Row(NamedTuple):
     record: str
     entry: str
     offset: int
+    part: int
     body: str
     context: str
     twin: bytes
@@ -174,6 +175,7 @@ class Store:
         record = self.files.pop(path)
         del self.files_by_id[record.id]
         self.db.execute("DELETE FROM files WHERE path = ?", (path,))
+        self.cues.put(path, ())
         return self._replace_chunks(record.id, [])
 
     def _replace_chunks(self, file_id: int, chunks: list[Chunk]) -> int:
@@ -184,7 +186,7 @@ class Store:
         new: list[Row] = []
         for chunk_id, chunk in enumerate(chunks, first):
             fields = (chunk_id, chunk.start_line, chunk.end_line, chunk.text, chunk.heading, chunk.lead, chunk.kind)
-            fields += (chunk.whole, _ordinal(chunk.date), chunk.record.dumped(), chunk.entry, chunk.offset)
+            fields += (chunk.whole, _ordinal(chunk.date), chunk.record.dumped(), chunk.entry, chunk.offset, chunk.part)
             if chunk_id in old and old[chunk_id][: len(fields)] == fields:
                 del old[chunk_id]
                 continue
@@ -248,9 +250,8 @@ class Store:
         """Store those of the vectors that are waited for. Returns how many were."""
         stored = 0
         for key, vector in vectors:
-            if self.db.execute("DELETE FROM pending WHERE key = ?", (key,)).rowcount and not self.cues.take(
-                key, vector
-            ):
+            is_awaited = self.db.execute("DELETE FROM pending WHERE key = ?", (key,)).rowcount
+            if is_awaited and not self.cues.take(key, vector):
                 self.db.execute("DELETE FROM dropped WHERE key = ?", (key,))
                 self.db.execute("INSERT INTO vectors VALUES (NULL,?,?,?)", (key, zlib.crc32(key + vector), vector))
                 stored += 1
@@ -316,7 +317,9 @@ class Store:
         note = self.files_by_id[row.id >> PLACE_BITS].note
         place = (note.path, row.start_line, row.end_line, row.text, row.heading, note.layer, _day(row.day))
         record = Record.loaded(row.record)
-        return Chunk(*place, self.audience, Kind(row.kind), bool(row.whole), record, row.lead, row.entry, row.offset)
+        return Chunk(
+            *place, self.audience, Kind(row.kind), bool(row.whole), record, row.lead, row.entry, row.offset, row.part
+        )
 
 
 def sound_vectors(path: Path) -> Iterator[tuple[bytes, bytes]]:

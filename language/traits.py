@@ -4,7 +4,7 @@ import re
 from enum import IntFlag, auto
 
 from .lexicon import pattern
-from .markup import split_label
+from .markup import split_label, without_bullet
 from .records import Act, Record, Standing, State, Voice
 from .words import count_cjk
 
@@ -34,6 +34,13 @@ class Trait(IntFlag):
 def is_chinese(text: str) -> bool:
     """Whether Chinese characters make up a quarter of its bytes or more."""
     return 12 * count_cjk(text) > len(text.encode(errors="replace"))
+
+
+def is_open_item(text: str, heading: str, lead: str) -> bool:
+    """An empty box, or a line that isn't ticked or struck out under a title such as "Next steps"."""
+    said = without_bullet(text)
+    is_listed = pattern("open_title").search(f"{heading.rpartition(' > ')[2]}\n{lead}") is not None
+    return said.startswith(("[ ]", "TODO")) or (is_listed and not said.startswith(("[x]", "[X]", "~~", "✅")))
 
 
 def traits_of(words: str, heading: str, record: Record) -> int:

@@ -6,8 +6,9 @@ from datetime import date
 
 from ..language.keywords import terms_of
 from ..language.lexicon import pattern
-from ..language.markup import cells, plain, without_bullet
+from ..language.markup import cells, plain
 from ..language.records import Act, Standing, State, Voice
+from ..language.traits import is_open_item
 from ..workspace.privacy.layers import Layer
 from .captions import caption, within_bytes
 from .hits import Compared
@@ -45,7 +46,7 @@ def _part_of(result: Result) -> str:
     if _is_only_history(result):
         return "history"
     title = result.heading.rpartition(" > ")[2]
-    if without_bullet(result.text).startswith("[ ]") or pattern("open_title").search(f"{title}\n{result.lead}"):
+    if is_open_item(result.text, result.heading, result.lead):
         return "open"
     if result.standing != Standing.RAW and (result.act == Act.RULE or pattern("trait.rules").search(title)):
         return "rules"

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
@@ -15,13 +16,15 @@ from ..indexer.store import Ids, Row
 from ..language.days import terms_asked
 from ..language.periods import Period
 from ..workspace.privacy.layers import Note
-from .cues import cued_chunks
+from .cues import Cued, look_up_cues
 from .keywords import Keywords
 from .kinds import Classifier, KindChances, LineKind, classifier_for
 from .questions import Question
 from .scale import CorpusScale, scale_of
 
 STANDING_ORDERS = (LineKind.RULE, LineKind.PREFERENCE, LineKind.LESSON, LineKind.BEHAVIOUR)
+TASTES = (LineKind.PREFERENCE, LineKind.PERSONAL)
+_MAY_ASK_ADVICE = 0.15
 _POOL = 50
 _LEND_TO_NEIGHBOURS = 15
 _ISSUES = 4
@@ -34,17 +37,14 @@ _LARGEST_SCANNED = 5000  # chunks
 
 @dataclass(frozen=True)
 class Meaning:
-    """A question as the model reads it. `whitened` is `query` as `CorpusScale.whitened` gives it.
-
-    `cued` gives the chunks that have a cue like the question, each with how alike the two are.
-    """
+    """A question as the model reads it. `whitened` is `query` as `CorpusScale.whitened` gives it."""
 
     scale: CorpusScale
     classifier: Classifier
     query: Vectors
     whitened: Vectors
     kinds: KindChances
-    cued: dict[int, float]
+    cued: Cued
 
 
 @dataclass(frozen=True)
@@ -144,11 +144,12 @@ def look_up(question: Question, corpus: Corpus, encoder: Encoder | None) -> Aske
     vectors = encoder.encode([_corrected(question.text, keywords.corrections)], "query")
     scale, classifier = scale_of(corpus, encoder), classifier_for(encoder)
     [query], [kinds] = vectors, classifier.read([question.text], vectors, in_chat=True)
-    meaning = Meaning(scale, classifier, query, scale.whitened(query), kinds, cued_chunks(query, corpus, scale))
+    cued = look_up_cues(question.text, query, corpus, scale)
+    meaning = Meaning(scale, classifier, query, scale.whitened(query), kinds, cued)
     return Asked(question, corpus, keywords, meaning)
 
 
-def gather(asked: Asked, count: int) -> Candidates:
+def gather(asked: Asked, count: int, wanted_anyway: Collection[int] = ()) -> Candidates:
     """At least `count` candidates where there are so many."""
     corpus, keywords, meaning = asked.corpus, asked.keywords, asked.meaning
     pool = max(_POOL, count // 2)
@@ -156,14 +157,17 @@ def gather(asked: Asked, count: int) -> Candidates:
     # MEMORY.md and USER.md are searched apart too, so that no busy topic crowds them out.
     curated = corpus.narrowed(_is_curated, None, None)
     lists = [_by_keywords(keywords, corpus, pool if meaning else 2 * pool, source) for source in (None, *dated)]
-    extra = keywords.best(_CURATED, curated).tolist()
+    extra = [*wanted_anyway, *keywords.best(_CURATED, curated).tolist()]
     if meaning:
         scale, readings, wanted = meaning.scale, [meaning.query, meaning.whitened], max(pool, count)
         # A rule that bears on a task is often far from it, but near among rules.
         ruled = scale.standard(meaning.whitened) + scale.standard(meaning.classifier.direction(STANDING_ORDERS))
         *near, rules = _by_meaning(corpus, [*readings, ruled], [wanted, wanted, _RULES])
         lists += near + [ids for source in dated for ids in _by_meaning(source, readings, [pool // 2] * 2)]
-        extra += meaning.cued
+        extra += meaning.cued.chunks
+        if meaning.kinds.of[LineKind.ADVICE] > _MAY_ASK_ADVICE:
+            tasted = scale.standard(meaning.whitened) + 2 * scale.standard(meaning.classifier.direction(TASTES))
+            extra += _by_meaning(corpus, [tasted], [2 * _RULES])[0]
         extra += rules + (_by_meaning(curated, [ruled], [_CURATED])[0] if curated.size <= _LARGEST_SCANNED else [])
     else:
         lists += [source.some_ids(pool).tolist() for source in (*dated[:1], *dated[-1:])]

@@ -70,6 +70,7 @@ class Citations:
                 state=str(first.record.state),
                 voice=str(first.record.voice),
                 id=f"{first.entry}+{first.offset}",
+                part=first.part,
             )
         return results
 

@@ -50,7 +50,7 @@ def _ranges(results: Sequence[Result]) -> Iterator[str]:
 
 
 def _passage(source: _Source, results: Sequence[Result]) -> str:
-    results = sorted(results, key=lambda result: result.start_line)
+    results = sorted(results, key=lambda result: (result.start_line, result.part))
     header = " ".join(" | ".join([f"{source.path}:{','.join(_ranges(results))}", *source.remarks]).split())
     lines: list[str] = []
     for above, result in zip([None, *results], results, strict=False):

@@ -46,7 +46,11 @@ class LineKind(StrEnum):
     ISSUE = "issue"
     PASSING = "passing"  # any other one-off
     REQUEST = "request"  # to do something now
+    ADVICE = "advice"  # a request for that, a plan or a purchase, on which the owner's tastes bear
     QUESTION = "question"  # that only the notes could answer
+    LISTING = "listing"  # a question for all the things of some kind
+    OPEN_ITEMS = "open items"  # a question for what is left to do
+    CHANGES = "changes"  # a question for what has changed
     FOLLOW_UP = "follow-up"  # a question that leans on earlier turns
     NOISE = "noise"  # small talk, general knowledge, a tool's output
 

@@ -6,7 +6,10 @@ import re
 from dataclasses import dataclass
 from datetime import date, timedelta
 from pathlib import Path
+from typing import NamedTuple
 
+from ..workspace.annotations.ids import NoteIds
+from ..workspace.annotations.links import links_of
 from ..workspace.errors import InputError, WorkspaceError
 from ..workspace.files.text import COMMENT_BODY, printable, regular
 from ..workspace.layout import Workspace
@@ -86,34 +89,52 @@ def _fair_shares(sizes: list[int], budget: int) -> list[int]:
     return shares
 
 
-def _page(note: Note, text: str, room: int | None = None) -> str:
-    """A file under its name. A daily note that must be cut keeps its end, any other its start."""
-    title = f"=== {printable(note.path)} ===\n" + "(Notes from a group chat.)\n" * bool(note.group)
-    if room is None or len(title) + len(text) + 2 <= room:
-        return f"{title}{text}\n\n"
-    if (keep := room - len(title) - len(_CUT) - 3) <= 0:
-        return ""
-    if note.layer is Layer.DAILY:
-        return f"{title}{_CUT}\n{text[-keep:].partition(chr(10))[2] or text[-keep:]}\n\n"
-    return f"{title}{text[:keep].rpartition(chr(10))[0] or text[:keep]}\n{_CUT}\n\n"
+class _Page(NamedTuple):
+    """A note's visible lines, with the numbers among them at which an outdated entry starts."""
+
+    note: Note
+    lines: list[str]
+    outdated: set[int]
+
+    @classmethod
+    def of(cls, workspace: Workspace, note: Note, session: Session) -> "_Page":
+        visible, links = _visible_lines(workspace, note, session), links_of(workspace, session)
+        entries = NoteIds(note, workspace.entries(note)).all if links else ()
+        starts = {each.entry.start_line for each in entries if links.last(each.id)}
+        lines = [f"{line} (outdated)" if number in starts else line for number, line in visible]
+        return cls(note, lines, {place for place, (number, _) in enumerate(visible, 1) if number in starts})
+
+    def text(self, today: date, room: int | None = None) -> str:
+        """The note under its name."""
+        note, text = self.note, "\n".join(self.lines)
+        title = f"=== {printable(note.path)} ===\n" + "(Notes from a group chat.)\n" * bool(note.group)
+        if room is None or len(title) + len(text) + 2 <= room:
+            return f"{title}{text}\n\n"
+        if (keep := room - len(title) - len(_CUT) - 3) <= 0:
+            return ""
+        from .shortening import shortened_note  # Few notes need it, and it loads the word lists.
+
+        kept = shortened_note(note, self.lines, self.outdated, keep, today)
+        if note.layer is Layer.DAILY:
+            return f"{title}{_CUT}\n{kept or text[-keep:]}\n\n"
+        return f"{title}{kept or text[:keep]}\n{_CUT}\n\n"
 
 
 def load_bundle(workspace: Workspace, session: Session, today: date, budget: int | None) -> Bundle:
-    texts: dict[Note, str] = {}
+    pages: list[_Page] = []
     for note in _start_up_notes(workspace, session, today):
         try:
-            if text := "\n".join(line for _, line in _visible_lines(workspace, note, session)):
-                texts[note] = text
+            pages += [page] if (page := _Page.of(workspace, note, session)).lines else []
             for conflict in unsettled(workspace, note.path)[:1] if session is Session.MAIN else ():
                 log.warning("%s", conflict)
         except WorkspaceError as error:
             log.warning("skipped: %s", error)
-    whole = [_page(note, text) for note, text in texts.items()]
+    whole = [page.text(today) for page in pages]
     shares = [None] * len(whole) if budget is None else _fair_shares(list(map(len, whole)), budget)
-    pages = [_page(note, text, share) for (note, text), share in zip(texts.items(), shares, strict=True)]
-    files = tuple(note.path for note, page in zip(texts, pages, strict=True) if page)
-    cut = tuple(note.path for note, page, full in zip(texts, pages, whole, strict=True) if page != full)
-    return Bundle("".join(pages).rstrip("\n"), files, cut)
+    texts = [page.text(today, share) for page, share in zip(pages, shares, strict=True)]
+    files = tuple(page.note.path for page, text in zip(pages, texts, strict=True) if text)
+    cut = tuple(page.note.path for page, text, full in zip(pages, texts, whole, strict=True) if text != full)
+    return Bundle("".join(texts).rstrip("\n"), files, cut)
 
 
 def _section(lines: list[tuple[int, str]], number: int) -> list[tuple[int, str]]:

@@ -1,6 +1,7 @@
 """Candidates to hits: scored, with the copies of a line folded into one."""
 
 from collections import Counter
+from collections.abc import Collection
 from enum import Enum, auto
 from itertools import compress
 
@@ -13,7 +14,6 @@ from ..language.markup import plain
 from ..language.words import has_cjk
 from ..workspace.privacy.layers import looks_like_a_copy
 from .candidates import Candidates
-from .cues import cue_boost
 from .hits import Hit, likeness, order
 from .keywords import Floats
 from .network import Network, network
@@ -21,6 +21,7 @@ from .signals import Frame, Signals, keyword_signals, signals_of, time_signals
 
 RERANKED = 30
 _IDENTIFIER_FIRST = 30.0
+_ASKED_FOR = 8.0  # logits
 _SURE_NOTES = 3
 _REPEAT = 0.5  # logits
 _REWORDED = 0.75  # a centred cosine
@@ -61,9 +62,14 @@ def _network_for(candidates: Candidates, purpose: Purpose) -> Network:
 
 
 class Ranking:
-    """The candidates, scored. It needs the corpus only while it is made."""
+    """The candidates, scored. It needs the corpus only while it is made.
 
-    def __init__(self, candidates: Candidates, count: int, purpose: Purpose = Purpose.SEARCH) -> None:
+    `asked_for` are chunks of a sort that the question asks for, such as open items.
+    """
+
+    def __init__(
+        self, candidates: Candidates, count: int, purpose: Purpose = Purpose.SEARCH, asked_for: Collection[int] = ()
+    ) -> None:
         self.candidates = candidates
         frame, self._network = Frame(candidates), _network_for(candidates, purpose)
         self.signals = signals_of(frame) if candidates.asked.meaning else keyword_signals(frame) | time_signals(frame)
@@ -76,9 +82,8 @@ class Ranking:
         # Someone who types an identifier alone wants the lines that have it, whatever else looks alike.
         only_identifiers = question.words == question.identifiers and not question.characters
         exact = (self.signals["keywords.identifier"] > 0) * only_identifiers
-        cued = candidates.asked.meaning.cued if candidates.asked.meaning else {}
-        by_cue = np.array([cue_boost(cued.get(row.id, 0)) for row in rows])
-        scores = scores + by_cue
+        wanted = np.array([row.id in asked_for for row in rows])
+        scores = scores + _ASKED_FOR * wanted
         best: dict[bytes, int] = {}
         for place in np.argsort(-(scores + _IDENTIFIER_FIRST * exact), kind="stable").tolist():
             best.setdefault(rows[place].twin, place)
@@ -93,8 +98,8 @@ class Ranking:
         self.hits = [Hit(at, rows[at], candidates.corpus.chunk(rows[at]), float(scores[at])) for at in places]
         for hit in compress(self.hits, moved[places]):
             hit.boost("note", float(moved[hit.place]))
-        for hit in compress(self.hits, by_cue[places]):
-            hit.boosts["cue"] = float(by_cue[hit.place])
+        for hit in compress(self.hits, wanted[places]):
+            hit.boosts["asked_for"] = _ASKED_FOR
         if (meaning := candidates.asked.meaning) and candidates.vectors is not None:
             vectors = meaning.scale.centred(candidates.vectors[candidates.places[places]])
             for hit, vector in zip(self.hits, vectors, strict=True):

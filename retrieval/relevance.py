@@ -4,7 +4,6 @@ import numpy as np
 
 from ..language.lexicon import pattern
 from .candidates import Asked
-from .cues import has_close_cue
 from .keywords import Floats
 from .kinds import LineKind
 from .network import network
@@ -17,7 +16,8 @@ _ENOUGH_BY_KEYWORDS = 0.3
 _KINDS_OF_MESSAGE = {
     "noise": (LineKind.NOISE,),
     "request": (LineKind.REQUEST, LineKind.TASK),
-    "question": (LineKind.QUESTION,),
+    "advice": (LineKind.ADVICE,),
+    "question": (LineKind.QUESTION, LineKind.LISTING, LineKind.OPEN_ITEMS, LineKind.CHANGES),
     "follow_up": (LineKind.FOLLOW_UP,),
 }
 _OF_THE_BEST = (
@@ -61,6 +61,9 @@ def gate_signals(message: Signals, signals: Signals, logits: Floats) -> Signals:
     found["keywords.matched"] = found["keywords.share_with_headings"] * (1 - message["wording.unknown"][0])
     found["question.few_notes"] = min(found["question.notes"], 0)  # A first day's notes follow a slope of their own.
     found["ranking.best"] = logits.max() / 3
+    found["kind.taste_for_advice"] = signals["kind.taste_for_advice"][best].max()
+    found["cue.meaning"], found["cue.words"] = signals["cue.meaning"].max(), signals["cue.words"].max()
+    found["cue.any"] = signals["cue.has"].mean()
     found["meaning.nearest"] = signals["meaning.cosine"].max()
     return message | {name: np.array([value], float) for name, value in found.items()}
 
@@ -75,12 +78,10 @@ def relevance(ranking: Ranking) -> float:
     """From -1 to 1, and above 0 if memory has something to say."""
     asked, signals = ranking.candidates.asked, ranking.signals
     best = [hit.place for hit in ranking.hits[:_BEST]]
-    if signals["keywords.identifier"][best].max() == 1:
+    if signals["keywords.identifier"][best].max() == 1 or "asked_for" in ranking.hits[0].boosts:
         return 1.0
     if asked.meaning is None:
         return signals["keywords.share_with_headings"][best].max() * (1 - asked.keywords.unknown) - _ENOUGH_BY_KEYWORDS
-    if has_close_cue(asked.meaning.cued):
-        return 1.0
     return _verdict("relevance", gate_signals(message_signals(asked), signals, ranking.logits))
 
 

@@ -40,6 +40,7 @@ class Result:
     newer statement of a fact that has changed. `explanation`, if asked for, sums to the score's logit.
     `standing`, `act`, `state` and `voice` are those of the line's record, such as `kept`, `rule`, `live` and `owner`.
     `id` names its first line in a way that outlasts edits around its entry. Only the main session gets it.
+    A long entry comes in parts, which `part` numbers from 0.
     """
 
     path: str
@@ -60,6 +61,7 @@ class Result:
     state: str = "live"
     voice: str = "unknown"
     id: str = ""
+    part: int = 0
 
     @property
     def citation(self) -> str:

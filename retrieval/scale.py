@@ -22,6 +22,14 @@ def _background(encoder: Encoder) -> Vectors:
     return cached_arrays("background", (encoder.fingerprint, *lines), lambda: {"all": encoder.encode(lines)})["all"]
 
 
+def centred_cosines(units: Vectors, query: Vectors, mean: Vectors) -> Vectors:
+    """The cosines of many unit vectors with the query, as seen from `mean`, without making a centred copy of them."""
+    direction = (query - mean) / max(float(np.linalg.norm(query - mean)), 1e-6)
+    along, towards_mean = (units @ np.stack([direction, mean], axis=1).astype(np.float32)).T
+    lengths = np.sqrt(np.maximum(1 - 2 * towards_mean + mean @ mean, 1e-12))
+    return ((along - mean @ direction) / lengths).astype(np.float32)
+
+
 class CorpusScale:
     """The spread of a sample of the corpus."""
 
@@ -40,12 +48,6 @@ class CorpusScale:
         """The query, with less of what the notes vary in most, such as a speaker's name or a language."""
         centred = query - self.mean
         return centred - self._spread.T @ (self._inverse @ (self._spread @ centred))
-
-    def cosines(self, units: Vectors, query: Vectors) -> Vectors:
-        """The centred cosines of many unit vectors with the query, without making a centred copy of them all."""
-        direction = self.centred(query)
-        lengths = np.sqrt(np.maximum(1 - 2 * (units @ self.mean) + self.mean @ self.mean, 1e-12))
-        return ((units @ direction - self.mean @ direction) / lengths).astype(np.float32)
 
     def centred(self, vectors: Vectors) -> Vectors:
         """Unit vectors whose cosines are about 0 for unrelated notes."""

@@ -20,6 +20,7 @@ from .ranking import RERANKED, Purpose, Ranking
 from .recaps import recap
 from .relevance import chance_of_follow_up, relevance
 from .results import SearchResults
+from .sorts import asked_for
 from .supersession import put_newest_first
 from .variety import varied, with_whole_list, without_stray_tool_text
 
@@ -42,10 +43,11 @@ class Searcher:
     links: Links = field(default_factory=Links)
 
     def _rank(self, asked: Asked, chance: float, count: int) -> Ranking | None:
-        candidates = gather(asked, max(count, BRIEFING_POOL * (self.purpose is Purpose.BRIEFING)))
+        of_a_sort = asked_for(asked, self.links) if self.purpose is not Purpose.BRIEFING else set()
+        candidates = gather(asked, max(count, BRIEFING_POOL * (self.purpose is Purpose.BRIEFING)), of_a_sort)
         if not len(candidates.places):
             return None
-        ranking = Ranking(candidates, max(count, RERANKED + 1), self.purpose)
+        ranking = Ranking(candidates, max(count, RERANKED + 1), self.purpose, of_a_sort)
         if self.reranker:
             ranking.rerank(self.reranker)
         put_newest_first(ranking)

@@ -169,6 +169,7 @@ class Settings(BaseModel):
     ] = ("consolidate", "compress")
     notify_counts: bool = True
     owner_ids: Strings = ()
+    reminders: bool = True
 
 
 def load_settings(root: Path, env: Mapping[str, str], config: Path | None = None) -> Settings:

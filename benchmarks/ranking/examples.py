@@ -1,8 +1,11 @@
 """Labelled questions as training examples: the signals of each candidate, and which candidates are evidence."""
 
+import json
 import pickle
 import random
 import re
+import shutil
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from itertools import compress
@@ -11,7 +14,7 @@ from typing import Any
 
 import numpy as np
 from peers.systems import copy_workspace
-from scoring import LabelledSet, read_set
+from scoring import LabelledSet, lines_of, read_set
 
 from agent_memsearch.api import Memory
 from agent_memsearch.embeddings.encoder import load_reranker
@@ -25,6 +28,8 @@ from agent_memsearch.retrieval.ranking import RERANKED, Ranking
 from agent_memsearch.retrieval.relevance import gate_signals, message_signals
 from agent_memsearch.retrieval.search import BRIEFING_POOL
 from agent_memsearch.retrieval.signals import Frame, signals_of
+from agent_memsearch.workspace.annotations.store import FOLDER
+from agent_memsearch.workspace.settings import DEFAULT_MODEL
 
 _POOL = 100
 _HEADER = 45  # characters that a passage of a block costs beside its text
@@ -35,7 +40,8 @@ class Example:
     """`evidence` has a row for each place that must be found, and a column for each candidate.
 
     `tiny` means asked of a few entries only. `daily` means of a set of chat messages, not of quiz questions. A
-    follow-up is searched for with its earlier turns, and `alone` holds its `message` signals without them.
+    follow-up is searched for with its earlier turns, and `alone` holds its `message` signals without them. `cued` is
+    the share of the set's cues that the workspace had.
     """
 
     workspace: str
@@ -50,6 +56,7 @@ class Example:
     message: dict[str, np.ndarray]
     daily: bool
     alone: dict[str, np.ndarray]
+    cued: float = 0.0
 
     @property
     def kind(self) -> str:
@@ -136,22 +143,18 @@ def _questions(labelled: LabelledSet) -> list[dict[str, Any]]:
     return [*map(dict, labelled.questions + labelled.messages), *topics, *idle]
 
 
-def examples_of(folder: Path, model: str, work: Path, *, deep: bool = False, fresh: bool = False) -> list[Example]:
-    """The examples of one set with one model. They are kept in `work`, as is the index."""
-    place = work / Path(model).name / folder.name
-    kept = place / ("deep.pickle" if deep else "examples.pickle")
-    if kept.exists() and not fresh:
-        return pickle.loads(kept.read_bytes())
-    labelled = read_set(folder)
-    if not place.exists():
-        copy_workspace(labelled.workspace, place / "workspace")
-    memory = Memory(place / "workspace", env={"MEMSEARCH_MODEL": model})
+def _give_cues(memory: Memory, folder: Path, share: float) -> None:
+    """A seeded share of the entries get their cues, and the rest have none."""
+    shutil.rmtree(memory.workspace.memory_dir / FOLDER, ignore_errors=True)
+    items = [json.loads(line) for line in lines_of(folder / "annotations.jsonl") if line] if share else []
+    memory.annotate(item for item in items if "at" in item and random.Random(item["at"]).random() < share)
+
+
+def _asked_of(memory: Memory, labelled: LabelledSet, name: str, deep: bool) -> Iterator[Example]:
     indexes = Indexes(memory.workspace, {})
     indexes.sync(BOTH)
     indexes.embed(BOTH)
-    encoder = indexes.encoder
-    today = date.fromisoformat(labelled.today)
-    examples, daily = [], bool(labelled.messages)
+    encoder, today, daily = indexes.encoder, date.fromisoformat(labelled.today), bool(labelled.messages)
     with indexes.corpus(BOTH) as corpus:
         chunks = {row.id: corpus.chunk(row) for row in corpus.rows()}
         for question in _questions(labelled):
@@ -161,13 +164,31 @@ def examples_of(folder: Path, model: str, work: Path, *, deep: bool = False, fre
             if labelled.unanswerable and not deep and not daily:
                 scopes[True] = corpus.only(_a_few(chunks, question))
             for tiny, scope in scopes.items():
-                candidates = gather(
-                    look_up(read, scope, encoder), BRIEFING_POOL if question["kind"] == "briefing" else _POOL
-                )
+                pool = BRIEFING_POOL if question["kind"] == "briefing" else _POOL
+                candidates = gather(look_up(read, scope, encoder), pool)
                 if len(candidates.places) and (question["evidence"] or not deep):
-                    example = _example(folder.name, tiny, daily, question, candidates)
+                    example = _example(name, tiny, daily, question, candidates)
                     if read is not alone:
                         example.alone = message_signals(look_up(alone, scope, encoder))
-                    examples.append(_reranked(example, Ranking(candidates, _POOL), memory) if deep else example)
+                    yield _reranked(example, Ranking(candidates, _POOL), memory) if deep else example
+
+
+def examples_of(folder: Path, model: str, work: Path, *, deep: bool = False, fresh: bool = False) -> list[Example]:
+    """The examples of one set with one model. They are kept in `work`, as is the index.
+
+    A set that has cues is asked with all, half and none of them, since users have them so.
+    """
+    place = work / Path(model).name / folder.name
+    kept = place / ("deep.pickle" if deep else "examples.pickle")
+    if kept.exists() and not fresh:
+        return pickle.loads(kept.read_bytes())
+    labelled = read_set(folder)
+    if not place.exists():
+        copy_workspace(labelled.workspace, place / "workspace")
+    memory, examples = Memory(place / "workspace", env={"MEMSEARCH_MODEL": model}), list[Example]()
+    has_cues = (folder / "annotations.jsonl").exists() and model == DEFAULT_MODEL and not deep
+    for share in (1.0, 0.5, 0.0) if has_cues else (0.0,):
+        _give_cues(memory, folder, share)
+        examples += (replace(example, cued=share) for example in _asked_of(memory, labelled, folder.name, deep))
     kept.write_bytes(pickle.dumps(examples))
     return examples

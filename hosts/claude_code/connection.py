@@ -1,4 +1,4 @@
-"""Claude Code's side of a connection: three hooks in the user's settings, and the MCP server in each project."""
+"""Claude Code's side of a connection: hooks in the user's settings, and the MCP server in each project."""
 
 from collections.abc import Mapping
 from pathlib import Path

@@ -12,7 +12,7 @@ from ..jobs.runner import MEMSEARCH
 from .host_files import JsonFile, pinned_workspace
 
 # The seconds that each step gives itself. The host is told to wait a little longer.
-_SECONDS = {"load": 10, "recall": 8, "load and recall": 10, "flush": 55}
+_SECONDS = {"load": 10, "recall": 8, "load and recall": 10, "flush": 55, "remind": 3}
 _GRACE_SECONDS = 5
 
 
@@ -37,12 +37,14 @@ def _workspace_of(hook: Any) -> str | None:
 class HookSettings:
     """`per_second` is the unit of the host's time limits, and `extras` are its own fields for the hooks of a step.
 
+    `tools` matches those that run a command or write a file.
     Where a method takes a `root`, None stands for any workspace.
     """
 
     host: str
     per_second: int = 1
     extras: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    tools: str = "^(Bash|Write|Edit|MultiEdit|NotebookEdit|apply_patch)$"
 
     def find(self, settings: JsonFile, root: Path | None) -> Iterator[PlacedHook]:
         for event in EVENTS[self.host]:
@@ -56,7 +58,9 @@ class HookSettings:
     def _hook(self, step: str, root: Path) -> dict[str, Any]:
         words = [*MEMSEARCH, "hook", self.host, "--workspace", str(root), "--timeout", str(_SECONDS[step])]
         limit = (_SECONDS[step] + _GRACE_SECONDS) * self.per_second
-        return {"type": "command", "command": shlex.join(words), "timeout": limit, **self.extras.get(step, {})}
+        # A host may take a failure, such as that of a program which is gone, for a refusal of the call.
+        command = shlex.join(words) + " || true" * (step == "remind")
+        return {"type": "command", "command": command, "timeout": limit, **self.extras.get(step, {})}
 
     def add(self, settings: JsonFile, root: Path, *, sole: bool) -> None:
         """One hook for each event, which if `sole` replaces any other workspace's.
@@ -68,7 +72,8 @@ class HookSettings:
                 present[0].fields.update(self._hook(step, root))
                 _delete(settings, present[1:])
             else:
-                settings.at(("hooks", event), list).append({"hooks": [self._hook(step, root)]})
+                matcher = {"matcher": self.tools} if step == "remind" else {}
+                settings.at(("hooks", event), list).append({**matcher, "hooks": [self._hook(step, root)]})
 
     def remove(self, settings: JsonFile, root: Path) -> None:
         _delete(settings, list(self.find(settings, root)))

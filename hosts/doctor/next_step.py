@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...api.memory import Memory
-from ...indexer.indexes import index_folder
+from ...indexer.location import index_folder
 from ...workspace.runs import read_runs
 from ..connect.coding_agents import connected_hosts
 from ..jobs.setups import read_setup

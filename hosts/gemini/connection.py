@@ -14,7 +14,9 @@ from ..connect.host_files import SERVER_NAME, FileEdit, JsonFile, mcp_server, pi
 
 # Gemini CLI shows a hook's name while it runs, and else its whole command.
 _HOOK_NAME = "memsearch"
-_HOOKS = HookSettings("gemini", 1000, {"load and recall": {"name": _HOOK_NAME}})
+_HOOKS = HookSettings(
+    "gemini", 1000, {"load and recall": {"name": _HOOK_NAME}}, "^(run_shell_command|write_file|replace)$"
+)
 
 
 def _settings(env: Mapping[str, str]) -> JsonFile:

@@ -10,13 +10,19 @@ from ...workspace.errors import BusyError, InputError
 from ...workspace.privacy.sessions import started_by_openclaw
 from .call import HookCall
 from .loaded_notes import record_loaded, still_loaded
+from .reminders import forget_reminders, note_whose_turn, reminder
 
 EVENTS = {
-    "claude-code": {"SessionStart": "load", "UserPromptSubmit": "recall", "PreCompact": "flush"},
-    "codex": {"SessionStart": "load", "UserPromptSubmit": "recall", "PreCompact": "flush"},
+    "claude-code": {
+        "SessionStart": "load",
+        "UserPromptSubmit": "recall",
+        "PreCompact": "flush",
+        "PreToolUse": "remind",
+    },
+    "codex": {"SessionStart": "load", "UserPromptSubmit": "recall", "PreCompact": "flush", "PreToolUse": "remind"},
     # Gemini CLI fires PreCompress before every request, whether it then compresses or not. And with -p it puts what
     # SessionStart gives in front of the user's message, which it then leaves out when the session is resumed.
-    "gemini": {"BeforeAgent": "load and recall"},
+    "gemini": {"BeforeAgent": "load and recall", "BeforeTool": "remind"},
 }
 """For each host, its events and the step that each one runs."""
 
@@ -72,6 +78,8 @@ def _transcript(call: HookCall) -> Path | None:
 
 def _recall(call: HookCall) -> str:
     message, session, conversation = _typed(call.text("prompt")), _session(call), _conversation(call)
+    if call.get("session_id"):
+        note_whose_turn(call.memory.workspace, call.text("session_id"), is_owners=session == "main")
     if session != "main":
         return call.recall(message, session, [], [], conversation)
     transcript = _transcript(call)
@@ -101,13 +109,18 @@ def _flush(call: HookCall) -> str:
     call.leave_the_daemon()
     call.job = "flush hook"
     record_loaded(call.memory.workspace, call.text("session_id"))
+    forget_reminders(call.memory.workspace, call.text("session_id"))
     call.memory.reset_conversation(call.text("session_id"))
     if transcript := _transcript(call):
         call.memory.flush(transcript, session="main")
     return ""
 
 
-_STEPS = {"load": _load, "recall": _recall, "load and recall": _load_and_recall, "flush": _flush}
+def _remind(call: HookCall) -> str:
+    return reminder(call, _session(call))
+
+
+_STEPS = {"remind": _remind, "load": _load, "recall": _recall, "load and recall": _load_and_recall, "flush": _flush}
 
 
 def answer(call: HookCall) -> str:
@@ -120,5 +133,7 @@ def answer(call: HookCall) -> str:
         return ""
     wanted = call.host not in _BY_PROJECT or call.memory.workspace.covers(call.path("cwd"))
     context = _STEPS[events[event]](call) if wanted else ""
+    if context and events[event] == "remind":
+        return json.dumps({"decision": "block", "reason": context})
     # Always wrapped: a note that is itself JSON must not be taken for a decision.
     return context and json.dumps({"hookSpecificOutput": {"hookEventName": event, "additionalContext": context}})

@@ -10,6 +10,7 @@ from ...workspace.layout import Workspace
 from ...workspace.privacy.groups import asker
 from ...workspace.privacy.sessions import Session
 from ..hooks.call import HookCall
+from ..hooks.reminders import forget_reminders, reminder
 from ..mcp.tools import ToolCaller, call_tool
 from .shared_files import for_the_prompt, may_read
 from .unproven_senders import note_doubt
@@ -60,6 +61,7 @@ def _bootstrap(call: HookCall) -> dict[str, object]:
 def _flush(call: HookCall) -> dict[str, object]:
     call.leave_the_daemon()
     call.job = "flush hook"
+    forget_reminders(call.memory.workspace, call.text("session_id"))
     # The hook is rarely given the messages, so they come from the agent's store.
     env, session_id = call.memory.env, call.text("session_id")
     agents = (agent for agent in configured_agents(env) if agent.id == call.text("agent"))
@@ -76,6 +78,7 @@ _EVENTS = {
     "readable": _readable,
     "bootstrap": _bootstrap,
     "flush": _flush,
+    "remind": lambda call: {"text": reminder(call, _session(call))},
 }
 
 

@@ -38,6 +38,7 @@ PRIVATE_LINES = [
     "The user prefers appointments at the fertility clinic in the morning.",
     "We decided to hold the spring fair in the town hall.",
     "用户喜欢喝乌龙茶，不加糖。",
+    "Never run `rm` in the photo folder.",
 ]
 PRIVATE_FILES = [
     *("MEMORY.md", f"memory/private/{TODAY}.md", "memory/private/2026-03-02.md", "memory/2026-03-13-chat.md"),
@@ -92,9 +93,11 @@ TOOL_CALLS = [
     ("forget", {"text": "billing"}),
     *((tool, {}) for tool in ("load", "update", "status")),
 ]
+REMINDING = (("claude-code", "PreToolUse"), ("openclaw", "remind"))
 HOOK_CALLS = [
     *(("claude-code", event, {"prompt": QUESTIONS[0]}) for event in ("SessionStart", "UserPromptSubmit", "PreCompact")),
     *(("openclaw", "tool", {"tool": tool, "arguments": arguments}) for tool, arguments in TOOL_CALLS),
+    *((host, event, {"tool_input": {"command": "rm -r x"}}) for host, event in REMINDING),
     ("openclaw", "tool", {"tool": "remember", "arguments": {"text": NEWS[0]}, "session": "unknown"}),
     *(("openclaw", "readable", {"path": path}) for path in (TODAYS_NOTE, "MEMORY.md.bak", *PRIVATE_FILES)),
     *(("openclaw", "bootstrap", {"files": [path]}) for path in ("USER.md", "SOUL.md", "MEMORY.md")),

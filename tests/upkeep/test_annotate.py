@@ -245,3 +245,12 @@ def test_remember_takes_cues_and_marks_a_daily_line_that_it_replaces(root):
 def test_saying_an_outdated_line_again_makes_it_hold(moved):
     memory(moved).annotate([LINK])
     assert "no longer marked as outdated" in run(moved, "remember", ELM).stdout and outdated(moved) == {}
+
+
+def test_a_problem_that_stands_beside_its_fix_is_not_retired(root):
+    told = "## The outage\n" + bullets("Problem: the disk is full.", "Fix: logs now rotate daily.")
+    memory(write(root, {"MEMORY.md": told})).annotate([{"old": "MEMORY.md:2", "new": "MEMORY.md:3", "how": "settled"}])
+    assert (
+        memory(root).consolidate().changes == ()
+        and "disk is full. (outdated)" in memory(root).load(session="main").text
+    )

@@ -30,6 +30,7 @@ _MOST_PROMPTS = {Audience.SHARED: 6, Audience.GROUP: 2, Audience.PRIVATE: 8}
 _SHARE_OF_TIME = 1 / 5
 """Of `job_timeout_minutes`, after which a round begins no further prompt, so that consolidation has its turn."""
 _SHARE_OF_NEW = 0.45
+_KNOWN_AT_LEAST, _KNOWN_PER_NEW = 4000, 4  # characters
 _LEAST_ROOM = 400
 
 
@@ -82,10 +83,13 @@ class Round:
             yield some[:count]
             start += count
 
+    def _room_for_known(self, size_of_new: int) -> int:
+        return min(self._room - size_of_new, _KNOWN_AT_LEAST + _KNOWN_PER_NEW * size_of_new)
+
     def left(self) -> tuple[int, int]:
-        """About how many prompts it takes to read the rest, and how many characters they hold."""
+        """About how many prompts it takes to read the rest, and how many characters they hold at most."""
         sizes = [len(prompt_data([], part, {})) for part in self._parts()]
-        return len(sizes), sum(len(INSTRUCTIONS) + min(round(size / _SHARE_OF_NEW), self._room) for size in sizes)
+        return len(sizes), sum(len(INSTRUCTIONS) + size + max(self._room_for_known(size), 0) for size in sizes)
 
     def next_prompt(self) -> Prompt:
         new, subjects = next(self._parts()), self._subjects()
@@ -96,7 +100,7 @@ class Round:
         with self.indexes.corpus(self._audiences, sync=False) as corpus:
             vectors = corpus.vectors(key for entry in (*standing, *new) for key in entry.keys)
         known = nearest_first(standing, new, subjects, vectors)
-        room = self._room - len(prompt_data([], new, subjects))
+        room = self._room_for_known(len(prompt_data([], new, subjects)))
         known = list(on_the_record(known[: within(known, room, subjects, KNOWN_CHARS)]))
         return Prompt(known, new, prompt_data(known, new, subjects))
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ...workspace.annotations.store import How
 from ..judging.lines import Line
 from .filing import Filed
 from .material import Candidate, Material
@@ -16,10 +17,12 @@ def _outdated(material: Material, lines: list[Line], *, shared_only: bool) -> It
     for line in lines:
         entry, link = material.finder.at(line.place), material.link_from(line.place, shared_only=shared_only)
         if entry and link and line.editable and line.number == entry.entry.start_line:
-            successor = material.finder.place_of(link.new)
-            removal = Candidate(line.path, "", (), private=False, replaces=line, successor=successor)
-            if line.raw == entry.entry.text and entry.id not in material.ledger.sections[_RETIRED]:
-                yield entry.id, removal
+            new = material.finder.find(link.new)
+            # A problem that stands beside its fix misleads nobody, and the fix can't be read without it.
+            beside = new and (new.note, new.entry.headings) == (entry.note, entry.entry.headings)
+            stays = (beside and link.how is How.SETTLED) or entry.id in material.ledger.sections[_RETIRED]
+            if line.raw == entry.entry.text and not stays:
+                yield entry.id, Candidate(line.path, "", (), private=False, replaces=line, successor=new and new.place)
 
 
 def retire_outdated(material: Material, filed: Filed) -> None:

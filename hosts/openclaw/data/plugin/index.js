@@ -23,10 +23,11 @@ import {
 
 const TOOLS = JSON.parse(readFileSync(new URL("./tools.json", import.meta.url), "utf8"));
 // OpenClaw waits 15 s for a prompt hook. It waits 30 s for a flush, which can go on: the transcript outlives compaction.
-const SECONDS = { owners: 10, context: 10, readable: 10, bootstrap: 10, flush: 300, tool: 300 };
+const SECONDS = { owners: 10, context: 10, readable: 10, bootstrap: 10, remind: 2, flush: 300, tool: 300 };
 const REFUSAL =
   "That could reach private files or other chats, and this turn is not the owner's. For memory, use memsearch_search " +
   "or memsearch_read. The owner can allow a tool by the memsearch setting group_tools.";
+const ACTING = ["exec", "write", "edit", "apply_patch"];
 const NO_SETTINGS = { owner_ids: [], group_tools: [] };
 
 const knownSettings = (globalThis[Symbol.for("agent-memsearch.settings.1")] ??= new Map());
@@ -44,7 +45,7 @@ function register(api) {
     return new Promise((resolve) => {
       const child = execFile(command[0], argv, options, (error, stdout, stderr) => {
         try {
-          resolve(JSON.parse(stdout));
+          resolve(event === "remind" && !stdout ? {} : JSON.parse(stdout));
         } catch {
           api.logger.warn(`memsearch ${event} failed: ${stderr.trim() || error?.message}`);
           resolve({});
@@ -146,9 +147,21 @@ function register(api) {
     return paths.length > 0 && (await Promise.all(asked)).every((answer) => answer.readable);
   }
 
+  /** In the owner's own turn, hold a call back once if a rule of theirs names it. On any failure the call goes on. */
+  async function remind({ toolName, params }, ctx, workspace, turn) {
+    try {
+      if (!workspace || !ACTING.includes(toolName) || isUnattended(turn)) return undefined;
+      const request = { session: "main", session_id: ctx.sessionId ?? ctx.sessionKey, tool_input: params };
+      const { text } = await ask(workspace, "remind", request);
+      return text ? { block: true, blockReason: text } : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
   api.on("before_tool_call", async (event, ctx) => {
     const [workspace, turn, session] = [workspaceOf(ctx), currentTurn(ctx), await restriction(ctx)];
-    if (!session) return undefined;
+    if (!session) return remind(event, ctx, workspace, turn);
     const allowed = [...TOOLS.map((tool) => tool.hostName), ...(await settingsOf(workspace)).group_tools];
     if (mayCall(event, turn, allowed) || (await mayRead(event, workspace, session, turn))) return undefined;
     return { block: true, blockReason: REFUSAL };
