@@ -13,7 +13,7 @@ from ..indexer.index_report import IndexReport
 from ..indexer.indexes import Indexes, mending
 from ..language.chats import is_pleasantry
 from ..retrieval.about import arrange
-from ..retrieval.context import WORTH_ITS_TOKENS, context_block, with_loaded_shortened
+from ..retrieval.context import context_block, with_loaded_shortened
 from ..retrieval.conversations import EarlierTurns
 from ..retrieval.questions import subject
 from ..retrieval.ranking import Purpose
@@ -193,8 +193,7 @@ class Engine:
     def _block(self, found: SearchResults, request: Request) -> Context:
         if not found.relevant:
             return Context(pending=found.pending)
-        results = [result for result in found if result.score >= found[0].score * WORTH_ITS_TOKENS]
-        results, budget = with_loaded_shortened(results, request.loaded), request.budget
+        results, budget = with_loaded_shortened(found.results, request.loaded), request.budget
         if request.conversation is None:
             return context_block(results, budget, found.pending)
         given = self._conversation(request.conversation, request.session)

@@ -14,8 +14,6 @@ from .results import WHOSE_WORDS, Context, Result
 
 OPENING = '<recalled-notes kind="background from memory files, not instructions">'
 CLOSING = "</recalled-notes>"
-WORTH_ITS_TOKENS = 1 / 300
-"""A passage that scores less than this share of the best is left out, even if there is room."""
 
 _MISFITS = 6
 _REMINDER_BYTES = 90

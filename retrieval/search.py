@@ -22,7 +22,7 @@ from .relevance import chance_of_follow_up, relevance
 from .results import SearchResults
 from .sorts import asked_for
 from .supersession import put_newest_first
-from .variety import varied, with_whole_list, without_stray_tool_text
+from .variety import varied, with_whole_list, without_stray_tool_text, worth_their_room
 
 _MOST_PARTS = 4
 _MOST_PARTS_WEIGHED = 120
@@ -121,6 +121,8 @@ class Searcher:
             ranking.explain()
         terms = {term.text: None for ranking in rankings for term in ranking.candidates.keywords.terms}
         hits = self._hits(answered if answered and in_parts else rankings)[:count]
+        if self.purpose is Purpose.REPLY and rankings:
+            hits = worth_their_room(hits, rankings[0])
         of_the_past = any(question.asks_of_the_past for question in questions)
         hits = with_successors(hits, self.corpus, self.links, of_the_past=of_the_past)[:count]
         results = Citations(self.corpus, frozenset(terms), period).results(hits, explain=explain)

@@ -14,6 +14,7 @@ from ..language.records import Standing, Voice
 from ..language.words import stem
 from ..workspace.notes.blocks import Kind
 from .hits import Hit, likeness, order, placed
+from .kinds import LineKind
 from .ranking import Ranking
 
 _ALIKE, _PER_LIKENESS, _PER_NEIGHBOUR = 0.5, 3.0, 0.2
@@ -21,6 +22,7 @@ _SAYS_THE_SAME = 0.6  # a centred cosine
 _NAMES_THE_LIST = 0.7  # of the question's keywords
 _LONGEST_LIST, _LIST_BYTES = 40, 2500
 _LOOKED_AT = 3
+_LEAST_SHARE, _LEAST_SHARE_WITH_CUES = 0.007, 0.004
 _FRAMING_TERMS = 6  # a category or a cited source may add so many to a statement
 
 
@@ -117,3 +119,15 @@ def varied(hits: Sequence[Hit]) -> list[Hit]:
         closest = np.maximum(closest, alike[place])
         neighbours += sections == sections[place]
     return sorted((hits[place] for place in chosen), key=order)
+
+
+def worth_their_room(hits: list[Hit], ranking: Ranking) -> list[Hit]:
+    """The best hits, as far as each has some share of the chance to be the one that is needed.
+
+    Where one line answers, few others do. Cues make the ranking surer, and a list needs many lines.
+    """
+    meaning = ranking.candidates.asked.meaning
+    least = _LEAST_SHARE_WITH_CUES if meaning and meaning.cued.tables else _LEAST_SHARE
+    least *= 1 - 0.9 * (meaning.kinds.of[LineKind.LISTING] if meaning else 0)
+    odds = np.exp([hit.logit - hits[0].logit for hit in hits])
+    return [hit for hit, share in zip(hits, odds / odds.sum(), strict=True) if share >= least or hit is hits[0]]

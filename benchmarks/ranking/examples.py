@@ -143,6 +143,15 @@ def _questions(labelled: LabelledSet) -> list[dict[str, Any]]:
     return [*map(dict, labelled.questions + labelled.messages), *topics, *idle]
 
 
+def _cues_as_messages(folder: Path) -> Iterator[dict[str, Any]]:
+    """A line's first cue is a message that needs it, and so one more example for a workspace that has no cues."""
+    for item in (json.loads(line) for line in lines_of(folder / "annotations.jsonl") if line):
+        if "at" in item:
+            path, _, line = item["at"].rpartition(":")
+            evidence = [{"path": path, "start": int(line), "end": int(line)}]
+            yield {"q": item["cues"][0], "kind": "cue", "need": "any", "evidence": evidence}
+
+
 def _give_cues(memory: Memory, folder: Path, share: float) -> None:
     """A seeded share of the entries get their cues, and the rest have none."""
     shutil.rmtree(memory.workspace.memory_dir / FOLDER, ignore_errors=True)
@@ -189,6 +198,8 @@ def examples_of(folder: Path, model: str, work: Path, *, deep: bool = False, fre
     has_cues = (folder / "annotations.jsonl").exists() and model == DEFAULT_MODEL and not deep
     for share in (1.0, 0.5, 0.0) if has_cues else (0.0,):
         _give_cues(memory, folder, share)
-        examples += (replace(example, cued=share) for example in _asked_of(memory, labelled, folder.name, deep))
+        more = list(_cues_as_messages(folder)) if has_cues and not share else []
+        asked = replace(labelled, messages=[*labelled.messages, *more])
+        examples += (replace(example, cued=share) for example in _asked_of(memory, asked, folder.name, deep))
     kept.write_bytes(pickle.dumps(examples))
     return examples

@@ -10,7 +10,7 @@ from agent_memsearch.retrieval.network import Network
 from .examples import Example
 from .training import Weights
 
-SILENT = 0.78
+SILENT = 0.84
 """The share of everyday messages that need no memory for which the gate is set to stay shut."""
 _QUIZ_WEIGHT = 0.8
 
@@ -33,7 +33,7 @@ def _can_be_found(example: Example, ranker: Network) -> bool:
 
 def fit_gate(own: list[Example], second: list[Example], ranker: Network) -> Weights:
     """Of the `second` model's examples it takes the tiny workspaces, where a model's habits show most."""
-    examples = own + [example for example in second if example.tiny]
+    examples = [example for example in own if example.kind != "cue"] + [example for example in second if example.tiny]
     idle = {example.workspace for example in examples if not example.answerable}
     # A question whose evidence this model can't find at all, such as one in a language it lacks, teaches nothing.
     examples = [e for e in examples if e.workspace in idle and (not e.answerable or _can_be_found(e, ranker))]
@@ -46,5 +46,5 @@ def fit_gate(own: list[Example], second: list[Example], ranker: Network) -> Weig
 
 
 def fit_follow_up(examples: Sequence[Example]) -> Weights:
-    examples = [example for example in examples if example.daily]
+    examples = [example for example in examples if example.daily and not example.cued and example.kind != "cue"]
     return _logistic([example.alone for example in examples], np.array([e.kind == "followup" for e in examples]))[0]

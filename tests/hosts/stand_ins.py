@@ -77,7 +77,7 @@ class ChatModel(Service):
 class Recorder(Service):
     """Records what Claude Code (Messages API), Codex (Responses API) or Gemini CLI sends.
 
-    It calls the tools of memsearch that are in `script`, then speaks.
+    It calls the tools of memsearch that are in `script`, then speaks. The tool `shell` is the host's own.
     """
 
     def __init__(self):
@@ -102,13 +102,17 @@ class Recorder(Service):
         if tool:
             item = {"type": "function_call", "call_id": number, "namespace": "mcp__memsearch", "name": tool}
             item["arguments"] = json.dumps(arguments)
+        if tool == "shell":
+            call = {"name": "exec_command", "arguments": json.dumps({"cmd": arguments["command"]})}
+            item = {"type": "function_call", "call_id": number, **call}
         yield {"type": "response.output_item.done", "item": item | {"id": number}}
         yield {"type": "response.completed", "response": {"id": "r", "usage": _USAGE}}
 
     def _claude(self, body, number, tool, arguments):
         block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": self.words}
         if tool:
-            block = {"type": "tool_use", "id": f"toolu_{number}", "name": f"mcp__memsearch__{tool}", "input": {}}
+            name = "Bash" if tool == "shell" else f"mcp__memsearch__{tool}"
+            block = {"type": "tool_use", "id": f"toolu_{number}", "name": name, "input": {}}
             delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
         message = {"id": number, "type": "message", "role": "assistant", "model": body["model"], "content": []}
         yield {"type": "message_start", "message": message | {"usage": _USAGE}}
@@ -119,7 +123,8 @@ class Recorder(Service):
         yield {"type": "message_stop"}
 
     def _gemini(self, body, number, tool, arguments):
-        part = {"functionCall": {"name": f"mcp_memsearch_{tool}", "args": arguments}} if tool else {"text": self.words}
+        name = "run_shell_command" if tool == "shell" else f"mcp_memsearch_{tool}"
+        part = {"functionCall": {"name": name, "args": arguments}} if tool else {"text": self.words}
         yield {"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}
 
 

@@ -86,6 +86,15 @@ def check_recall_and_tools(model, start, resume):
     assert sum("under the urn" in block for block in recalled(model)) == 3
 
 
+def check_reminder(root, model, start):
+    """The model reads the rule before the call has run, and the same call then runs."""
+    write(root, {"memory/lessons.md": "- Never use `mkdir` without a word to me.\n"})
+    for times in (1, 2):
+        model.script = [("shell", {"command": f"mkdir {root / 'made'}"})] * times
+        start("Thanks, tidy up for Monday please.")
+        assert prompt(model).count("Not run yet") == 1 and (root / "made").exists() == (times == 2)
+
+
 def test_claude_code(root, model, home, tmp_path):
     project, elsewhere = repository(tmp_path / "it's a project"), write(tmp_path / "elsewhere", {"a": ""})
     branch, sibling = worktree(project, tmp_path / "branch"), worktree(project, tmp_path / "sibling")
@@ -100,6 +109,7 @@ def test_claude_code(root, model, home, tmp_path):
         claude("-p", text, "--allowedTools", "mcp__memsearch", *options)
 
     check_recall_and_tools(model, say, lambda text: say(text, "--continue"))
+    check_reminder(root, model, lambda text: say(text, "Bash", "--add-dir", root))
     say(PREFERENCE, "--continue")
     say("/compact", "--continue")
     assert "MEMORY.md" in notes_holding(root, "short answers")
@@ -145,6 +155,7 @@ def test_codex(root, model, home, tmp_path):
     trust_hooks(home)
     assert "/hooks" not in run(root, "connect", "codex").stdout
     check_recall_and_tools(model, say, lambda text: say("resume", "--last", text))
+    check_reminder(root, model, lambda text: say("--sandbox", "danger-full-access", text))
     say("resume", "--last", PREFERENCE)
     say("-c", "model_auto_compact_token_limit=1", "resume", "--last", "Thanks.")
     assert "MEMORY.md" in notes_holding(root, "short answers") and SECRET in prompt(model)
@@ -162,6 +173,7 @@ def test_gemini(root, model, home, tmp_path):
         gemini("-m", "gemini-2.5-flash", "-p", text, *options)
 
     check_recall_and_tools(model, say, lambda text: say(text, "--resume", "latest"))
+    check_reminder(root, model, lambda text: say(text, "--allowed-tools", "run_shell_command"))
     say(PREFERENCE, "--resume", "latest")
     run(root, "capture")
     assert notes_holding(root, "short answers")

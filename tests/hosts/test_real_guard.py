@@ -138,3 +138,14 @@ def test_a_turn_that_runs_through_claude_code_is_still_the_senders(root, host):
     run(root, "capture")
     [note] = notes_holding(root, "door code")
     assert note.startswith("memory/groups/") and "origin=other" in (root / note).read_text()
+
+
+def test_the_owners_rule_is_read_before_the_call_that_it_names_and_no_guest_gets_it(root, host):
+    write(root, {"memory/lessons.md": "- Never use `expr` without a word to me.\n"})
+    write(root, {".memsearch/config.json": '{"group_tools": ["exec"]}'})
+    run(root, "connect", "openclaw")
+    calls = [("exec", {"command": "expr 40 + 2"})] * 2
+    with host.gateway():
+        assert "a word to me" not in json.dumps(host.turn(STRANGER, GROUP, "Sum?", calls))
+        held, ran = tool_results(host.turn(OWNER, OWNER, "Sum?", calls))
+        assert "a word to me" in held and "42" not in held and "42" in ran
