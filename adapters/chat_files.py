@@ -92,15 +92,25 @@ def changed_since(paths: Iterator[Path], start: datetime) -> Iterator[Path]:
                 yield path
 
 
+def _opening(path: Path) -> Iterator[Any]:
+    with suppress(OSError, ValueError, zstandard.ZstdError), _open(path) as file:
+        yield from map(_loads, islice(file, _OPENING_LINES))
+
+
+def is_delegated(path: Path) -> bool:
+    """Whether it is a subagent's transcript, whose prompts are the agent's."""
+    first = next(_opening(path), None)
+    return bool(config_value(first, "payload", "source", "subagent")) or config_value(first, "kind") == "subagent"
+
+
 def _counts(path: Path, covers: Callable[[Path], bool], openclaws: Collection[Path]) -> bool:
     """Whether the session began in a folder that counts, and is no subagent's or OpenClaw's. Reads only its opening."""
-    with suppress(OSError, ValueError, zstandard.ZstdError), _open(path) as file:
-        for record in map(_loads, islice(file, _OPENING_LINES)):
-            cwd = config_value(record, "cwd") or config_value(record, "payload", "cwd")
-            if isinstance(cwd, str):
-                delegated = config_value(record, "payload", "source", "subagent")
+    for record in _opening(path):
+        cwd = config_value(record, "cwd") or config_value(record, "payload", "cwd")
+        if isinstance(cwd, str):
+            with suppress(OSError, ValueError):
                 by_openclaw = is_scripted(record) and Path(cwd).resolve() in openclaws
-                return not (delegated or by_openclaw) and covers(Path(cwd))
+                return not (by_openclaw or is_delegated(path)) and covers(Path(cwd))
     return False
 
 

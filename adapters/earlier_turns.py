@@ -7,7 +7,7 @@ from typing import Any
 
 from ..upkeep.capturing.prose import spoken
 from .chat_files import last_records
-from .chat_records import speech_of
+from .chat_speech import speech_of
 
 _TURNS = 4
 # Cleaning takes time, and a long turn is cut in any case.

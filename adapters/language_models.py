@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from ..workspace.errors import InputError, SettingsError
 from ..workspace.layout import Workspace
+from ..workspace.runs import SETUP_PATH
 from ..workspace.settings import DISTILLERS, Settings
 from ..workspace.state import read_state, save_state
 from .chat_command import ChatCommand
@@ -25,11 +26,27 @@ HOST_MODELS: dict[str, type[HostModel]] = {
 _DISCLOSED = "disclosed.json"
 SENT = "lines of your daily notes and topic pages, private ones too, and of MEMORY.md, USER.md, SOUL.md and IDENTITY.md"
 _DISCLOSURE = (
-    f"annotate, consolidate and compress send {SENT} to {{}}. Secrets are masked. The last two send the same with "
+    "annotate, consolidate and compress send {} to {}. Secrets are masked. The last two send the same with "
     "--dry-run; --brief shows the text and sends nothing, and --distiller builtin keeps it on this machine."
 )
-_WHAT_IS_SENT = "notes and pages to "
-"""It is part of the record of a disclosure, so that the owner is told again when it changes."""
+_NOTES, _AND_CHATS = "notes ", "and chats "
+"""These start the record of a disclosure, so that the owner is told again when more is sent."""
+
+
+def _was_promised_no_chats(workspace: Workspace) -> bool:
+    """Whether a model or a schedule was set up under a release that sent no saved chat."""
+    told, schedule = read_state(workspace.memory_dir / ".state" / _DISCLOSED), read_state(workspace.root / SETUP_PATH)
+    return any(not key.startswith(_NOTES) for key in told) or bool(schedule and not schedule.get("told_of_chats"))
+
+
+def sends_chats(workspace: Workspace) -> bool:
+    """Whether a distiller's model reads the owner's turns in captured chats."""
+    chosen = workspace.settings.send_chats
+    return not _was_promised_no_chats(workspace) if chosen is None else chosen
+
+
+def what_is_sent(workspace: Workspace) -> str:
+    return f"{SENT}, and your turns in recent chats with the end of each reply" if sends_chats(workspace) else SENT
 
 
 def distiller_name(settings: Settings, asked: str | None = None) -> str:
@@ -60,8 +77,10 @@ def configured_model(workspace: Workspace, env: Mapping[str, str], asked: str | 
 def disclose(workspace: Workspace, model: Model, *, dry_run: bool = False, again: bool = False) -> None:
     """Say what goes where, once for each destination unless `again`. A dry run always says it, and keeps no record."""
     told = {} if dry_run else read_state(workspace.state_file(_DISCLOSED))
-    key = _WHAT_IS_SENT + model.destination
+    key = f"{_NOTES}{_AND_CHATS * sends_chats(workspace)}to {model.destination}"
     if again or key not in told:
-        log.warning("%s", _DISCLOSURE.format(model.destination))
+        log.warning("%s", _DISCLOSURE.format(what_is_sent(workspace), model.destination))
+        if workspace.settings.send_chats is None and not sends_chats(workspace):
+            log.warning('saved chats are not sent; to have the model read your turns too, set "send_chats": true')
     if not dry_run and key not in told:
         save_state(told | {key: workspace.now().date()}, workspace.state_file(_DISCLOSED))

@@ -1,7 +1,8 @@
-"""OpenClaw's transcripts: its SQLite store, and what it has recorded about a transcript that is given as a file."""
+"""OpenClaw's transcripts: its SQLite store, and the files that hold reset, deleted and older sessions."""
 
 import json
 import logging
+import re
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
@@ -23,6 +24,7 @@ log = logging.getLogger("agent_memsearch")
 
 STORE_NAME = "openclaw-agent.sqlite"
 _LARGEST_EVENT = 4 * 2**20
+_TRANSCRIPT = re.compile(r"(?!.*\.(?:trajectory|checkpoint)\.)(.+)\.jsonl(?:\.(?:reset|deleted)\..+|\.zst)?")
 
 
 def stores_of(agent: Agent, env: Mapping[str, str]) -> list[Path]:
@@ -34,6 +36,16 @@ def stores_of(agent: Agent, env: Mapping[str, str]) -> list[Path]:
         stores += [folder / f"{stem}.sqlite", folder / f"{stem}.{agent.id}.sqlite"]
         stores += [folder.parent / "agent" / STORE_NAME] if folder.name == "sessions" else []
     return [store for store in dict.fromkeys(stores) if store.exists()]
+
+
+def is_transcript(path: Path) -> bool:
+    """Whether it is named as JSON lines are, or as OpenClaw renames those of a session that has ended."""
+    return _TRANSCRIPT.fullmatch(path.name) is not None
+
+
+def files_of(agent: Agent) -> Iterator[Path]:
+    """The agent's sessions that are in no store, such as one that was reset since the last capture."""
+    return filter(is_transcript, agent.agent_dir.parent.glob("sessions/*") if agent.agent_dir else ())
 
 
 def _is_anothers(key: Any, agent_id: str | None) -> bool:
@@ -94,10 +106,16 @@ def _stored_turns(
     for name, session_rows in groupby(rows, key=lambda row: row["session_id"]):
         events = [(row["seq"], _event(row)) for row in session_rows]
         conversation = conversations.get(name) or Conversation(name, Chat.UNKNOWN)
-        turns = list(turns_of(events, f"OpenClaw's session {name}", now, conversation))
+        turns = turns_of(events, f"OpenClaw's session {name}", now, conversation)
         if not turns and len(events) > 1 and not any(config_value(event, "type") == "custom" for _, event in events):
             log.warning("OpenClaw's session %s has events but no turns; its format may have changed", name)
         yield from turns
+
+
+def _opened(path: Path) -> closing[sqlite3.Connection]:
+    store = sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True, timeout=10)
+    store.row_factory = sqlite3.Row
+    return closing(store)
 
 
 def read_store(
@@ -105,21 +123,22 @@ def read_store(
 ) -> list[Turn]:
     """The turns stored since `start`, of one session or of all. The store is live, and is only read."""
     try:
-        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True, timeout=10)) as store:
-            store.row_factory = sqlite3.Row
+        with _opened(path) as store:
             return list(_stored_turns(store, now, start.timestamp() if start else 0, session_id, agent_id))
     except sqlite3.Error as error:
         raise ServiceError(f"{path} can't be read as OpenClaw's transcripts ({error}); run `openclaw doctor`") from None
 
 
 def listed_conversation(transcript: Path) -> Conversation | None:
-    """What the sessions.json beside a transcript says of it, so that a guest's is not taken for the owner's."""
-    listing = transcript.with_name("sessions.json")
-    if not listing.is_file():
+    """What OpenClaw has recorded of a transcript's chat, so that a guest's is not taken for the owner's."""
+    listing, store = transcript.with_name("sessions.json"), transcript.parent.parent / "agent" / STORE_NAME
+    if not (listing.is_file() or store.is_file()):
         return None
-    with suppress(ValueError, AttributeError, RecursionError):
+    name = found[1] if (found := _TRANSCRIPT.fullmatch(transcript.name)) else transcript.stem
+    with suppress(OSError, ValueError, AttributeError, RecursionError):
         for key, entry in json.loads(listing.read_bytes()).items():
-            named = Path(str(config_value(entry, "sessionFile"))).name == transcript.name
-            if named or config_value(entry, "sessionId") == transcript.stem:
-                return _conversation(transcript.stem, key, config_value(entry, "chatType"), None)
-    return Conversation(transcript.stem, Chat.UNKNOWN)
+            if name in (Path(str(config_value(entry, "sessionFile"))).stem, config_value(entry, "sessionId")):
+                return _conversation(name, key, config_value(entry, "chatType"), None)
+    with suppress(sqlite3.Error, KeyError), _opened(store) as opened:
+        return _conversations(opened, None)[name]
+    return Conversation(name, Chat.UNKNOWN)

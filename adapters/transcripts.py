@@ -13,10 +13,10 @@ from ..workspace.errors import InputError, MemsearchError
 from ..workspace.layout import Workspace
 from ..workspace.runs import error_message
 from .agents import Agent, configured_agents
-from .chat_files import read_records, terminal_sessions
+from .chat_files import changed_since, read_records, terminal_sessions
 from .chat_records import Conversation, turns_of
 from .openclaw_admission import admits_strangers, host_owners
-from .openclaw_chats import is_store, listed_conversation, read_store, stores_of
+from .openclaw_chats import files_of, is_store, listed_conversation, read_store, stores_of
 from .openclaw_config import read_config
 
 log = logging.getLogger("agent_memsearch")
@@ -28,7 +28,7 @@ _LEAD_IN = timedelta(hours=24)
 def read_messages(
     records: Iterable[tuple[int, Any]], name: str, now: datetime, conversation: Conversation | None = None
 ) -> list[Turn]:
-    turns = list(turns_of(records, name, now, conversation))
+    turns = turns_of(records, name, now, conversation)
     if not turns:
         log.warning('%s yields no turns; a turn has a "role" of user or assistant, and a "text"', name)
     return turns
@@ -48,7 +48,7 @@ def _agents(workspace: Workspace, env: Mapping[str, str]) -> list[Agent]:
     return [agent for agent in configured_agents(env) if agent.workspace.resolve() == workspace.root]
 
 
-def _unproven(turns: list[Turn], workspace: Workspace, env: Mapping[str, str]) -> list[Turn]:
+def unproven(turns: list[Turn], workspace: Workspace, env: Mapping[str, str]) -> list[Turn]:
     """Where others can write to the agent, a direct chat's turn that names no sender is not taken for the owner's."""
     config = read_config(env)
     if not admits_strangers(config, workspace.settings.owner_ids or host_owners(config), env):
@@ -63,7 +63,7 @@ def read_session(workspace: Workspace, env: Mapping[str, str], now: datetime, se
     for agent in _agents(workspace, env):
         for store in stores_of(agent, env):
             if turns := read_store(store, now, session_id=session_id, agent_id=agent.id):
-                return _unproven(turns, workspace, env)
+                return unproven(turns, workspace, env)
     raise InputError(f"no OpenClaw session of this workspace has the id {session_id!r} and any turns; check the id")
 
 
@@ -71,10 +71,15 @@ def _readers(
     workspace: Workspace, env: Mapping[str, str], now: datetime, start: datetime
 ) -> Iterator[Callable[[], list[Turn]]]:
     def stored(path: Path, agent: Agent) -> list[Turn]:
-        return _unproven(read_store(path, now, start - _LEAD_IN, agent_id=agent.id), workspace, env)
+        return unproven(read_store(path, now, start - _LEAD_IN, agent_id=agent.id), workspace, env)
+
+    def filed(path: Path) -> list[Turn]:
+        conversation = listed_conversation(path) or Conversation(path.name.partition(".jsonl")[0], Chat.UNKNOWN)
+        return unproven(turns_of(read_records(path), str(path), now, conversation), workspace, env)
 
     for agent in _agents(workspace, env):
         yield from (partial(stored, store, agent) for store in stores_of(agent, env))
+        yield from (partial(filed, path) for path in changed_since(files_of(agent), start))
     openclaws = {agent.workspace.resolve() for agent in configured_agents(env)}
     for path in terminal_sessions(workspace.covers, openclaws, env, start):
         yield partial(read_transcript, path, now)

@@ -1,14 +1,15 @@
 """Running `annotate` with the items that the caller gives, or with the distiller's model."""
 
 from collections.abc import Iterable, Mapping
+from datetime import timedelta
 from typing import Any
 
-from ..adapters.language_models import configured_model, disclose
+from ..adapters.language_models import configured_model, disclose, sends_chats
 from ..indexer.indexes import mending
 from ..upkeep.annotating.intake import Intake
 from ..upkeep.annotating.items import Items, as_items, items_in_file
 from ..upkeep.annotating.results import Annotated
-from ..upkeep.annotating.rounds import backlog, brief, read_with
+from ..upkeep.annotating.rounds import Chats, backlog, brief, read_with
 from ..workspace.annotations.store import OWNER
 from ..workspace.errors import InputError
 from ..workspace.runs import recording
@@ -25,6 +26,13 @@ def _take_from_owner(intake: Intake, items: Items) -> Annotated:
     return intake.store()
 
 
+def _recent_chats(access: Access) -> Chats:
+    first = access.today() - timedelta(access.workspace.settings.recent_days)
+    return (
+        (lambda note: not note.is_imported and (note.date or first) >= first) if sends_chats(access.workspace) else None
+    )
+
+
 def annotate(
     access: Access, items: str | Iterable[Mapping[str, Any]] | None, distiller: str | None, dry_run: bool
 ) -> Annotated:
@@ -35,7 +43,7 @@ def annotate(
         return _take_from_owner(intake, items_in_file(items) if isinstance(items, str) else as_items(items))
     model, indexes = configured_model(workspace, access.env, distiller), access.indexes()
     if dry_run:
-        return mending(lambda: backlog(intake, indexes))
+        return mending(lambda: backlog(intake, indexes, _recent_chats(access)))
     if model is None:
         raise InputError(
             "annotating takes a language model, and the distiller is builtin; "
@@ -44,11 +52,12 @@ def annotate(
     with recording(workspace, "annotate") as run:
         disclose(workspace, model)
         indexes.build()
-        done = read_with(model, intake, indexes)
+        done = read_with(model, intake, indexes, _recent_chats(access))
         indexes.build()
         run.counts = done.counts
     return done
 
 
 def annotation_brief(access: Access) -> str:
-    return mending(lambda: brief(Intake(access.writer("annotate", dry_run=True)), access.indexes()))
+    intake = Intake(access.writer("annotate", dry_run=True))
+    return mending(lambda: brief(intake, access.indexes(), _recent_chats(access)))

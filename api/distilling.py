@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
 from typing import Any
 
-from ..adapters.language_models import configured_model, disclose
+from ..adapters.language_models import configured_model, disclose, sends_chats
 from ..embeddings.encoder import Encoder
 from ..upkeep.distilling.checkpoints import Backlog
 from ..upkeep.distilling.compression import Compression
@@ -28,7 +28,9 @@ def job_named(name: str, access: Access, dry_run: bool, since: date | str | None
     if name == "compress":
         return Compression(writer, again)
     starts = (None if since is None else parse_date(since, "since"), Backlog.of(access.workspace).since)
-    return Consolidation(writer, again, min(filter(None, starts), default=None))
+    job = Consolidation(writer, again, min(filter(None, starts), default=None))
+    job.with_chats = sends_chats(access.workspace)
+    return job
 
 
 def distil(access: Access, job: Consolidation, name: str | None, plan: PlanData | None, partial: bool) -> Distillation:
@@ -45,6 +47,7 @@ def distil(access: Access, job: Consolidation, name: str | None, plan: PlanData 
         if model := configured_model(workspace, access.env, name):
             disclose(workspace, model, dry_run=job.writer.dry_run)
             return Asking(encoder, model)
+        job.with_chats = False
         return BuiltIn(encoder)
 
     if job.writer.dry_run:

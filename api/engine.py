@@ -61,7 +61,7 @@ class Engine:
 
     def index(self, session: Session, rebuild: bool) -> IndexReport:
         self._recover(session)
-        report = self.indexes.build(self.indexes.audiences_of(session), rebuild=rebuild)
+        report = self.indexes.build(self.indexes.searched_by(session), rebuild=rebuild)
         self._warn_of_skipped(report.skipped)
         return report
 
@@ -75,6 +75,8 @@ class Engine:
                 return arrange(subject(request.text), self._search(request, request.deadline))
             case "status":
                 return self._status(request)
+            case "catch_up":
+                self.indexes.catch_up_later(self.indexes.searched_by(request.session))
             case "reset_conversation":
                 for session in {request.session, Session.GROUP}:
                     self._conversation(str(request.conversation), session).reset()
@@ -103,12 +105,14 @@ class Engine:
             return None
         indexes.prepare(indexes.encoder)
         indexes.encoder.load()
-        if indexes.has_background and indexes.pending(audiences) > WAITED_FOR:
-            return indexes.encoder
-        if deadline is None:
-            indexes.embed(audiences)
-        else:  # Half of the time is kept for the search itself.
-            indexes.embed(audiences, (time.monotonic() + deadline) / 2, _EMBED_BETWEEN_CLOCK_CHECKS)
+        halfway = deadline and (time.monotonic() + deadline) / 2
+        for audience in audiences:
+            if indexes.has_background and indexes.pending([audience]) > WAITED_FOR:
+                continue
+            if deadline is None:
+                indexes.embed([audience])
+            else:  # Half of the time is kept for the search itself.
+                indexes.embed([audience], halfway, _EMBED_BETWEEN_CLOCK_CHECKS)
         if deadline is None and not indexes.has_background:
             indexes.catch_up_chroma(audiences)
         return indexes.encoder
@@ -132,7 +136,7 @@ class Engine:
 
     def _embed_the_likeliest(self, request: Request, patience: float) -> None:
         """An entry with no vector seems to mean nothing like the question, so what keywords find gets one first."""
-        audiences = self.indexes.audiences_of(request.session)
+        audiences = self.indexes.searched_by(request.session)
         with self.indexes.corpus(audiences, patience, sync=False) as corpus:
             found = Searcher(self._scope(corpus, request), request.today, None).search(
                 subject(request.text), _OUT_OF_TURN
@@ -142,7 +146,7 @@ class Engine:
     def _search(self, request: Request, deadline: float | None) -> SearchResults:
         """One lock covers the look at the notes and the search. Only slow work is done outside it, between two."""
         self._recover(request.session)
-        indexes, text, audiences = self.indexes, subject(request.text), self.indexes.audiences_of(request.session)
+        indexes, text, audiences = self.indexes, subject(request.text), self.indexes.searched_by(request.session)
         reranker = self._reranker(request)
 
         def patience() -> float:
@@ -204,7 +208,7 @@ class Engine:
 
     def _status(self, request: Request) -> Status:
         session = request.session
-        indexes, audiences = self.indexes, self.indexes.audiences_of(session)
+        indexes, audiences = self.indexes, self.indexes.searched_by(session)
 
         def run() -> Status:
             indexes.sync(audiences)

@@ -4,7 +4,7 @@ from ..indexer.index_report import IndexReport, LayerCount
 from ..retrieval.pages import Bundle, Excerpt
 from ..retrieval.results import About, Briefing, Context, Place, Result, SearchResults
 from ..upkeep.annotating.results import Annotated, AnnotatedEntry
-from ..upkeep.capturing.results import Captured, Category, Flushed, Item
+from ..upkeep.capturing.results import Captured, Category, ChatsRead, Flushed, Imported, Item
 from ..upkeep.checking.audit import Audit, Flag
 from ..upkeep.checking.growth import Gain, Growth
 from ..upkeep.checking.heartbeat import Alert, Health, Heartbeat
@@ -48,6 +48,7 @@ __all__ = [
     "Captured",
     "Category",
     "ChangedError",
+    "ChatsRead",
     "Comparison",
     "Conflict",
     "Context",
@@ -63,6 +64,7 @@ __all__ = [
     "Growth",
     "Health",
     "Heartbeat",
+    "Imported",
     "IndexReport",
     "InputError",
     "Item",

@@ -40,6 +40,7 @@ if TYPE_CHECKING:
         Audit,
         Bundle,
         Captured,
+        ChatsRead,
         Comparison,
         Context,
         DedupReport,
@@ -48,6 +49,7 @@ if TYPE_CHECKING:
         Excerpt,
         Growth,
         Heartbeat,
+        Imported,
         IndexReport,
         MaskedSecret,
         NotePage,
@@ -394,7 +396,7 @@ class Memory:
         chat: str | None = None,
         dry_run: bool = False,
     ) -> Captured:
-        """Add what is worth keeping from chats to the notes of their days, unless it is known already.
+        """Save chats, and add their highlights to the notes of their days, unless those are known already.
 
         It reads the transcript at `source`, or `messages` such as `{"role": "user", "text": "..."}`, or else what
         this workspace's own sessions have said since the last capture. `chat` is the session key of the messages that
@@ -432,6 +434,29 @@ class Memory:
         # A store holds every chat, and the report shows its caller what was saved.
         own_only = bool(session_id) and self.session(session or Session.MAIN) is not Session.MAIN
         return flush(access, turns, in_doubt=session is None, own_only=own_only, dry_run=dry_run)
+
+    @public
+    def import_chats(self, path: str | os.PathLike[str], *, dry_run: bool = False) -> Imported:
+        """Save the chats of a ChatGPT or Claude export, or of a host's transcripts, unless they are saved already.
+
+        `path` is a zip, a folder or one file. Their vectors follow in the daemon, or with the next search.
+        """
+        from .importing import import_chats
+
+        done = import_chats(self._access.of_owner("import chats"), path, dry_run)
+        if done.pending:
+            self._read("catch_up", Session.MAIN, None)
+        return done
+
+    @public
+    def read_chats(self, *, distiller: str | None = None, dry_run: bool = False) -> ChatsRead:
+        """Send the distiller's model your turns in all saved chats, imported ones too, to annotate and consolidate.
+
+        A dry run counts the prompts, and sends nothing.
+        """
+        from .importing import read_chats
+
+        return read_chats(self._access.of_owner("have chats read"), distiller, dry_run)
 
     @public
     def consolidate(

@@ -49,7 +49,7 @@ def note_page(workspace: Workspace, path: str, first: int, last: int | None, tod
 
 def locate(workspace: Workspace, path: str, text: str, near: int) -> Source | None:
     name = PurePosixPath(path).name
-    namesakes = [note.path for note in workspace.notes() if PurePosixPath(note.path).name == name]
+    namesakes = [note.path for note in workspace.notes(chats=True) if PurePosixPath(note.path).name == name]
     for each in [path] if path in namesakes else namesakes:
         lines = enumerate(redact(workspace.read(each)).split("\n"), 1)
         if numbers := [number for number, line in lines if bare(line) == bare(text)]:

@@ -37,7 +37,7 @@ class Request:
     holds the workspace-relative paths of the notes that the host has put whole into the prompt.
     """
 
-    op: Literal["search", "context", "about", "status", "reset_conversation"]
+    op: Literal["search", "context", "about", "status", "catch_up", "reset_conversation"]
     session: Session
     today: date
     text: str = ""

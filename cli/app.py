@@ -23,6 +23,7 @@ _COMMAND_MODULES = (
     "reading",
     "writing",
     "capturing",
+    "importing",
     "distilling",
     "annotating",
     "monitoring",

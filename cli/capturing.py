@@ -7,9 +7,11 @@ from typing import Annotated, Any
 import typer
 
 from ..api.memory import Memory
+from ..upkeep.capturing.results import Captured, Flushed
 from ..workspace.errors import InputError
 from ..workspace.files.streams import MAX_TRANSCRIPT_BYTES, read_within
-from .common import Batch, ChatKey, DryRun, Output, command, print_json, print_report, stdin_lines
+from ..workspace.writing.report_text import report_text
+from .common import Batch, ChatKey, DryRun, Output, command, print_json, stdin_lines
 
 Transcript = Annotated[
     str | None,
@@ -55,6 +57,11 @@ def compare(
         )
 
 
+def _print(out: Output, report: Captured | Flushed, counts_only: bool = False) -> None:
+    turns = f"{'Would save' if report.dry_run else 'Saved'} {report.turns} turns of chat.\n" * bool(report.turns)
+    out.emit(report, lambda: turns + report_text(report, counts_only))
+
+
 def _transcript(source: str | None) -> dict[str, Any]:
     """The arguments that name a transcript."""
     if source != "-":
@@ -69,13 +76,13 @@ def _transcript(source: str | None) -> dict[str, Any]:
 def capture(
     memory: Memory, out: Output, source: Transcript = None, chat: ChatKey = None, dry_run: DryRun = False
 ) -> None:
-    """Add decisions, tasks, progress, issues, conclusions and preferences from chats to the day's note.
+    """Save chats, and add their decisions, tasks, progress, issues, conclusions and preferences to the day's note.
 
     Reads this workspace's chats in every host since the last capture, and prints counts only.
     With --from it reads that whole transcript instead, and prints what it added.
     """
     report = memory.capture(**_transcript(source), chat=chat, dry_run=dry_run)
-    print_report(out, report, counts_only=not (source or dry_run))
+    _print(out, report, counts_only=not (source or dry_run))
 
 
 @command()
@@ -94,14 +101,14 @@ def flush(
 ) -> None:
     """Save a chat before its context window is compacted.
 
-    Decisions, preferences and facts go to MEMORY.md; a summary and the open items go to Context for Next Session in
-    the day's note. A group writes only to its own note for today.
+    The chat is kept, and what you plainly mean to last goes to MEMORY.md. A summary and the open items go to Context
+    for Next Session in the day's note. A group writes only to its own chat and note for today.
     """
     asked = None if session.strip().lower() == "unknown" else session
     report = memory.flush(
         **_transcript(source), session=asked, chat=chat, session_id=session_id, used=used, limit=limit, dry_run=dry_run
     )
     if report.acted:
-        print_report(out, report)
+        _print(out, report)
     else:
         out.emit(report, "The context window is under 80% full, so nothing was saved.")

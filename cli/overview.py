@@ -31,6 +31,7 @@ TASKS = {
     ),
     "Set up": (
         Listed("init", "Start a workspace.", "~/notes"),
+        Listed("import", "Save past chats, from an export or a host's transcripts.", "chatgpt-export.zip --dry-run"),
         Listed("audit", "Show what a group chat can see.", "--session group"),
         Listed("connect", "Make an agent recall before it replies.", "claude-code"),
         Listed("schedule", "Run capture, consolidate and compress unattended.", "install --dry-run"),
@@ -41,7 +42,7 @@ TASKS = {
         Listed("consolidate", "Copy what lasts from this week's notes to MEMORY.md.", "--dry-run"),
         Listed("annotate", "Have a model say which lines still hold, and when each matters.", "--dry-run"),
         Listed("compress", "Do the same for older notes, then file them away.", "--dry-run"),
-        Listed("capture", "Save what matters from recent chats.", "--dry-run"),
+        Listed("capture", "Save recent chats, and note their highlights.", "--dry-run"),
         Listed("dedup", "List the duplicates, or remove them.", "--remove --dry-run"),
         Listed("conflicts", "List the facts that may disagree."),
         Listed("heartbeat", "Report projects and tasks that need attention.", "--health"),

@@ -31,6 +31,7 @@ from .common import (
     stdin_text,
 )
 from .long_lists import Everything, leading
+from .welcome import import_steps
 
 _NEXT_STEPS = """\
 Next steps, in that folder:
@@ -76,7 +77,8 @@ def _init_text(memory: Memory, report: Report) -> str:
     lines += [f"Left {skipped.text} as it is ({skipped.reason})" for skipped in report.skipped]
     workspace = memory.workspace
     chats = _DIRECT_CHATS[workspace.settings.direct_chats].format(memory=workspace.relative(workspace.memory_dir))
-    return "\n".join([f"Workspace: {workspace.root}", *lines, "", _NEXT_STEPS, "", chats])
+    imports = (f"To {purpose}: {command}" for command, purpose in import_steps(workspace.root))
+    return "\n".join([f"Workspace: {workspace.root}", *lines, "", _NEXT_STEPS, *imports, "", chats])
 
 
 @command()

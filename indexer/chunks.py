@@ -112,7 +112,7 @@ def _worth_finding(entries: list[Entry]) -> Iterator[Entry]:
 
 def chunks_of(note: Note, entries: list[Entry]) -> list[Chunk]:
     """The chunks of entries that share one audience, so that no private entry shapes a shared chunk."""
-    turns = [part for entry in entries for part in split_at_turns(entry)]
+    turns = entries if note.is_chat else [part for entry in entries for part in split_at_turns(entry)]
     # The folders that lead to one of `extra_paths` are no subject of its notes.
     page = replace(note, path=f"memory/{note.outside}") if note.outside else note
     settings = {setting.entry.start_line: setting for setting in settings_of(page, turns)}

@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from ..embeddings.encoder import Vectors
 from ..workspace.privacy.layers import Note
+from ..workspace.privacy.sessions import Audience
 from .chunks import Chunk
 from .cues import CueTable
 from .nearest import Nearest, Scored, scan
-from .store import PLACE_BITS, UNSHARED_BIT, FileRecord, Ids, Key, Row, Store
+from .store import AUDIENCE_BITS, AUDIENCE_SHIFT, PLACE_BITS, FileRecord, Ids, Key, Row, Store
 
 _NONE = np.zeros(0, np.int64)
 
@@ -26,12 +27,30 @@ def among(ids: Ids, members: Ids) -> NDArray[np.bool_]:
 
 
 class Corpus:
-    """Valid while its indexes are locked. The shared part comes first, so joined ids stay sorted."""
+    """Valid while its indexes are locked. The parts come in the order of their ids, so joined ids stay sorted.
 
-    def __init__(self, parts: Sequence[tuple[Store, Nearest]], scope: Ids | None = None) -> None:
+    `cued` are the stores whose cues count, if those aren't its own.
+    """
+
+    def __init__(
+        self, parts: Sequence[tuple[Store, Nearest]], scope: Ids | None = None, cued: Sequence[Store] = ()
+    ) -> None:
         self._parts = parts
         self._stores = [store for store, _ in parts]
+        self._by_bits = {AUDIENCE_BITS[store.audience]: store for store in self._stores}
         self._scope = scope
+        self._cued = cued or self._stores
+
+    def apart(self) -> list["Corpus"]:
+        """The notes, and then the owner's saved chats, leaving out whichever is empty."""
+        halves = []
+        for of_chats in (False, True):
+            parts = [part for part in self._parts if (part[0].audience is Audience.CHATS) == of_chats]
+            scope = self._scope
+            if scope is not None:
+                scope = scope[(scope >> AUDIENCE_SHIFT == AUDIENCE_BITS[Audience.CHATS]) == of_chats]
+            halves.append(Corpus(parts, scope, self._stores))
+        return [half for half in halves if half.size]
 
     def narrowed(self, keep: Callable[[Note], bool] | None, since: date | None, until: date | None) -> "Corpus":
         """The corpus of the chunks in those notes and between those days, both included."""
@@ -44,10 +63,10 @@ class Corpus:
             first, last = (since or date.min).toordinal(), (until or date.max).toordinal()
             dated = np.concatenate([store.ids_between(first, last) for store in self._stores])
             scope = dated if scope is None else dated[among(dated, scope)]
-        return Corpus(self._parts, scope)
+        return Corpus(self._parts, scope, self._cued)
 
     def only(self, ids: Ids) -> "Corpus":
-        return Corpus(self._parts, self.visible(np.unique(ids)))
+        return Corpus(self._parts, self.visible(np.unique(ids)), self._cued)
 
     def some_ids(self, count: int) -> Ids:
         """The first chunks of a narrowed corpus."""
@@ -57,7 +76,7 @@ class Corpus:
         return ids if self._scope is None else ids[among(ids, self._scope)]
 
     def _store_of(self, chunk_id: int) -> Store:
-        return self._stores[-1 if chunk_id & UNSHARED_BIT else 0]
+        return self._by_bits[chunk_id >> AUDIENCE_SHIFT]
 
     @property
     def size(self) -> int:
@@ -89,7 +108,7 @@ class Corpus:
 
     def cues(self) -> list[CueTable]:
         """Those of each index that has any. A cue's entry may not be visible."""
-        return [table for store in self._stores for table in store.cues.tables()]
+        return [table for store in self._cued for table in store.cues.tables()]
 
     def ids_by(self, column: str, values: Iterable[Key]) -> dict[Key, list[int]]:
         """The visible chunks that have each `key`, `twin` or `entry`."""

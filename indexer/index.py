@@ -9,6 +9,7 @@ import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -30,7 +31,7 @@ from .store import Store, as_matrix, sound_vectors
 
 log = logging.getLogger("agent_memsearch")
 
-FORMAT = 15
+FORMAT = 16
 """Raise this with any change to the schema, chunks, terms, traits or redaction. Indexes then rebuild."""
 LOCK_SECONDS = 300.0
 
@@ -200,12 +201,20 @@ class Index:
             self.start_afresh(keep_vectors=keep_vectors)
             self.chroma.discard()
 
-    def sync(self, notes: Notes, read: Callable[[str], str], spare: Mapping[bytes, bytes]) -> Synced:
-        """Make the stored text equal to these notes. `spare` vectors are used where they fit; the rest are pending."""
+    def sync(
+        self, notes: Notes, read: Callable[[str], str], spare: Mapping[bytes, bytes], most_new: int | None = None
+    ) -> Synced:
+        """Make the stored text equal to these notes. `spare` vectors are used where they fit; the rest are pending.
+
+        Of the notes that it has never read, it takes the `most_new` newest, and leaves the others for the next call.
+        """
         with self.opened() as store:
             if notes is self._synced_with and not self._unsettled:
                 return Synced(0, {})
             changed = self._changed(store, notes)
+            new = [notes[path][0] for path in changed if path not in store.files and most_new is not None]
+            later = {note.path for note in sorted(new, key=lambda note: note.date or date.max)[::-1][most_new:]}
+            changed = [path for path in changed if path not in later]
             self._synced_with, self.synced = None, False
             removed = sum(store.remove_file(path) for path in store.files.keys() - notes.keys())
             removed += sum(self._sync_note(store, *notes[path], read) for path in changed)
@@ -213,12 +222,12 @@ class Index:
             self.nearest.note_dropped(len(freed))
             if spare:
                 store.put_vectors(spare.items())
-            if self._old.exists():
+            if self._old.exists() and not later:
                 store.put_vectors(sound_vectors(self._old))
                 self._commit(store)
                 self._old.unlink()
                 Path(f"{self._old}-journal").unlink(missing_ok=True)
-            self._unsettled = {path for path in changed if not store.files[path].stamp}
+            self._unsettled = later | {path for path in changed if not store.files[path].stamp}
             self._synced_with, self.synced = notes, True
             self._commit(store)  # A search follows under the same lock, and its failure must not undo this.
             return Synced(removed, freed)
@@ -254,8 +263,10 @@ class Index:
             else:
                 store.put_record(record._replace(stamp=stamp))
             return 0
-        private = self.audience is Audience.PRIVATE
-        has_cues = private and MAY_HAVE_CUES.search(text) is not None  # They are the owner's, in any note.
+        private = self.audience in (Audience.PRIVATE, Audience.CHATS)
+        has_cues = (
+            private and not note.is_chat and MAY_HAVE_CUES.search(text) is not None
+        )  # They are the owner's, in any note.
         unmarked = private and note.shared and not has_cues and not hidden_lines(regular(text).split("\n"))
         entries = [] if unmarked else parse_entries(text, note.date, private=not note.shared)
         # The log quotes what consolidation changed, which would only repeat MEMORY.md or bring back old facts.

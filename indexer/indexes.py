@@ -1,4 +1,4 @@
-"""A workspace's indexes, kept level with its notes: the shared, the private, and one for each separate group."""
+"""A workspace's indexes, kept level with its notes: shared, private, saved chats, and each separate group's."""
 
 import copy
 import logging
@@ -37,6 +37,10 @@ log = logging.getLogger("agent_memsearch")
 R = TypeVar("R")
 
 BOTH = (Audience.SHARED, Audience.PRIVATE)
+WITH_CHATS = (*BOTH, Audience.CHATS)
+_CHATS_IN_A_HURRY = 20
+"""A read that has a time limit takes in no more new chats than this."""
+_CHATS_AT_ONCE = 100
 # About two seconds of work on a CPU, which is how often the bar moves and the most that an interruption loses.
 _EMBED_AT_ONCE = {"onnx": 512, "torch": 64}
 _WAIT_FOR_ANOTHERS_BATCH = 10.0  # seconds
@@ -73,19 +77,23 @@ class Indexes:
             return Audience.SHARED, Audience.GROUP
         return BOTH if session is Session.MAIN else (Audience.SHARED,)
 
+    def searched_by(self, session: Session) -> tuple[Audience, ...]:
+        """A search reads the owner's saved chats too. A writer never compares with those."""
+        return WITH_CHATS if (audiences := self.audiences_of(session)) == BOTH else audiences
+
     def folder_of(self, audience: Audience) -> Path:
         group = self.workspace.group
-        assert audience is not (Audience.PRIVATE if group else Audience.GROUP)
+        assert audience is Audience.SHARED or (audience is Audience.GROUP) == bool(group)
         return self.folder / GROUPS_FOLDER / str(group) if audience is Audience.GROUP else self.folder / audience
 
     def each(self, audiences: Sequence[Audience]) -> list[Index]:
         built_with = (self.encoder.fingerprint, self._server)
         return [index_at(self.folder_of(each), each, *built_with) for each in Audience if each in audiences]
 
-    def _bar(self, label: str, total: int) -> tqdm:
+    def _bar(self, label: str, total: int, unit: str = " entries") -> tqdm:
         quiet = not self._progress or not total
         pace = 0.1 if sys.stderr and sys.stderr.isatty() else 10
-        return tqdm(desc=label, total=total, unit=" entries", delay=2, mininterval=pace, leave=False, disable=quiet)
+        return tqdm(desc=label, total=total, unit=unit, delay=2, mininterval=pace, leave=False, disable=quiet)
 
     def prepare(self, model: Encoder | Reranker) -> None:
         model.prepare(self._progress)
@@ -98,6 +106,19 @@ class Indexes:
         with self._locked(audiences, LOCK_SECONDS) as indexes:
             return self._sync(indexes)
 
+    def sync_chats(self) -> None:
+        """As `sync` does, but in steps, between which a search can have its turn."""
+        total, done = len(self.scan(outside=False).chats), -1
+        with self._bar("indexing", total, " files") as bar:
+            while True:
+                with self._locked([Audience.CHATS], LOCK_SECONDS) as indexes, indexes[0].opened() as store:
+                    self._sync(indexes, _CHATS_AT_ONCE)
+                    before, done = done, len(store.files)
+                if done in (before, total):
+                    return
+                bar.update(done - bar.n)
+                time.sleep(0.05)
+
     @contextmanager
     def _locked(self, audiences: Sequence[Audience], timeout: float) -> Iterator[list[Index]]:
         indexes, warn_once = self.each(audiences), cache(log.warning)
@@ -106,21 +127,24 @@ class Indexes:
                 stack.enter_context(index.opened(timeout, warn_once))
             yield indexes
 
-    def _sync(self, indexes: list[Index]) -> int:
+    def _sync(self, indexes: list[Index], most_new_chats: int | None = None) -> int:
         # Under the lock, or a slow process could bring back what a quick one has removed.
         scan = self.scan(outside=any(index.audience is Audience.PRIVATE for index in indexes))
         self._unfollowed = scan.skipped
         removed, spare = 0, {}
         for index in indexes:
+            if index.audience is Audience.CHATS:
+                removed += index.sync(scan.chats, self.workspace.read, {}, most_new_chats).removed
+                continue
             # A note that has turned private brings its vectors along. Nothing goes the other way.
             shared, own = index.audience is Audience.SHARED, index.audience is Audience.GROUP
-            notes = scan.shared if shared else scan.of_the_group if own else scan.notes
+            notes = scan.shared if shared else scan.of_the_group if own else scan.without_chats
             gone, spare = index.sync(notes, self.workspace.read, spare)
             removed += gone
             shelf = SHARED if shared else group_shelf(str(self.workspace.group)) if own else OWNER
             index.sync_cues(self.workspace, shelf)
-        if tuple(index.audience for index in indexes) == BOTH:
-            self._list_rules(indexes)
+        if tuple(index.audience for index in indexes[:2]) == BOTH:
+            self._list_rules(indexes[:2])
         return removed
 
     def _list_rules(self, indexes: list[Index]) -> None:
@@ -231,8 +255,9 @@ class Indexes:
     def purge(self) -> None:
         """Rewrite every index, so that no byte of text that has left the notes remains in any."""
         self._empty_those_of_groups()
-        for index in self.each(BOTH):
+        for index in self.each(WITH_CHATS):
             index.reset(keep_vectors=True)
+        self.sync_chats()
         self.build()
 
     def counts(
@@ -282,7 +307,7 @@ class Indexes:
         with self._locked(audiences, timeout) as indexes, ExitStack() as stack:
             # A store that was found damaged just now is empty, whatever the caller did before.
             if sync or not all(index.synced for index in indexes):
-                self._sync(indexes)
+                self._sync(indexes, _CHATS_IN_A_HURRY if timeout < LOCK_SECONDS else None)
             yield Corpus([(stack.enter_context(index.opened()), index.nearest) for index in indexes])
 
     def chunks(self, audiences: Sequence[Audience]) -> list[Chunk]:
@@ -319,8 +344,8 @@ def _neighbours(corpus: Corpus, found: list[tuple[float, list[int]]]) -> list[Ne
 
 
 def mending(work: Callable[[], R]) -> R:
-    """Do the work, again if it met a damaged index: once for each of the two."""
-    for _ in BOTH:
+    """Do the work, again if it met a damaged index: once for each that a session has."""
+    for _ in WITH_CHATS:
         try:
             return work()
         except DamagedIndexError:

@@ -30,9 +30,10 @@ Ids = NDArray[np.int64]
 Key = TypeVar("Key", bytes, str)
 
 # A chunk's id is its audience, a hash of its path, and its place in the file. So neighbours have neighbouring ids,
-# the ids of the shared index and of one other can be mixed, and none depends on the order in which notes were indexed.
+# the ids of a reader's indexes can be mixed, and none depends on the order in which notes were indexed.
 PLACE_BITS = 22
-UNSHARED_BIT = 1 << 62
+AUDIENCE_SHIFT = 61
+AUDIENCE_BITS = {Audience.SHARED: 0, Audience.GROUP: 1, Audience.PRIVATE: 1, Audience.CHATS: 2}
 
 _SCHEMA = """
 CREATE TABLE facts (generation TEXT);
@@ -151,8 +152,8 @@ class Store:
     def file_id(self, path: str) -> int:
         if path in self.files:
             return self.files[path].id
-        file_id = int.from_bytes(hashlib.blake2b(path.encode(), digest_size=5).digest()) | 1
-        file_id |= 0 if self.audience is Audience.SHARED else UNSHARED_BIT >> PLACE_BITS
+        file_id = int.from_bytes(hashlib.blake2b(path.encode(), digest_size=5).digest()) >> 1 | 1
+        file_id |= AUDIENCE_BITS[self.audience] << (AUDIENCE_SHIFT - PLACE_BITS)
         while file_id in self.files_by_id:
             file_id += 2
         return file_id

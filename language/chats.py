@@ -19,9 +19,9 @@ _SILENCE = "(?:HEARTBEAT_OK|NO_REPLY)"
 _REPLY_TAG = r"\[\[[^\]\n]{0,80}reply_to[^\]\n]{0,80}\]\] ?"
 
 _ENVELOPE_LABEL = re.compile(rf"{_ENVELOPE}[ \t]*\Z", re.MULTILINE)
-# Other people's earlier lines: from a label to the next blank line, or between two bracketed markers.
+# Other people's earlier lines: below a label, in a fence or up to a blank line; or between two bracketed markers.
 _REPLAY = re.compile(
-    rf"{_ENVELOPE}[ \t]*\n(?![ \t]*```)(?:.+\n?)+"
+    rf"{_ENVELOPE}[ \t]*\n(?![ \t]*```)(?:.+\n?)+|{_ENVELOPE}.{{0,20}}\n\s*```.*\n(?s:.*?)(?:^[ \t]*```|\Z)"
     r"|\[[^\]\n]{1,60} - for context\]\n(?s:.*?)(?:^\[Current message - [^\]\n]*\]|\Z)",
     re.MULTILINE,
 )

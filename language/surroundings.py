@@ -18,6 +18,7 @@ from .lexicon import pattern
 from .markup import label_alone, plain, split_label, undated
 from .pastes import pasted_lines
 from .records import Record, Standing, State, Voice, state_of
+from .saved_chats import voice_in
 from .subjects import names_in
 
 _CLOCK = re.compile(r"(?<![\d:])\d\d?:\d\d(?!\d)")
@@ -159,8 +160,17 @@ def _walk(note: Note, entries: list[Entry]) -> Iterator[Setting]:
             lead_in, lead_end = heads, entry.end_line
 
 
+def _walk_chat(entries: list[Entry]) -> Iterator[Setting]:
+    """In a chat that we have saved, each entry names its speaker, and nothing has to be guessed."""
+    page = under(Record(standing=Standing.RAW), *(entries[0].page if entries else ()))
+    for entry, masked in zip(entries, _masked(entries), strict=True):
+        yield Setting(entry, replace(page, voice=voice_in(entry.text), written=entry.date), "", True, masked)
+
+
 def settings_of(note: Note, entries: list[Entry]) -> list[Setting]:
     """The setting of each entry, in order. No private entry has a part in that of a shared one."""
+    if note.is_chat:
+        return list(_walk_chat(entries))
     shared = [entry for entry in entries if not entry.private]
     found = list(_walk(note, shared))
     if len(shared) < len(entries):

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -137,13 +137,19 @@ def _by_meaning(corpus: Corpus, directions: list[Vectors], counts: list[int]) ->
     return [_varied([ids[0] for _, ids in each], corpus, count) for each, count in zip(found, counts, strict=True)]
 
 
+@lru_cache(maxsize=8)
+def _read(text: str, corrected: str, encoder: Encoder) -> tuple[Vectors, KindChances]:
+    """Cached, since the notes and the saved chats are each asked the same."""
+    vectors = encoder.encode([corrected], "query")
+    return vectors[0], classifier_for(encoder).read([text], vectors, in_chat=True)[0]
+
+
 def look_up(question: Question, corpus: Corpus, encoder: Encoder | None) -> Asked:
     keywords = Keywords(question, corpus, encoder.is_word if encoder else lambda word: False)
     if encoder is None:
         return Asked(question, corpus, keywords, None)
-    vectors = encoder.encode([_corrected(question.text, keywords.corrections)], "query")
+    query, kinds = _read(question.text, _corrected(question.text, keywords.corrections), encoder)
     scale, classifier = scale_of(corpus, encoder), classifier_for(encoder)
-    [query], [kinds] = vectors, classifier.read([question.text], vectors, in_chat=True)
     cued = look_up_cues(question.text, query, corpus, scale)
     meaning = Meaning(scale, classifier, query, scale.whitened(query), kinds, cued)
     return Asked(question, corpus, keywords, meaning)

@@ -52,6 +52,7 @@ class LineKind(StrEnum):
     OPEN_ITEMS = "open items"  # a question for what is left to do
     CHANGES = "changes"  # a question for what has changed
     FOLLOW_UP = "follow-up"  # a question that leans on earlier turns
+    MAKE_BELIEVE = "make-believe"  # says that what follows is a role-play, a what-if or an example
     NOISE = "noise"  # small talk, general knowledge, a tool's output
 
 

@@ -11,11 +11,12 @@ from .ranking import Ranking
 from .signals import Signals
 
 _BEST = 3
+_SURENESS, _BELOW_NOTES, _CHATS_ALONE = 1.0, 2.0, 2.0
 _ENOUGH_BY_KEYWORDS = 0.3
 """With no model, memory has something to say if a line and its headings hold this share of the message's keywords."""
 _KINDS_OF_MESSAGE = {
     "noise": (LineKind.NOISE,),
-    "request": (LineKind.REQUEST, LineKind.TASK),
+    "request": (LineKind.REQUEST, LineKind.TASK, LineKind.MAKE_BELIEVE),
     "advice": (LineKind.ADVICE,),
     "question": (LineKind.QUESTION, LineKind.LISTING, LineKind.OPEN_ITEMS, LineKind.CHANGES),
     "follow_up": (LineKind.FOLLOW_UP,),
@@ -83,6 +84,16 @@ def relevance(ranking: Ranking) -> float:
     if asked.meaning is None:
         return signals["keywords.share_with_headings"][best].max() * (1 - asked.keywords.unknown) - _ENOUGH_BY_KEYWORDS
     return _verdict("relevance", gate_signals(message_signals(asked), signals, ranking.logits))
+
+
+def weigh_chats(notes: Ranking, chats: Ranking) -> float:
+    """Hold each side's hits back by the chance that the answer is on the other. Returns the `relevance` of both."""
+    of_notes, of_chats = (2 * np.arctanh(np.clip(relevance(each), -0.9999, 0.9999)) for each in (notes, chats))
+    lead = _SURENESS * (of_chats - of_notes) - _BELOW_NOTES
+    for ranking, behind in ((notes, lead), (chats, -lead)):
+        for hit in ranking.hits:
+            hit.boost("chats", -float(np.logaddexp(0, behind)))
+    return float(np.tanh(max(of_notes, of_chats - _CHATS_ALONE) / 2))
 
 
 def chance_of_follow_up(asked: Asked) -> float:

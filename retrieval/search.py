@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from math import log
 
 import numpy as np
@@ -18,7 +19,7 @@ from .outdated import with_successors
 from .questions import Question, following_on, parts_of, read_question
 from .ranking import RERANKED, Purpose, Ranking
 from .recaps import recap
-from .relevance import chance_of_follow_up, relevance
+from .relevance import chance_of_follow_up, relevance, weigh_chats
 from .results import SearchResults
 from .sorts import asked_for
 from .supersession import put_newest_first
@@ -42,7 +43,11 @@ class Searcher:
     purpose: Purpose = Purpose.SEARCH
     links: Links = field(default_factory=Links)
 
-    def _rank(self, asked: Asked, chance: float, count: int) -> Ranking | None:
+    @cached_property
+    def _halves(self) -> list[Corpus]:
+        return self.corpus.apart()
+
+    def _rank(self, asked: Asked, count: int) -> Ranking | None:
         of_a_sort = asked_for(asked, self.links) if self.purpose is not Purpose.BRIEFING else set()
         candidates = gather(asked, max(count, BRIEFING_POOL * (self.purpose is Purpose.BRIEFING)), of_a_sort)
         if not len(candidates.places):
@@ -51,9 +56,17 @@ class Searcher:
         if self.reranker:
             ranking.rerank(self.reranker)
         put_newest_first(ranking)
-        for hit in ranking.hits if chance < 1 else ():
-            hit.boost("earlier", log(chance))
         return ranking
+
+    def _rank_apart(self, asked: Asked, chance: float, count: int) -> tuple[list[Ranking], float]:
+        """The notes and the saved chats, each ranked by itself, and the vote on whether either has an answer."""
+        each = [asked, *(look_up(asked.question, chats, self.encoder) for chats in self._halves[1:])]
+        rankings = list(filter(None, (self._rank(one, count) for one in each)))
+        for hit in (hit for ranking in rankings for hit in ranking.hits if chance < 1):
+            hit.boost("earlier", log(chance))
+        if len(rankings) == 2:
+            return rankings, weigh_chats(*rankings)
+        return rankings, relevance(rankings[0]) if rankings else -1
 
     def _questions(self, text: str) -> list[Question]:
         """A long message's most promising parts: questions, its ends, and what names things that memory knows."""
@@ -77,12 +90,12 @@ class Searcher:
 
     def _readings(self, questions: list[Question], before: Sequence[str]) -> list[tuple[Asked, float]]:
         """What to search for, each with its chance. A message that may be a follow-up is read both ways."""
-        readings = [(look_up(question, self.corpus, self.encoder), 1.0) for question in questions]
+        readings = [(look_up(question, self._halves[0], self.encoder), 1.0) for question in questions]
         alone = readings[0][0]
         chance = chance_of_follow_up(alone) if before and len(questions) == 1 else 0.0
         if chance < _MAY_FOLLOW:
             return readings
-        following = look_up(following_on(alone.question, before), self.corpus, self.encoder)
+        following = look_up(following_on(alone.question, before), self._halves[0], self.encoder)
         return [(following, 1.0)] if chance > _SURELY_FOLLOWS else [(following, chance), (alone, 1 - chance)]
 
     def _hits(self, rankings: list[Ranking]) -> list[Hit]:
@@ -106,17 +119,15 @@ class Searcher:
         if period and asks_for_recap and (hits := recap(period, self.corpus, self.today, count)):
             hits = with_successors(hits, self.corpus, self.links, of_the_past=True)[:count]
             return SearchResults(Citations(self.corpus, frozenset(), period).results(hits, explain=explain), True)
-        rankings, votes = [], []
+        rankings, answered, votes = list[Ranking](), list[Ranking](), list[float]()
         for asked, chance in self._readings(questions, before):
-            ranking = self._rank(asked, chance, count)
-            weight = chance * (_FOLLOW_UP_WEIGHT if asked.question.follows else 1)
-            if ranking:
-                rankings.append(ranking)
-            votes.append((ranking, weight * (relevance(ranking) if ranking else -1)))
-        answered = [ranking for ranking, vote in votes if ranking and vote > 0]
+            found, vote = self._rank_apart(asked, chance, count)
+            rankings += found
+            answered += found if vote > 0 else ()
+            votes.append(vote * chance * (_FOLLOW_UP_WEIGHT if asked.question.follows else 1))
         # A message's parts are judged each by itself, and its two readings together.
         in_parts = len(questions) > 1
-        relevant = bool(answered) and (in_parts or sum(vote for _, vote in votes) > 0) and not asks_for_recap
+        relevant = bool(answered) and (in_parts or sum(votes) > 0) and not asks_for_recap
         for ranking in rankings if explain else ():
             ranking.explain()
         terms = {term.text: None for ranking in rankings for term in ranking.candidates.keywords.terms}

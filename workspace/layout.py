@@ -20,7 +20,8 @@ from .notes.entries import Entry, parse_entries
 from .notes.outside import Outside
 from .notes.scans import Scan
 from .notes.zones import StatedZone, stated_zone, zone_named
-from .privacy.layers import INDEX_FOLDER, Layer, Note, Rules, classify, excludes
+from .privacy.groups import GROUPS_FOLDER
+from .privacy.layers import CHATS_FOLDER, INDEX_FOLDER, Layer, Note, Rules, classify, excludes
 from .privacy.sessions import Audience, Session
 from .settings import CONFIG_PATH, Settings
 from .worktrees import is_within
@@ -81,7 +82,7 @@ class Workspace:
 
     def groups(self) -> list[str]:
         """The groups that have notes of their own."""
-        return sorted({note.group for note in self.notes() if note.group}) if self.rules.separate_groups else []
+        return sorted({note.group for note in self.notes(chats=True) if note.group})
 
     def audience_of(self, session: Session) -> Audience | None:
         """Who may read what is said in the session. None if groups are separate and it isn't known which this is."""
@@ -196,9 +197,9 @@ class Workspace:
             note = judged
         scan.add(note, status)
 
-    def notes(self) -> list[Note]:
-        """Every note, ordered by path."""
-        return [note for _, (note, _) in sorted(self.scan().notes.items())]
+    def notes(self, *, chats: bool = False) -> list[Note]:
+        """Every note, ordered by path. The chats that we have saved are among them only with `chats`."""
+        return [note for _, (note, _) in sorted(self.scan().notes.items()) if chats or not note.is_chat]
 
     def read(self, path: str) -> str:
         return read_text(self.root / path, path)
@@ -240,7 +241,8 @@ class Workspace:
 
     def own_folders(self) -> list[Path]:
         """Those of our folders that exist. They hold private text."""
-        folders = [self.memory_dir / name for name in (INDEX_FOLDER, ".history", ".state")]
+        folders = [self.memory_dir / name for name in (INDEX_FOLDER, ".history", ".state", f"private/{CHATS_FOLDER}")]
+        folders += self.memory_dir.glob(f"{GROUPS_FOLDER}/*/{CHATS_FOLDER}")
         return [folder for folder in (*folders, (self.root / CONFIG_PATH).with_name(".state")) if folder.is_dir()]
 
     def guard_own_folders(self) -> None:

@@ -131,6 +131,8 @@ class Settings(BaseModel):
     )
     skip_patterns: Annotated[tuple[Annotated[str, AfterValidator(_pattern)], ...], BeforeValidator(_as_list)] = ()
     project_dirs: Strings = ()
+    keep_chats: bool = True
+    chat_days: int | None = Field(None, ge=1, le=100_000)
 
     # Consolidation and compression
     memory_max_lines: int = Field(500, ge=1)
@@ -140,6 +142,7 @@ class Settings(BaseModel):
     domain: str | None = None
     review_identity: bool = True
     distiller: Annotated[DistillerName, BeforeValidator(_as_word)] | None = None
+    send_chats: bool | None = None
     llm_url: str | None = Field(None, pattern=r"^https?://[^/\s]+")
     llm_model: str | None = None
     llm_command: str | None = None

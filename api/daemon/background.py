@@ -89,6 +89,8 @@ class _Job:
         indexes.encoder.prepare()
         indexes.encoder.load()
         self._pause()
+        if Audience.CHATS in audiences:
+            indexes.sync_chats()
         while indexes.pending(audiences):
             with _cores:
                 self._counts["embedded"] += indexes.embed(audiences, time.monotonic() + _SLICE_SECONDS, _EMBED_AT_ONCE)

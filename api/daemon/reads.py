@@ -20,7 +20,7 @@ from .client import ask
 
 log = logging.getLogger("agent_memsearch")
 
-_ANSWERS = {"search": SearchResults, "context": Context, "about": About, "status": Status, "reset_conversation": None}
+_ANSWERS = {"search": SearchResults, "context": Context, "about": About, "status": Status}
 _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
@@ -36,7 +36,7 @@ def read_in_daemon(request: Request, workspace: Workspace, env: Mapping[str, str
     warned.update(reply["warned"])
     if "error" in reply:
         raise getattr(errors, reply["error"])(reply["message"])
-    return _adapter(_ANSWERS[request.op]).validate_python(reply["result"])
+    return _adapter(_ANSWERS.get(request.op)).validate_python(reply["result"])
 
 
 @lru_cache(maxsize=64)

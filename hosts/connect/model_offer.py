@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from ...adapters.language_models import HOST_MODELS, SENT, distiller_name
+from ...adapters.language_models import HOST_MODELS, distiller_name, what_is_sent
 from ...api.memory import Memory
 from ...workspace.errors import MemsearchError
 from ...workspace.settings import CONFIG_PATH
@@ -32,10 +32,11 @@ def model_offer(memories: Sequence[Memory], host: str | None = None) -> ModelOff
         if hosts and memories:
             left = [memory.annotate(dry_run=True) for memory in memories]
             prompts, characters = sum(each.prompts_left for each in left), sum(each.characters_left for each in left)
+            sent = max((what_is_sent(memory.workspace) for memory in memories), key=len)
             return ModelOffer(
                 hosts[0],
                 f"The model of {hosts[0]} can read the notes each night, to keep what lasts and mark what is outdated. "
-                f"It is sent {SENT}, with secrets masked: about {_A_NIGHT} characters on a night with new notes, and "
+                f"It is sent {sent}, with secrets masked: about {_A_NIGHT} characters on a night with new notes, and "
                 f"over the first nights about {characters:,} in {prompts:,} prompts for the notes that there are.",
             )
     return None

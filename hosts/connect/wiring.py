@@ -15,6 +15,7 @@ from ...adapters.language_models import HOST_MODELS, distiller_name
 from ...adapters.openclaw_admission import host_owners
 from ...adapters.openclaw_config import read_config
 from ...api.memory import Memory
+from ...upkeep.capturing.saved_chats import keeping_of_chats
 from ...workspace.errors import InputError
 from ...workspace.files.tilde import expanded
 from ...workspace.settings import CONFIG_PATH, Settings
@@ -142,7 +143,7 @@ def _carry_out(plan: list[FileEdit], dry_run: bool) -> tuple[HostChange, ...]:
 
 
 def _notices(memory: Memory, host: Host, dry_run: bool) -> list[str]:
-    notices = []
+    notices = [] if host is Host.MCP else [keeping_of_chats(memory.workspace)]
     variables = [f"MEMSEARCH_{key.upper()}" for key in Settings.model_fields]
     if passing := [name for name in variables if memory.env.get(name)]:
         notices.append(f"The host may not get {', '.join(passing)} from this shell; put settings in {CONFIG_PATH}.")

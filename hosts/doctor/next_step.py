@@ -20,6 +20,7 @@ class Progress:
     hosts: tuple[str, ...]
     jobs: tuple[str, ...]
     steps: tuple[tuple[str, str], ...]
+    has_imported: bool
 
 
 def _steps(memory: Memory, notes: int, connected: bool, scheduled: bool) -> list[tuple[str, str]]:
@@ -48,10 +49,7 @@ def _steps(memory: Memory, notes: int, connected: bool, scheduled: bool) -> list
 def progress(memory: Memory) -> Progress:
     memory.require_main("see how the workspace is set up")
     workspace = memory.workspace
-    notes, hosts, setup = (
-        len(workspace.notes()),
-        tuple(connected_hosts(workspace.root, memory.env)),
-        read_setup(workspace.root),
-    )
-    jobs = setup.jobs if setup else ()
-    return Progress(workspace.root, notes, hosts, jobs, tuple(_steps(memory, notes, bool(hosts), bool(jobs))))
+    notes, hosts = workspace.notes(chats=True), tuple(connected_hosts(workspace.root, memory.env))
+    jobs = setup.jobs if (setup := read_setup(workspace.root)) else ()
+    steps = tuple(_steps(memory, len(notes), bool(hosts), bool(jobs)))
+    return Progress(workspace.root, len(notes), hosts, jobs, steps, any(note.is_imported for note in notes))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from ...adapters.host_model import HostModel
 from ...adapters.language_models import HOST_MODELS, Model, configured_model, disclose, distiller_name
+from ...upkeep.capturing.saved_chats import keeping_of_chats
 from ...workspace.errors import MemsearchError, ServiceError
 from ...workspace.layout import Workspace
 from ...workspace.settings import CONFIG_PATH
@@ -38,6 +39,8 @@ class Choice:
             self.edit.apply()
 
     def announce(self, dry_run: bool) -> None:
+        if "capture" in self.setup.jobs:
+            log.warning("%s", keeping_of_chats(self.workspace))
         if not set(self.setup.jobs) & set(DISTILLING) and not self.edit:
             return
         said = f"{self.member.label}'s distiller {'would be' if dry_run else 'is'} {self.name}"
@@ -69,7 +72,7 @@ def choose(member: Member, setup: Setup, asked: str | None, env: Mapping[str, st
         config = JsonFile(member.config or member.workspace / CONFIG_PATH)
         config.data["distiller"] = asked
         edit = config.edit()
-    setup = replace(setup, variables=variables)
+    setup = replace(setup, variables=variables, told_of_chats=earlier is None or earlier.told_of_chats)
     workspace = scheduled_workspace(member, setup)
     name = distiller_name(workspace.settings, asked)
     model = configured_model(workspace, env, name) if edit or set(setup.jobs) & set(DISTILLING) else None

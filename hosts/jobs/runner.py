@@ -38,7 +38,7 @@ _CALLS: dict[str, Callable[[Memory, bool], object]] = {
 }
 _COUNTED = {
     "index": ("files", "chunks", "embedded", "removed"),
-    "capture": ("items",),
+    "capture": ("items", "turns"),
     "consolidate": ("changes",),
     "compress": ("changes",),
     "heartbeat": ("alerts",),

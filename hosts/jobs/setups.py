@@ -29,7 +29,10 @@ _CARRIED = re.compile(
 
 @dataclass(frozen=True)
 class Setup:
-    """Variables stay out of the cron line, which gets logged. `login` holds those of the distiller's host."""
+    """Variables stay out of the cron line, which gets logged. `login` holds those of the distiller's host.
+
+    `told_of_chats` is false for a schedule that began when no model was sent a saved chat.
+    """
 
     via: str
     jobs: tuple[str, ...]
@@ -37,6 +40,7 @@ class Setup:
     config: str | None
     variables: dict[str, str]
     login: dict[str, str] = field(default_factory=dict)
+    told_of_chats: bool = False
 
     def member(self, root: Path) -> Member:
         return Member(root, self.agents, Path(self.config) if self.config else None)

@@ -98,6 +98,8 @@ class Intake:
         theirs = self._is_someone_elses(new) if by_model else self._record(new).voice is Voice.OTHER
         if theirs and not self._is_someone_elses(old):
             raise InputError("someone else's words never outdate the owner's")
+        if new.note.is_chat and self._record(new).voice is not Voice.OWNER and not self._is_someone_elses(old):
+            raise InputError("in a chat, only the owner's own turn outdates a line")
         if by_model and (self._record(old).written or date.min) > (self._record(new).written or date.max):
             raise InputError("the old entry is newer than its successor")
         back = [each.old for each in shelf.links.chain(new.id) if each.new == old.id]

@@ -41,7 +41,7 @@ def _one_line(text: str) -> str:
 
 def _title(entry: Readable) -> str:
     heading = entry.first.heading.removeprefix(str(entry.note.date)).removeprefix(" > ")
-    return _one_line(" > ".join(filter(None, (*heading.split(" > ")[-2:], entry.first.lead[:120]))))
+    return _one_line(" > ".join(filter(None, (*heading.split(" > ")[-2:], entry.first.lead[:120], entry.lead))))
 
 
 def _line(entry: Readable, subject: str, longest: int | None) -> str:

@@ -8,6 +8,7 @@ from itertools import groupby
 from ...indexer.chunks import Chunk
 from ...indexer.corpus import Corpus
 from ...language.records import Standing, State, Voice
+from ...language.saved_chats import lead_from, words_in
 from ...language.withholding import is_withheld
 from ...workspace.notes.blocks import Kind
 from ...workspace.privacy.layers import Note
@@ -18,12 +19,16 @@ _LONGEST = 2000  # characters of one entry
 
 @dataclass(frozen=True)
 class Readable:
-    """One entry, on one line. `first` is its first chunk, and `keys` are those of all its chunks' vectors."""
+    """One entry, on one line. `first` is its first chunk, and `keys` are those of all its chunks' vectors.
+
+    In a saved chat, `lead` tells what the agent had said.
+    """
 
     first: Chunk
     note: Note
     text: str
     keys: tuple[bytes, ...]
+    lead: str = ""
 
     @property
     def id(self) -> str:
@@ -39,8 +44,10 @@ class Readable:
 
 
 def _is_shown(chunk: Chunk, note: Note, of_a_group: bool) -> bool:
-    """Saved chats, logs, code, pasted text and what is off the record never are. Nor are others' words to the owner."""
+    """Logs, code, pasted text and what is off the record never are. Nor are others' words to the owner."""
     record = chunk.record
+    if note.is_chat:
+        return record.voice is Voice.OWNER
     if note.outside or record.standing is Standing.RAW or record.state is not State.LIVE or chunk.kind is Kind.CODE:
         return False
     if of_a_group:
@@ -57,12 +64,16 @@ def _urgency(entry: Readable) -> tuple[bool, int, str, int]:
 def readable_in(corpus: Corpus, *, of_a_group: bool) -> list[Readable]:
     """Most urgent first. Of entries that say the very same, only the most urgent: search treats them as one."""
     found: list[tuple[tuple[bytes, ...], Readable]] = []
+    reply = ("", "")  # The agent's last one in a saved chat: its path and its text.
     for entry_id, grouped in groupby(corpus.rows(), key=lambda row: row.entry):
         rows = list(grouped)
         first, note = corpus.chunk(rows[0]), corpus.file(rows[0].id).note
+        text = " ".join(" ".join(row.text for row in rows).removeprefix("- ").split())
         if entry_id and _is_shown(first, note, of_a_group):
-            text = " ".join(" ".join(row.text for row in rows).removeprefix("- ").split())[:_LONGEST]
-            found.append((tuple(row.twin for row in rows), Readable(first, note, text, tuple(row.key for row in rows))))
+            lead = lead_from(reply[1]) if reply[0] == note.path else ""
+            keys, text = tuple(row.key for row in rows), words_in(text) if note.is_chat else text
+            found.append((tuple(row.twin for row in rows), Readable(first, note, text[:_LONGEST], keys, lead)))
+        reply = (note.path, text) if note.is_chat and first.record.voice is Voice.AGENT else ("", "")
     first_of: dict[tuple[bytes, ...], Readable] = {}
     for twins, entry in sorted(found, key=lambda pair: _urgency(pair[1])):
         first_of.setdefault(twins, entry)

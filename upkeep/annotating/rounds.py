@@ -6,15 +6,19 @@ shared lines that the first round filed, since one of those may outdate a privat
 
 import json
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from ...indexer.indexes import BOTH, Indexes
+import numpy as np
+
+from ...indexer.corpus import Corpus
+from ...indexer.indexes import BOTH, WITH_CHATS, Indexes
 from ...workspace.annotations.ids import Identified
 from ...workspace.annotations.store import OWNER, SHARED, Read, group_shelf, stored
 from ...workspace.errors import InputError, ServiceError
+from ...workspace.privacy.layers import Note
 from ...workspace.privacy.sessions import Audience, Session
 from ...workspace.writing.plans import as_source
 from ..distilling.distillers import LanguageModel
@@ -34,6 +38,10 @@ _KNOWN_AT_LEAST, _KNOWN_PER_NEW = 4000, 4  # characters
 _LEAST_ROOM = 400
 
 
+Chats = Callable[[Note], bool] | None
+"""Picks the saved chats in which the model reads the owner's turns. With None it is shown nothing of any."""
+
+
 class Prompt(NamedTuple):
     known: list[Readable]
     new: list[Readable]
@@ -43,22 +51,29 @@ class Prompt(NamedTuple):
 class Round:
     """`everything` is for a brief, whose reader gets the shared lines that no round has read too."""
 
-    def __init__(self, intake: Intake, indexes: Indexes, audience: Audience, *, everything: bool = False) -> None:
+    def __init__(
+        self, intake: Intake, indexes: Indexes, audience: Audience, chats: Chats, *, everything: bool = False
+    ) -> None:
         self.intake, self.indexes, self.audience = intake, indexes, audience
         workspace, today = indexes.workspace, intake.writer.now.date()
         self._room = max(workspace.settings.llm_max_chars - len(INSTRUCTIONS) - 20, _LEAST_ROOM)
-        self._audiences = BOTH if audience is Audience.PRIVATE else (audience,)
+        self._of_notes = BOTH if audience is Audience.PRIVATE else (audience,)
+        self._audiences = WITH_CHATS if chats and audience is Audience.PRIVATE else self._of_notes
         names = {Audience.SHARED: SHARED, Audience.PRIVATE: OWNER, Audience.GROUP: group_shelf(str(workspace.group))}
         self.shelf = intake.shelf(names[audience])
         with indexes.corpus(self._audiences) as corpus:
             if audience is not Audience.PRIVATE:
                 corpus = corpus.narrowed(lambda note: workspace.sees(Session.GROUP, note, today), None, None)
-            self._entries = readable_in(corpus, of_a_group=audience is Audience.GROUP)
+            self._entries = readable_in(self._with_chats(corpus, chats), of_a_group=audience is Audience.GROUP)
         read, filed = self._read_for(self.shelf.name), self._subjects()
         elsewhere = self._read_for(SHARED) if everything else set()
 
         def is_new(entry: Readable) -> bool:
-            if entry.id in read or self.shelf.links.last(entry.id):
+            if (
+                entry.id in read
+                or self.shelf.links.last(entry.id)
+                or (entry.note.is_chat and not (chats and chats(entry.note)))
+            ):
                 return False
             is_shared = entry.first.audience is Audience.SHARED and workspace.sees(Session.GROUP, entry.note, today)
             if audience is not Audience.PRIVATE or not is_shared or entry.id in filed:
@@ -66,6 +81,12 @@ class Round:
             return everything and entry.id not in elsewhere
 
         self.unread = list(on_the_record(list(filter(is_new, self._entries))))
+
+    def _with_chats(self, corpus: Corpus, chats: Chats) -> Corpus:
+        """The notes, those chats, and the turns of other chats that were filed when they were read."""
+        picked = corpus.narrowed(lambda note: not note.is_chat or bool(chats and chats(note)), None, None)
+        filed = corpus.ids_by("entry", (each.at for each in self.shelf.cues if chats and each.subject))
+        return corpus.only(np.concatenate([picked.some_ids(picked.size), *filed.values()]).astype(np.int64))
 
     def _read_for(self, shelf: str) -> set[str]:
         return {entry_id for each in stored(self.indexes.workspace, Read, [shelf]) for entry_id in each.read}
@@ -96,7 +117,8 @@ class Round:
         taken = {entry.id for entry in new}
         standing = [each for each in self._entries if each.id in subjects or each.note.layer.curated]
         standing = [each for each in standing if each.id not in taken and not self.shelf.links.last(each.id)]
-        self.indexes.embed(self._audiences)
+        self.indexes.embed(self._of_notes)
+        self.indexes.embed_at(self._audiences, [(each.first.path, each.first.start_line) for each in new])
         with self.indexes.corpus(self._audiences, sync=False) as corpus:
             vectors = corpus.vectors(key for entry in (*standing, *new) for key in entry.keys)
         known = nearest_first(standing, new, subjects, vectors)
@@ -131,25 +153,25 @@ def _unusable(cause: object) -> ServiceError:
     return ServiceError(f"the language model's annotations can't be used: {cause}; {remedy}")
 
 
-def _rounds(intake: Intake, indexes: Indexes) -> Iterator[Round]:
-    yield Round(intake, indexes, Audience.SHARED)
+def _rounds(intake: Intake, indexes: Indexes, chats: Chats) -> Iterator[Round]:
+    yield Round(intake, indexes, Audience.SHARED, None)
     for group in indexes.workspace.groups():
-        yield Round(intake, indexes.seen_by(group), Audience.GROUP)
-    yield Round(intake, indexes, Audience.PRIVATE)
+        yield Round(intake, indexes.seen_by(group), Audience.GROUP, chats)
+    yield Round(intake, indexes, Audience.PRIVATE, chats)
 
 
-def backlog(intake: Intake, indexes: Indexes) -> Annotated:
+def backlog(intake: Intake, indexes: Indexes, chats: Chats) -> Annotated:
     """What is left to read, but for the shared lines that the owner's round will read again. No model is needed."""
-    prompts, characters = map(sum, zip(*(each.left() for each in _rounds(intake, indexes)), strict=True))
+    prompts, characters = map(sum, zip(*(each.left() for each in _rounds(intake, indexes, chats)), strict=True))
     return Annotated(prompts_left=prompts, characters_left=characters, dry_run=True)
 
 
-def read_with(model: LanguageModel, intake: Intake, indexes: Indexes) -> Annotated:
+def read_with(model: LanguageModel, intake: Intake, indexes: Indexes, chats: Chats) -> Annotated:
     """If the model fails, its earlier answers are stored all the same."""
     sent: list[int] = []
     left: list[tuple[int, int]] = []
     try:
-        for each in _rounds(intake, indexes):
+        for each in _rounds(intake, indexes, chats):
             deadline = time.monotonic() + 60 * indexes.workspace.settings.job_timeout_minutes * _SHARE_OF_TIME
             for _ in range(_MOST_PROMPTS[each.audience]):
                 if each.unread and time.monotonic() < deadline:
@@ -168,9 +190,9 @@ def _ranges(entries: Sequence[Readable]) -> list[str]:
     return [f"{path}:{min(numbers)}-{max(numbers)}" for path, numbers in lines]
 
 
-def brief(intake: Intake, indexes: Indexes) -> str:
+def brief(intake: Intake, indexes: Indexes, chats: Chats) -> str:
     """The next prompt, for an agent that will answer it in its own session."""
-    owners = Round(intake, indexes, Audience.PRIVATE, everything=True)
+    owners = Round(intake, indexes, Audience.PRIVATE, chats, everything=True)
     if not owners.unread:
         return "There is nothing new to annotate.\n"
     prompt = owners.next_prompt()

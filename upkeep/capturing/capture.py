@@ -1,8 +1,8 @@
-"""Capture: what is worth keeping from chats, added to the note of its day."""
+"""Capture: chats are saved whole, and their highlights are added to the note of their day."""
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cache
 
@@ -16,7 +16,7 @@ from ...workspace.privacy.sessions import Audience, Session
 from ...workspace.secrets.masking import redact
 from ...workspace.writing.forgotten import Forgotten
 from ...workspace.writing.placing import is_marked
-from ...workspace.writing.plans import Add, Skipped
+from ...workspace.writing.plans import Add, Origin, Skipped
 from ...workspace.writing.writer import Writer
 from ..judging.forgetting import is_forgotten
 from ..judging.known import Novelty, Ruling
@@ -24,9 +24,11 @@ from ..judging.lines import Line
 from ..judging.readers import Readers
 from .checkpoint import Checkpoint
 from .dialogue import IsForgotten, Message, messages_of
+from .prose import is_skipped
 from .remarks import Remark, remarks_of, without_echoes
 from .results import Captured, Item
 from .retractions import retractions
+from .saved_chats import keep_chats, without_chats
 from .turns import Chat, Reading, Turn
 
 log = logging.getLogger("agent_memsearch")
@@ -59,9 +61,8 @@ def _lines(workspace: Workspace, remarks: Sequence[Remark], now: datetime) -> It
         audience = workspace.seen_by(turn.group).audience_of(Session.GROUP if turn.chat is Chat.GROUP else Session.MAIN)
         sure = audience and turn.chat in (None, Chat.DIRECT, Chat.GROUP) and not is_marked(turn.text)
         path = note_for(time.date(), audience, turn.group) if sure else private_note(workspace, time.date())
-        add = Add(
-            path, f"{time:%H:%M} {remark.text}", ITEMS, origin=remark.origin, audience=audience or Audience.PRIVATE
-        )
+        text, passing = f"{time:%H:%M} {remark.text}", remark.passing and remark.origin is not Origin.OTHER
+        add = Add(path, text, ITEMS, origin=remark.origin, passing=passing, audience=audience or Audience.PRIVATE)
         yield _Item(remark, add, remark.record(now, workspace.zone))
 
 
@@ -94,10 +95,14 @@ def forgotten_in(workspace: Workspace, *, guests_only: bool = False) -> IsForgot
     return lambda turn, text: is_forgotten(text, lists(guests_only or turn.chat is Chat.GROUP, turn.group))
 
 
-def remarks_to_keep(writer: Writer, readers: Readers, messages: Sequence[Message]) -> list[Remark]:
-    remarks = remarks_of(messages, readers.indexes.encoder)
+def remarks_to_keep(
+    writer: Writer, readers: Readers, messages: Sequence[Message], is_new: Callable[[Turn], bool], forgot: IsForgotten
+) -> list[Remark]:
+    remarks = remarks_of(messages, is_new, readers.indexes.encoder)
     remarks = without_echoes(remarks, readers.judge, writer.now, writer.workspace.zone)
-    return [remark for remark in remarks if remark.category]
+    # An answer or a wrapped sentence has its words only now.
+    remarks = [remark for remark in remarks if remark.category and not forgot(remark.turn, remark.text)]
+    return [remark for remark in remarks if not is_skipped(remark.text, writer.workspace.settings.skip_patterns)]
 
 
 def plan_capture(writer: Writer, readers: Readers | None, remarks: Sequence[Remark]) -> CapturePlan:
@@ -128,12 +133,15 @@ def plan_capture(writer: Writer, readers: Readers | None, remarks: Sequence[Rema
 
 
 def _write(writer: Writer, readers: Readers, turns: Sequence[Turn], is_new: Callable[[Turn], bool]) -> Captured:
-    settings = writer.workspace.settings
-    messages = messages_of(turns, settings, forgotten_in(writer.workspace))
-    remarks = remarks_to_keep(writer, readers, [message for message in messages if is_new(message.turn)])
+    settings, forgot = writer.workspace.settings, forgotten_in(writer.workspace)
+    messages = messages_of(turns, settings, forgot)
+    remarks = remarks_to_keep(writer, readers, messages, is_new, forgot)
     plan = plan_capture(writer, readers, [remark for remark in remarks if remark.category in settings.categories])
-    report = writer.apply([*retractions(writer, messages), *plan.changes], plan.skipped)
-    return Captured(**vars(report), items=tuple(plan.items))
+    draft = writer.draft([*retractions(writer, messages), *plan.changes])
+    saved = keep_chats(draft, writer.now, messages, is_new, forgot)
+    report = writer.commit(draft, plan.skipped)
+    captured = Captured(**vars(report), items=tuple(plan.items), turns=saved)
+    return replace(captured, changes=without_chats(report.changes))
 
 
 def _introduce(workspace: Workspace) -> None:

@@ -20,20 +20,23 @@ from ...workspace.files.text import printable, regular, shortened, without_comme
 from ...workspace.notes.blocks import BULLET
 from ...workspace.secrets.masking import redact
 
-_LONGEST_MESSAGE = 20_000
+LONGEST_MESSAGE = 100_000
+_READ_FOR_SENTENCES = 20_000
 _LONGEST_SENTENCE = 400
 
 _QUOTATION_TABLE_OR_HEADING = re.compile(r"[>|]|#{1,6} ")
 _EMPTY_QUOTATIONS = re.compile(r"\A(?:\s*+>$)+", re.MULTILINE)
-_FENCED = re.compile(r"^[ \t]*(`{3,}|~{3,})[^`\n]*$.*?(?:^[ \t]*\1[`~]*[ \t]*$|\Z)", re.S | re.M)
+_FENCED = re.compile(r"^[ \t]*(`{3,}|~{3,})[^`\n]*$.*?(?:(^[ \t]*\1[`~]*[ \t]*$)|\Z)", re.S | re.M)
+_TAG_IN_CODE = re.compile(rf"<(?!/?(?:{PRIVATE_TAG.pattern}))", re.IGNORECASE)
 
 
 class Unwrapped(NamedTuple):
-    """A message's `text` with secrets masked, what stood in it between `private` tags, and what between others."""
+    """A message with secrets masked: `whole`, or as its `text` and its `code`. `private` stood between such tags."""
 
+    whole: str
     text: str
+    code: str
     private: str
-    injected: str
 
     @property
     def is_host_prompt(self) -> bool:
@@ -41,16 +44,31 @@ class Unwrapped(NamedTuple):
         return HOST_PROMPT.match(self.text) is not None
 
 
-def unwrapped(message: str) -> Unwrapped:
+def without_code(text: str) -> str:
     """Code leaves an empty quotation behind, as a block between tags does."""
-    lines = map(printable, regular(message).splitlines())
-    text, blocks = split_off_blocks(without_replays("\n".join(lines)))
-    # Secrets go before the text is cut: half of one is no longer recognised.
-    text = redact(_FENCED.sub(">", text))[:_LONGEST_MESSAGE]
-    text = _EMPTY_QUOTATIONS.sub("", WRAPPING.sub("", without_comments(text))).strip()
+    return _FENCED.sub(">", text)
+
+
+def _tidied(prose: str) -> str:
+    return WRAPPING.sub("", without_comments(prose))
+
+
+def unwrapped(message: str) -> Unwrapped:
+    text = without_replays("\n".join(map(printable, regular(message).splitlines())))
+    # Tags in a fence are code, and no plugin's block.
+    text = _FENCED.sub(lambda code: _TAG_IN_CODE.sub("\0", code[0]) if code[2] else code[0], text)
+    text, blocks = split_off_blocks(text)
+    # Secrets go before the last cut: half of one is no longer recognised.
+    text = shortened(redact(text[: 2 * LONGEST_MESSAGE].replace("\0", "<")), LONGEST_MESSAGE)
+    whole, code, done = "", [], 0
+    for found in _FENCED.finditer(text):
+        whole += _tidied(text[done : found.start()]) + found[0]
+        code.append(found[0].partition("\n")[2].removesuffix(found[2] or ""))
+        done = found.end()
+    whole += _tidied(text[done:])
     private = "\n".join(block for name, block in blocks if PRIVATE_TAG.fullmatch(name))
-    injected = "\n".join(block for name, block in blocks if not PRIVATE_TAG.fullmatch(name))
-    return Unwrapped(text, private[:_LONGEST_MESSAGE], injected[:_LONGEST_MESSAGE])
+    text = _EMPTY_QUOTATIONS.sub("", without_code(whole)).strip()
+    return Unwrapped(whole.strip(), text, "\n".join(code), private[:LONGEST_MESSAGE])
 
 
 def spoken(message: str) -> str:
@@ -104,4 +122,5 @@ def _sentences(line: str) -> list[str]:
 
 def sentences_of(text: str) -> list[str]:
     """The sentences of prose in an unwrapped text."""
-    return [sentence for line in _lines(text) for sentence in _sentences(line) if word_count(sentence) > 1]
+    lines = _lines(text[:_READ_FOR_SENTENCES])
+    return [sentence for line in lines for sentence in _sentences(line) if word_count(sentence) > 1]

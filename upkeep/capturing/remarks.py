@@ -1,18 +1,24 @@
-"""From messages to remarks: single sentences, each judged as worth keeping or not."""
+"""From messages to remarks: single sentences, each judged as a highlight or not, and as meant to last or not."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime, tzinfo
+from itertools import groupby
 
 from ...embeddings.encoder import Encoder
+from ...language.changes import announces
+from ...language.chats import is_pleasantry
+from ...language.lexicon import pattern
 from ...language.pastes import is_rule
 from ...language.records import Record, Standing, voice_of
+from ...language.sentences import Unit, leans_back, split
 from ...retrieval.kinds import KindChances, LineKind, read_kinds
 from ...workspace.writing.plans import Origin
 from ..judging.judge import Judge
 from ..judging.known import Known, Novelty
 from .dialogue import Message
 from .results import Category
+from .sayings import Saying, sayings_of
 from .turns import Turn
 
 CATEGORY_OF = {
@@ -29,14 +35,16 @@ CATEGORY_OF = {
 _SHORT_MESSAGE = 3
 CONFIDENCE = 0.55
 _CONFIDENCE_IN_LONG_TEXT = {False: 0.7, True: 0.9}
-_MOST_FROM_A_REPLY = 3
+_REPORTS = (Category.PROGRESS, Category.ISSUE, Category.CONCLUSION)
+_PRETENDS = 0.5
+_PRETENCE_LASTS = 20  # messages
 
 
 @dataclass(frozen=True)
 class Remark:
     """One sentence of a turn. `category` is None for noise; `confidence` is the chance that it isn't noise.
 
-    `passing` marks an answer that nothing shows to hold beyond its day.
+    It is `passing` unless the owner plainly means it to last.
     """
 
     turn: Turn
@@ -44,7 +52,7 @@ class Remark:
     text: str
     category: Category | None
     confidence: float
-    passing: bool = False
+    passing: bool
 
     def record(self, now: datetime, zone: tzinfo) -> Record:
         """A turn with no time is taken to be from today, at no time in particular."""
@@ -64,26 +72,65 @@ def _attributed(message: Message, sentence: str) -> str:
     return f"{name}: {sentence}" if name and message.origin is Origin.OTHER else sentence
 
 
-def _judged(message: Message, encoder: Encoder) -> Iterator[Remark]:
-    if answer := message.answer:
+def _speaks_of_self(sentence: str) -> bool:
+    return any(pattern(name).search(sentence) for name in ("first_person", "we"))
+
+
+def _is_plain(sentence: str) -> bool:
+    """Whether it opens with its speaker or a decision, or states a rule or a change, and has no hedge or time limit."""
+    first, *rest = split(sentence, Unit.CLAUSE)
+    is_lead_in = is_pleasantry(first) or pattern("resumes").match(first) or len(first.split()) == 1
+    openings = (first, *rest[: bool(is_lead_in)])
+    opens = any(pattern(name).match(each) for name in ("first_person", "we", "act.decision") for each in openings)
+    is_limited = any(pattern(name).search(sentence) for name in ("unsure", "line.passing"))
+    return (opens or is_rule(sentence) or announces(sentence)) and not is_limited
+
+
+def _judged(saying: Saying, kinds: list[KindChances], pretending: bool) -> Iterator[Remark]:
+    """A statement may last only if its message holds nothing but statements. Anything else may change its meaning."""
+    message, sentences, answer = saying
+    turn, origin = message.turn, message.origin
+    in_earnest = origin is Origin.OWNER and not pretending
+    if answer:
         text = _attributed(message, answer.text)
-        yield Remark(message.turn, message.origin, text, Category.DECISION, 1.0, passing=not answer.lasts)
-    from_agent = message.turn.from_agent
-    kinds = read_kinds(message.sentences, encoder, in_chat=True)
+        yield Remark(turn, origin, text, Category.DECISION, 1.0, passing=not (in_earnest and answer.lasts))
     confidences = [chances.of_any(CATEGORY_OF) for chances in kinds]
-    needed = CONFIDENCE if len(message.sentences) <= _SHORT_MESSAGE else _CONFIDENCE_IN_LONG_TEXT[from_agent]
-    if from_agent and len(confidences) > _MOST_FROM_A_REPLY:
-        needed = max(needed, sorted(confidences)[-_MOST_FROM_A_REPLY])
-    for sentence, chances, confidence in zip(message.sentences, kinds, confidences, strict=True):
-        # Only a person's words make a rule. The agent may have read its own in a tool's result.
-        if not (from_agent and is_rule(sentence)):
-            category = category_of(chances) if confidence >= needed and not sentence.endswith((":", "：")) else None
-            yield Remark(message.turn, message.origin, _attributed(message, sentence), category, confidence)
+    only_states = all(confidence >= CONFIDENCE for confidence in confidences)
+    is_short = len(split(message.text)) <= _SHORT_MESSAGE
+    needed = CONFIDENCE if is_short else _CONFIDENCE_IN_LONG_TEXT[turn.from_agent]
+    needed = max([needed, *confidences]) if turn.from_agent else needed
+    made_up = False
+    for sentence, chances, confidence in zip(sentences, kinds, confidences, strict=True):
+        made_up = made_up or (pretending and chances.of[LineKind.MAKE_BELIEVE] >= _PRETENDS)
+        category = category_of(chances)
+        reads_alone = not (made_up or leans_back(sentence) or sentence.endswith((":", "：")))
+        is_advice = turn.from_agent and category not in _REPORTS and not _speaks_of_self(sentence)
+        is_kept = confidence >= needed and reads_alone and not is_advice
+        lasts = in_earnest and only_states and _is_plain(sentence)
+        yield Remark(turn, origin, _attributed(message, sentence), category if is_kept else None, confidence, not lasts)
 
 
-def remarks_of(messages: Sequence[Message], encoder: Encoder) -> list[Remark]:
-    """Every sentence of the messages, in order."""
-    return [remark for message in messages for remark in _judged(message, encoder)]
+def _in_one_chat(sayings: list[Saying], is_new: Callable[[Turn], bool], encoder: Encoder) -> Iterator[Remark]:
+    first = next((place for place, each in enumerate(sayings) if is_new(each.message.turn)), None)
+    pretence = 0
+    for saying in [] if first is None else sayings[max(first - _PRETENCE_LASTS, 0) :]:
+        turn, kinds = saying.message.turn, read_kinds(saying.sentences, encoder, in_chat=True)
+        pretends = not turn.from_agent and any(each.of[LineKind.MAKE_BELIEVE] >= _PRETENDS for each in kinds)
+        pretence = _PRETENCE_LASTS if pretends else pretence - 1
+        if is_new(turn):
+            yield from _judged(saying, kinds, pretence > 0)
+
+
+def remarks_of(messages: Sequence[Message], is_new: Callable[[Turn], bool], encoder: Encoder) -> list[Remark]:
+    """Every sentence of the new messages, in order."""
+
+    def chat_of(saying: Saying) -> str:
+        return saying.message.turn.conversation
+
+    chats = groupby(sorted(sayings_of(messages), key=chat_of), key=chat_of)
+    places = {id(message.turn): place for place, message in enumerate(messages)}
+    remarks = (remark for _, sayings in chats for remark in _in_one_chat(list(sayings), is_new, encoder))
+    return sorted(remarks, key=lambda remark: places[id(remark.turn)])
 
 
 def without_echoes(remarks: Sequence[Remark], judge: Judge, now: datetime, zone: tzinfo) -> list[Remark]:

@@ -44,7 +44,9 @@ class Sender:
 class Turn:
     """`index` counts the transcript's records from 0. `chat` and `time` are None where it doesn't give them.
 
-    `group` is the name of the group that it was said in, if that is known.
+    `group` is the name of the group that it was said in, if that is known. `title` is the chat's, and `pasted` is text
+    that the host has kept apart from what was typed. An `interim` turn is the agent's on its way to a tool call. A
+    `withdrawn` one was rewound.
     """
 
     index: int
@@ -55,6 +57,10 @@ class Turn:
     conversation: str = ""
     sender: Sender = Sender()
     group: str | None = None
+    title: str = ""
+    pasted: str = ""
+    interim: bool = False
+    withdrawn: bool = False
 
 
 @dataclass(frozen=True)

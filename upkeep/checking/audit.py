@@ -111,7 +111,7 @@ def _repeats(workspace: Workspace, indexes: Indexes, files: Sequence[ReachedFile
 
 def _reached_notes(workspace: Workspace, session: Session, today: date) -> Iterator[Note]:
     """With no group named, what any group reaches. Each note is as its readers see it."""
-    for note in workspace.notes():
+    for note in workspace.notes(chats=True):
         view = workspace.seen_by(note.group) if session is Session.GROUP and not workspace.group else workspace
         seen = view.note(note.path) if note.group else note
         if seen and view.sees(session, seen, today):

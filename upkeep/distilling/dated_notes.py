@@ -28,7 +28,7 @@ def _day_in_path(folders: list[str], stem: str) -> date | None:
 
 def as_dated(workspace: Workspace, note: Note) -> Note | None:
     """The note with the day that it records, if it records one. Its layer and its readers stay as they are."""
-    if note.layer is not Layer.OTHER:
+    if note.layer is not Layer.OTHER or note.is_chat:
         return note if note.layer is Layer.DAILY else None
     folders = _folders(workspace, note)
     day = _day_in_path(folders, PurePosixPath(note.path).stem) if COPY_FOLDERS.isdisjoint(folders) else None

@@ -80,7 +80,7 @@ class _Picker:
         statement, worth = appraisal.statement, appraisal.worth
         is_reasoned = worth >= NEAR / 2 and lasts >= _OUTRIGHT and _is_reasoned_decision(statement)
         # The chat is about to leave the prompt, and MEMORY.md is all that the agent is sure to see again.
-        is_owners = self.material.job is Job.FLUSH and statement.origin is not Origin.AGENT
+        is_owners = self.material.job is Job.FLUSH and statement.origin is Origin.OWNER
         return (
             max(worth, SURE) if is_reasoned or (is_owners and appraisal.kinds.of_any(_INFORMATIVE) >= SURE) else worth
         )
@@ -95,6 +95,10 @@ class _Picker:
         path = self._target(statement, kind)
         section = OF_KIND[_filed_as(statement, kind) if path == self.material.memory else kind]
         candidate = self._candidate(statement, path, section)
+        if statement.passing:
+            if worth >= NEAR and statement.origin is Origin.OWNER and _stands_alone(statement):
+                yield replace(candidate, doubt="it may not be meant to last", chance=worth)
+            return
         # What concerns the agent itself waits for the owner in any case, unless they have said otherwise.
         if worth >= (NEAR if path in self.material.character_files else SURE) and _stands_alone(statement):
             yield candidate
@@ -132,5 +136,5 @@ def extract(material: Material, encoder: Encoder) -> list[Candidate]:
             candidates += (picked := list(picker.pick(appraisal)))
             passed_over += [appraisal.statement] * all(each.only_update or each.doubt for each in picked)
     # Over many weeks, any routine trouble recurs.
-    this_week = [statement for statement in passed_over if statement.date >= material.recent]
+    this_week = [statement for statement in passed_over if statement.date >= material.recent and not statement.passing]
     return [*candidates, *picker.recurring(sorted(this_week, key=lambda found: found.date))]

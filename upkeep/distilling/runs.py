@@ -12,7 +12,7 @@ from ...workspace.syncing import merge_by_union, unsettled
 from ...workspace.writing.archive import archive_path
 from ...workspace.writing.drafts import Draft
 from ...workspace.writing.forgotten import fingerprint
-from ...workspace.writing.plans import Add, Change, Move, Op, Remove, Update
+from ...workspace.writing.plans import Add, Change, Move, Op, Remove, Report, Skipped, Update
 from ...workspace.writing.writer import Writer
 from ..judging.conflicts import with_conflicts
 from ..judging.copies import Copies
@@ -39,6 +39,7 @@ class Consolidation:
     """Promotes what lasts from recent notes. `compress` and `flush` are this with another choice of notes.
 
     `writer` is not yet entered. `again` reconsiders what earlier runs dealt with, and `since` reads further back.
+    `with_chats` reads the owner's turns in captured chats too, as only a language model can.
     """
 
     job = Job.CONSOLIDATE
@@ -50,6 +51,7 @@ class Consolidation:
         self.today = writer.now.date()
         self.again = again
         self.since = since
+        self.with_chats = False
 
     def gather(self) -> Material:
         material = Material(self.workspace, self.job, self.today, self.again)
@@ -57,6 +59,8 @@ class Consolidation:
         since = min(material.recent, state.last_run.date() if state.last_run else date.max, self.since or date.max)
         for _, (found, status) in sorted(self.workspace.scan().notes.items()):
             note = as_dated(self.workspace, found)
+            if self.with_chats and found.is_chat and not found.is_imported and since <= (found.date or date.min):
+                material.read(found)
             if note is None or note.date is None:
                 continue
             if since <= note.date <= self.today or note.path in state.unread:
@@ -125,6 +129,9 @@ class Consolidation:
             relink(draft, path, moves)
         return draft
 
+    def commit(self, draft: Draft, skipped: list[Skipped]) -> Report:
+        return self.writer.commit(draft, skipped)
+
     def run(self, distiller: Distiller, encoder: Encoder) -> Distillation:
         distiller.prepare(self.gather())
         with self.writer:
@@ -166,7 +173,7 @@ class Consolidation:
 
         if not writer.dry_run:
             queue.save(workspace)
-        report = with_conflicts(writer.commit(draft, [*checked.refused, *filed.skipped]), draft)
+        report = with_conflicts(self.commit(draft, [*checked.refused, *filed.skipped]), draft)
         if not writer.dry_run:
             for section, statement in checked.passed_over:
                 material.ledger.settle(section, [fingerprint(statement.entry)], statement.date)

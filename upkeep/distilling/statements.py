@@ -1,7 +1,7 @@
 """The lines of a note that state something in its writer's voice, each as a sentence that can stand alone.
 
-What is left out here can reach long-term memory by no distiller: code, transcripts, quotations, tasks, text that
-someone pasted or a tool generated, what is off the record, and what is recorded as someone else's words.
+What is left out here can reach long-term memory by no distiller: code, other tools' transcripts, quotations, tasks,
+text that someone pasted or a tool generated, what is off the record, and what is recorded as someone else's words.
 """
 
 import re
@@ -15,6 +15,7 @@ from ...language.lexicon import pattern
 from ...language.markup import is_unfilled, split_label
 from ...language.pastes import is_rule
 from ...language.records import Record, State, Voice
+from ...language.saved_chats import lead_from, words_in
 from ...language.sentences import is_question, join, leans_back, split
 from ...language.subjects import with_subject
 from ...language.surroundings import Setting, settings_of
@@ -35,7 +36,10 @@ _TAG = re.compile(r"\[([\w -]{2,20})\] ")
 
 @dataclass(frozen=True)
 class Statement:
-    """`lines` are where it stands in the note. `heading` is the nearest title or lead-in, `label` its own."""
+    """`lines` are where it stands in the note. `heading` is the nearest title or lead-in, `label` its own.
+
+    `origin` and `passing` are from its stamp.
+    """
 
     path: str
     lines: tuple[int, ...]
@@ -46,6 +50,7 @@ class Statement:
     heading: str = ""
     tabular: bool = False
     origin: Origin | None = None
+    passing: bool = False
 
     @property
     def sources(self) -> tuple[Source, ...]:
@@ -112,7 +117,8 @@ def _whole_statements(note: Note, entries: list[Entry], today: date) -> list[Sta
                 continue
             heading = next((parent.text for parent in reversed(item.parents) if parent.leads_in), title)
             place = (note.path, item.lines, item.text, day, entry.private, replace(item.record, written=day))
-            statement = Statement(*place, heading, entry.kind is Kind.ROW, read_stamp(entry.text).origin)
+            stamp = read_stamp(entry.text)
+            statement = Statement(*place, heading, entry.kind is Kind.ROW, stamp.origin, stamp.passing)
             alike = found[entry.private]
             if alike and pattern("opens_reason").match(item.text) and item.lines[0] - alike[-1].lines[-1] <= 2:
                 alike[-1] = replace(last := alike[-1], lines=last.lines + item.lines, text=join(last.text, item.text))
@@ -121,11 +127,22 @@ def _whole_statements(note: Note, entries: list[Entry], today: date) -> list[Sta
     return sorted([*found[False], *found[True]], key=lambda statement: statement.lines)
 
 
+def _owners_turns(note: Note, entries: list[Entry], today: date) -> Iterator[Statement]:
+    """Those of a saved chat, each under the end of the reply before it."""
+    lead = ""
+    for entry, around, _, _, masked, _ in settings_of(note, entries):
+        if around.voice is Voice.OWNER:
+            place = (note.path, (entry.start_line,), words_in(masked), note.date or today, True, around)
+            yield Statement(*place, lead, origin=Origin.OWNER)
+        elif entry.kind is Kind.BULLET:
+            lead = lead_from(masked) if around.voice is Voice.AGENT else ""
+
+
 def statements_of(note: Note, entries: list[Entry], today: date) -> list[Statement]:
     """The statements of a dated note, in order, with secrets masked. Private entries lend nothing to shared ones."""
     return [
         replace(whole, text=sentence, record=whole.record.read(sentence))
-        for whole in _whole_statements(note, entries, today)
+        for whole in (_owners_turns if note.is_chat else _whole_statements)(note, entries, today)
         for sentence in _sentences(whole.text)
         if _states_something(sentence)
     ]

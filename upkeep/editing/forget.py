@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 
-from ...indexer.indexes import BOTH
+from ...indexer.indexes import WITH_CHATS
 from ...language.records import Record
 from ...workspace.annotations.store import Cues, as_line
 from ...workspace.errors import InputError, ModelError, WorkspaceError
@@ -51,7 +51,7 @@ def _reworded(readers: Readers, query: Query) -> set[Source]:
 def _plan(writer: Writer, query: Query, reworded: Collection[Source]) -> tuple[list[Remove], list[Skipped]]:
     removals: list[Remove] = []
     skipped: list[Skipped] = []
-    for note in writer.workspace.notes():
+    for note in writer.workspace.notes(chats=True):
         try:
             text = writer.workspace.read(note.path)
         except WorkspaceError as error:
@@ -212,7 +212,7 @@ def forget(
         with suppress(ModelError):  # The old index is gone by the time the model is needed.
             readers.indexes.purge()
         return replace(report, id=None)
-    readers.indexes.sync(BOTH)
+    readers.indexes.sync(WITH_CHATS)
     return report
 
 

@@ -184,4 +184,4 @@ def is_page_about(note: Note, text: str, query: Query) -> bool:
     block = next(split_blocks(lines), None) if text.startswith("---") else None
     fields = read_front_matter("\n".join(lines[: block.end])) if block and block.kind is Kind.FRONT_MATTER else {}
     titles = [name_of(note), *(fields[key] for key in ("title", "name") if isinstance(fields.get(key), str))]
-    return note.layer is Layer.OTHER and any(map(query.is_subject_of, titles))
+    return note.layer is Layer.OTHER and not note.is_chat and any(map(query.is_subject_of, titles))

@@ -69,6 +69,7 @@ class Readers:
             if chunk.kind not in (Kind.HEADING, Kind.CODE)
             and (chunk.whole or not whole_entries)
             and (note := self.workspace.by_name(chunk.path))
+            and not note.is_chat
             and self.workspace.sees(reader, note, self.today)
         ]
 

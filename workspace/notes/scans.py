@@ -30,6 +30,14 @@ class Scan:
     def of_the_group(self) -> dict[str, tuple[Note, os.stat_result]]:
         return {path: found for path, found in self.notes.items() if found[0].shared and found[0].group}
 
+    @cached_property
+    def chats(self) -> dict[str, tuple[Note, os.stat_result]]:
+        return {path: found for path, found in self.notes.items() if found[0].is_chat}
+
+    @cached_property
+    def without_chats(self) -> dict[str, tuple[Note, os.stat_result]]:
+        return {path: found for path, found in self.notes.items() if not found[0].is_chat}
+
     def add(self, note: Note, status: os.stat_result) -> None:
         path = note.path
         if not path.isascii() and re.search("[\ud800-\udfff]", path):

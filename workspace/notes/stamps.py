@@ -36,12 +36,16 @@ _DAY = re.compile(r" ?\((\d{4}-\d\d-\d\d)\)$")
 
 @dataclass(frozen=True)
 class Stamp:
-    """An entry's bare statement, and what it records about itself."""
+    """An entry's bare statement, and what it records about itself.
+
+    `passing` marks a line from a chat that nothing shows to be meant to last.
+    """
 
     text: str
     day: date | None = None
     origin: Origin | None = None
     sources: tuple[Source, ...] = ()
+    passing: bool = False
 
 
 def _inert(line: str) -> str:
@@ -68,6 +72,11 @@ def as_text(text: str) -> str:
     return _inert(" ".join(clean_lines(text)))
 
 
+def as_lines(text: str) -> list[str]:
+    """The lines that aren't blank, with their indents. None can open a heading, a fence or a comment."""
+    return [line[: len(line) - len(line.lstrip())] + _inert(line) for line in text.split("\n") if line.strip()]
+
+
 def struck_out(text: str) -> str:
     """A tilde within the text would end the strike, so it is escaped."""
     return f"~~{text.replace('~~', '').replace('~', '&#126;')}~~"
@@ -80,6 +89,7 @@ def bullet_lines(stamp: Stamp) -> list[str]:
         return []
     fields = [f"origin={stamp.origin}"] if stamp.origin else []
     fields += [f"source={_quoted(redact(source.path))}:{source.line}" for source in stamp.sources[:MAX_CITED]]
+    fields += ["passing"] * stamp.passing
     day = f" ({stamp.day.isoformat()})" if stamp.day else ""
     comment = f" <!-- memsearch {' '.join(fields)} -->" if fields else ""
     first = re.sub(r"^[-*+•] +", "", lines[0])
@@ -111,6 +121,5 @@ def read_stamp(entry: str) -> Stamp:
         with suppress(ValueError):
             first, day = first[: dated.start()], date.fromisoformat(dated[1])
     lines = (re.sub(r"^\\(?=[-#`~=_*<])", "", line.strip()) for line in (first, *rest) if line.strip())
-    return Stamp(
-        "\n".join(lines).replace("&lt;", "<").replace("&#60;", "<").replace("--&gt;", "-->"), day, origin, sources
-    )
+    text = "\n".join(lines).replace("&lt;", "<").replace("&#60;", "<").replace("--&gt;", "-->")
+    return Stamp(text, day, origin, sources, ("passing", "") in fields)

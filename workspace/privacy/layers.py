@@ -6,7 +6,7 @@ import unicodedata
 from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from pathspec import GitIgnoreSpec
@@ -26,6 +26,9 @@ _BY_TIME = re.compile(rf"(?=.*\d)(?:[\d\s._年月日周-]|[qw](?=\d)|week|{_MONT
 _PRIVATE_FOLDER = re.compile(r"(?<![a-z])(?:priv(?:ate|at|é|ado)|confidential)(?![a-z])|私密|私人|保密|非公開|비공개")
 # These hold copies of private memory under the names of daily notes, even inside an archive.
 COPY_FOLDERS = {"dreaming", "imports", "backup", "backups"}
+CHATS_FOLDER = "chats"
+_CHATS = re.compile(rf"(?:.*/)?(?:private|{GROUPS_FOLDER}/[^/]+)/{CHATS_FOLDER}(?=/)")
+_CHAT = re.compile(rf"{_CHATS.pattern}/(?:import-\d+/)?\d{{4}}-\d\d-\d\d-[0-9a-f]{{10}}\.md")
 _COPY_PATH = re.compile(r"/(?i:imports|dreaming)/|/MEMORY[^/]*$")
 
 
@@ -61,6 +64,20 @@ class Note:
     def for_groups(self) -> bool:
         """Whether any group reads it, so that its marks count and nothing private may shape it."""
         return self.shared or self.group is not None
+
+    @cached_property
+    def is_chat(self) -> bool:
+        """Whether it is one day of a chat that we have saved."""
+        return not self.outside and _CHAT.fullmatch(self.path) is not None
+
+    @property
+    def is_imported(self) -> bool:
+        return self.is_chat and self.path.split("/")[-2] != CHATS_FOLDER
+
+
+def chats_folder_of(path: str) -> str | None:
+    """The folder of saved chats that the path lies in, if any."""
+    return found[0] if (found := _CHATS.match(path)) else None
 
 
 def parse_layer(name: str) -> Layer:
@@ -182,7 +199,8 @@ def classify(path: str, rules: Rules) -> Note | None:
     group = folders[1] if rules.separate_groups and folders[:1] == [GROUPS_FOLDER] and folders[1:] else None
     own_folders = folders[2:] if group else folders
     daily_place = not own_folders or (own_folders[0] in _DAILY_FOLDERS and COPY_FOLDERS.isdisjoint(own_folders))
-    daily = dated is not None and dated.start == 0 and (daily_place or "private" in folders)
+    is_chat = _CHAT.fullmatch(path) is not None
+    daily = dated is not None and dated.start == 0 and (daily_place or "private" in folders) and not is_chat
     plain = daily and dated is not None and dated.end == len(stem)
     never = (
         listed
@@ -190,6 +208,7 @@ def classify(path: str, rules: Rules) -> Note | None:
         or "private" in prefix.split("/")
         or any(map(_PRIVATE_FOLDER.search, own_folders))
     )
-    read = not never and ((plain and sorts_by_time(own_folders)) or matches(rules.shared_paths, path, rules.memory_dir))
+    by_its_place = (plain and sorts_by_time(own_folders)) or (is_chat and group is not None)
+    read = not never and (by_its_place or matches(rules.shared_paths, path, rules.memory_dir))
     layer, day = Layer.DAILY if daily else Layer.OTHER, dated.day if dated else None
     return Note(path, layer, day, read and group in (None, rules.group), plain, group if read else None)

@@ -15,11 +15,16 @@ class Session(StrEnum):
 
 
 class Audience(StrEnum):
-    """Who may read a piece of text. Each audience has an index of its own. `GROUP` is the one group that is asking."""
+    """Who may read a piece of text. Each audience has an index of its own.
+
+    `GROUP` is the one group that is asking. `CHATS` is the owner again, as the reader of saved chats. Those are indexed
+    apart, so that thousands of them neither slow the notes down nor change how the notes rank.
+    """
 
     SHARED = "shared"
     GROUP = "group"
     PRIVATE = "private"
+    CHATS = "chats"
 
 
 def parse_session(name: str, source: str = "session") -> Session:

@@ -10,6 +10,7 @@ from typing import BinaryIO
 
 from ..errors import WorkspaceError
 from ..layout import Workspace
+from ..privacy.layers import chats_folder_of
 from .forgotten import Forgotten
 from .journal import Action, Journal, JournalRecord, Step
 from .notefiles import append, await_writers, finish_append, require_writable, stage, sync_folder
@@ -98,10 +99,14 @@ class Commit:
                 sync_folder(target.parent)
         elif step.action is not Action.APPEND:
             self._swap(number, path, resumed)
-        elif resumed:
-            finish_append(path, _added(step), step.size)
         else:
-            append(path, _added(step))
+            if chats_folder_of(step.path):
+                path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                path.touch(mode=0o600)
+            if resumed:
+                finish_append(path, _added(step), step.size)
+            else:
+                append(path, _added(step))
 
     def _swap(self, number: int, path: Path, resumed: bool) -> None:
         """Put the staged file in the note's place, then carry over what others wrote to the displaced one."""

@@ -192,7 +192,8 @@ class Draft:
         # Even the name of a private note stays out of a shared file, and a transcript's path is of no use later.
         cite = self.checker.is_shared if self.is_shared(change.path) else lambda s: self.workspace.note(s.path)
         sources = tuple(filter(cite, change.sources))
-        if bullet := bullet_lines(Stamp(change.text, change.day, change.origin, sources)):
+        passing = isinstance(change, Add) and change.passing
+        if bullet := bullet_lines(Stamp(change.text, change.day, change.origin, sources, passing)):
             return bullet
         raise InputError(f"the text for {change.path} is empty; say what to write")
 
@@ -264,6 +265,12 @@ class Draft:
         if file.path == path and not any(map(str.strip, file.text.lines)):
             file.splice(0, len(file.text.lines), [])
             file.deleted = True
+
+    def move_folder(self, path: str, to: str) -> None:
+        """An import's chats come and go together, between their folder and one in the journal's."""
+        if not (self.workspace.root / path).is_dir() or os.path.lexists(self.workspace.root / to):
+            raise InputError(f"{path} is gone, or {to} exists already; check both, or import the chats again")
+        self._steps.append(Step(Action.MOVE, path, to=to))
 
     def move(self, path: str, to: str) -> None:
         self.steps()

@@ -63,7 +63,10 @@ def undo(writer: Writer, number: int | None = None) -> Report:
         path = step.to or step.path
         for move in moves:
             path = move.to if move.path == path else path
-        if step.action is Action.MOVE:
+        if step.moves_an_import:
+            reversal.draft.move_folder(step.to, step.path)
+            reversal.draft.written.append(Written(Op.MOVE, step.to, step.path, to=step.path))
+        elif step.action is Action.MOVE:
             reversal.move_back(path, step.path)
             moves = [move for move in moves if move.path != step.path]
         elif is_annotation_file(path):
@@ -197,6 +200,7 @@ def scrub(journal: Journal, doomed: Callable[[Sequence[str]], Collection[int]]) 
     # A damaged record can't be edited, or trusted not to hold the text.
     for path in journal.leftovers():
         path.unlink()
+    journal.drop_chats()
     journal.prune()
 
 

@@ -6,11 +6,13 @@ A record's name says how far its plan has got, so that progress takes a rename a
 
 import os
 import re
+import shutil
 import time
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
+from math import inf
 from pathlib import Path
 from typing import Annotated
 
@@ -24,6 +26,7 @@ from .patches import Hunk
 from .plans import Written
 
 KEPT_DAYS = 30
+FOLDER = ".history"
 _NAME = re.compile(r"(\d+)\.(?:json|staging|(\d+)\.pending)")
 
 
@@ -51,6 +54,10 @@ class Step:
     whole: bool = False
     to: str = ""
     content: Annotated[bytes, Field(exclude=True)] = b""
+
+    @property
+    def moves_an_import(self) -> bool:
+        return self.action is Action.MOVE and FOLDER in f"{self.path}/{self.to}".split("/")
 
 
 @dataclass
@@ -118,7 +125,7 @@ class Journal:
 
     def __init__(self, workspace: Workspace) -> None:
         self.root = workspace.root
-        self.folder = workspace.memory_dir / ".history"
+        self.folder = workspace.memory_dir / FOLDER
 
     def _names(self) -> list[str]:
         return os.listdir(self.folder) if self.folder.is_dir() else []  # noqa: PTH208
@@ -156,11 +163,21 @@ class Journal:
         """Records that were kept aside as damaged."""
         return sorted(self.folder.glob("*.kept-*"))
 
+    def chats_folder(self, name: object) -> Path:
+        """Where an import's chats lie before they come into memory, and after `undo` has taken them out."""
+        return self.folder / f"chats-{name}"
+
+    def drop_chats(self, older_than: float = inf) -> None:
+        for folder in self.folder.glob(self.chats_folder("*").name):
+            if folder.stat().st_mtime < older_than:
+                shutil.rmtree(folder)
+
     def prune(self) -> None:
         """Drop old records and half-written ones. The newest stays, so that no id is used twice."""
         oldest = time.time() - KEPT_DAYS * 86400
         for path in [*(path for _, path in self._files()[:-1] if path.suffix == ".json"), *self.leftovers()]:
             if path.stat().st_mtime < oldest:
                 path.unlink()
+        self.drop_chats(oldest)
         for path in self.folder.glob(".*.tmp"):
             path.unlink()

@@ -53,7 +53,7 @@ class Add(Provenance):
     """One bullet at the end of the section `headings`, which is made if need be, as is the note.
 
     `text` has no marker; further lines become the bullet's children. It is written as text, never as structure.
-    It never comes to stand below a heading that has one of the titles in `outside`.
+    It never comes to stand below a heading that has one of the titles in `outside`. `passing` goes in its stamp.
     """
 
     path: str
@@ -62,6 +62,7 @@ class Add(Provenance):
     day: date | None = None
     origin: Origin | None = None
     outside: frozenset[str] = frozenset()
+    passing: bool = False
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,8 @@ def report_text(report: Report, counts_only: bool = False) -> str:
     else:
         shown = report.diff.splitlines() if report.dry_run and report.diff else map(change_line, report.changes)
         reached = (_skipped_line(each, "Also") for each in report.reached)
-        lines = [*shown, *reached, *map(_skipped_line, report.skipped)] or ["Nothing to change."]
+        lines = [*shown, *reached, *map(_skipped_line, report.skipped)]
+        lines = lines or ["Nothing to change."] * (report.id is None)
         lines += map(conflict_text, report.conflicts)
         if report.nearest:
             lines.append("Similar lines stay. If one is outdated, remember the fact again with --replaces PATH:LINE.")

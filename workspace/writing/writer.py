@@ -11,6 +11,7 @@ from ..annotations.store import is_annotation_file, prepare_folder
 from ..errors import BusyError, ChangedError, MemsearchError
 from ..files.jsonfiles import private_folder
 from ..layout import Workspace
+from ..privacy.layers import chats_folder_of
 from ..privacy.sessions import Session
 from .annotating import record_relations
 from .checks import Checker
@@ -141,6 +142,8 @@ class Writer:
             record = JournalRecord(number, time, self.command, changes, steps, undoes, forgets, recalls)
             if any(is_annotation_file(step.path) for step in steps):
                 prepare_folder(self.workspace)
+            for folder in filter(None, {chats_folder_of(step.to or step.path) for step in steps}):
+                private_folder(self.workspace.root / folder)
             Commit(self.workspace, record).run()
             with suppress(OSError):
                 self.journal.prune()
