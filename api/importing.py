@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any
 
 from tqdm import tqdm
 
@@ -21,10 +21,8 @@ from ..workspace.files.tilde import expanded
 from ..workspace.privacy.sessions import Audience
 from .access import Access
 
-T = TypeVar("T")
 
-
-def _bar(access: Access, unit: str, items: Iterable[T] | None = None) -> "tqdm[T]":
+def _bar(access: Access, unit: str, items: Iterable[Any] | None = None) -> tqdm:
     quiet = not access.progress
     return tqdm(items, "reading", unit=f" {unit}", delay=2, mininterval=1, leave=False, disable=quiet)
 

@@ -35,8 +35,7 @@ CATEGORY_OF = {
 _SHORT_MESSAGE = 3
 CONFIDENCE = 0.55
 _CONFIDENCE_IN_LONG_TEXT = {False: 0.7, True: 0.9}
-_REPORTS = (Category.PROGRESS, Category.ISSUE, Category.CONCLUSION)
-_PRETENDS = 0.5
+_PRETENDS = 0.6
 _PRETENCE_LASTS = 20  # messages
 
 
@@ -72,8 +71,12 @@ def _attributed(message: Message, sentence: str) -> str:
     return f"{name}: {sentence}" if name and message.origin is Origin.OTHER else sentence
 
 
-def _speaks_of_self(sentence: str) -> bool:
-    return any(pattern(name).search(sentence) for name in ("first_person", "we"))
+def _is_advice(sentence: str, category: Category) -> bool:
+    """Whether the agent tells its user what to do or to think, where it might have reported or promised something."""
+    if category is Category.CONCLUSION:
+        return pattern("second_person").search(sentence) is not None
+    speaks_of_self = any(pattern(name).search(sentence) for name in ("first_person", "we"))
+    return category in (Category.TASK, Category.PREFERENCE) and not speaks_of_self
 
 
 def _is_plain(sentence: str) -> bool:
@@ -103,9 +106,10 @@ def _judged(saying: Saying, kinds: list[KindChances], pretending: bool) -> Itera
     for sentence, chances, confidence in zip(sentences, kinds, confidences, strict=True):
         made_up = made_up or (pretending and chances.of[LineKind.MAKE_BELIEVE] >= _PRETENDS)
         category = category_of(chances)
-        reads_alone = not (made_up or leans_back(sentence) or sentence.endswith((":", "：")))
-        is_advice = turn.from_agent and category not in _REPORTS and not _speaks_of_self(sentence)
-        is_kept = confidence >= needed and reads_alone and not is_advice
+        leans = sentence.endswith((":", "：")) or (leans_back(sentence) and pattern("pronoun").match(sentence))
+        is_kept = confidence >= needed and not (
+            made_up or leans or (turn.from_agent and _is_advice(sentence, category))
+        )
         lasts = in_earnest and only_states and _is_plain(sentence)
         yield Remark(turn, origin, _attributed(message, sentence), category if is_kept else None, confidence, not lasts)
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from ...language.answers import Answer, answer_to, is_empty_alone, question_in
 from ...language.chats import is_news
-from ...language.lexicon import pattern
 from ...language.pastes import announces_paste, is_rule
 from ...language.sentences import is_question, split
 from ...workspace.notes.blocks import BULLET
@@ -28,12 +27,11 @@ class Saying(NamedTuple):
 
 
 def _of_agent(message: Message) -> Saying:
-    """An agent reports at the ends of its reply. Its lists, its advice and any rule that it states are left out."""
+    """An agent reports at the ends of its reply. Its lists and any rule that it states are left out."""
     prose = (line for line in without_code(message.text).split("\n") if not BULLET.match(line))
     sentences = sentences_of("\n".join(prose))
     del sentences[_ENDS_OF_A_REPLY:-_ENDS_OF_A_REPLY]
-    reports = (each for each in sentences if is_news(each) and not is_rule(each))
-    return Saying(message, [each for each in reports if not pattern("second_person").search(each)])
+    return Saying(message, [each for each in sentences if is_news(each) and not is_rule(each)])
 
 
 def _of_person(message: Message, reply: str, request: str) -> Saying:
