@@ -11,13 +11,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ..workspace.errors import ServiceError
-from .model_programs import too_slow
+from .model_programs import MAX_REPLY_BYTES, too_slow
 from .openclaw_config import config_value
 
 if TYPE_CHECKING:
     import httpx
 
-MAX_REPLY_BYTES = 2_000_000
 _LONGEST_PAUSE = 30
 _REMEDIES = {
     400: "check llm_model, or lower llm_max_chars if the model's context is small",

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..embeddings.encoder import Encoder, Reranker, load_reranker
-from ..embeddings.onnx_backend import load_seconds
+from ..embeddings.onnx_backend import forget_failure, load_seconds
 from ..indexer.corpus import Corpus
 from ..indexer.index import LOCK_SECONDS
 from ..indexer.index_report import IndexReport
@@ -20,7 +20,7 @@ from ..retrieval.ranking import Purpose
 from ..retrieval.results import Context, SearchResults
 from ..retrieval.search import Searcher
 from ..workspace.annotations.links import links_of
-from ..workspace.errors import BusyError
+from ..workspace.errors import BusyError, OutOfMemoryError
 from ..workspace.privacy.layers import Note
 from ..workspace.privacy.sessions import Audience, Session
 from ..workspace.runs import read_runs
@@ -48,11 +48,14 @@ class Engine:
         self.workspace = indexes.workspace
         self._warned = warned
 
+    def _warn_once(self, warning: str) -> None:
+        if warning not in self._warned:
+            self._warned.add(warning)
+            log.warning("%s", warning)
+
     def _warn_of_skipped(self, skipped: dict[str, str]) -> None:
         for reason in skipped.values():
-            if reason not in self._warned:
-                self._warned.add(reason)
-                log.warning("skipped: %s", reason)
+            self._warn_once(f"skipped: {reason}")
 
     def _recover(self, session: Session) -> None:
         if session is Session.MAIN:  # What it says of a write that was cut short may name a private note.
@@ -61,6 +64,7 @@ class Engine:
 
     def index(self, session: Session, rebuild: bool) -> IndexReport:
         self._recover(session)
+        forget_failure(self.indexes.encoder.name)
         report = self.indexes.build(self.indexes.searched_by(session), rebuild=rebuild)
         self._warn_of_skipped(report.skipped)
         return report
@@ -103,8 +107,12 @@ class Engine:
         indexes = self.indexes
         if deadline is not None and not self._has_time_to_load(deadline):
             return None
-        indexes.prepare(indexes.encoder)
-        indexes.encoder.load()
+        try:
+            indexes.prepare(indexes.encoder)
+            indexes.encoder.load()
+        except OutOfMemoryError as error:
+            self._warn_once(f"{error}. Until then, search goes by keywords alone")
+            return None
         halfway = deadline and (time.monotonic() + deadline) / 2
         for audience in audiences:
             if indexes.has_background and indexes.pending([audience]) > WAITED_FOR:

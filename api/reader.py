@@ -5,6 +5,7 @@ from typing import Any
 
 from ..indexer.index_report import IndexReport
 from ..retrieval.results import Context
+from ..workspace.errors import OutOfMemoryError
 from .access import Access
 from .daemon.callers import DeclinedError
 from .deadlines import in_a_thread
@@ -48,6 +49,7 @@ def _download_models(access: Access, request: Request) -> None:
     from ..embeddings.encoder import load_encoder, load_reranker
 
     settings = access.workspace.settings
-    load_encoder(settings.model, settings.backend).prepare(access.progress)
+    with suppress(OutOfMemoryError):  # The engine says so, and goes by keywords.
+        load_encoder(settings.model, settings.backend).prepare(access.progress)
     if request.deep:
         load_reranker(settings.reranker, settings.backend).prepare(access.progress)

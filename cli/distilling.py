@@ -37,6 +37,7 @@ Again = Annotated[
 Counts = Annotated[bool, typer.Option("--counts", help="Print counts, and no text of memory.")]
 Ids = list[str] | None
 
+_LONGEST_TYPED = 20_000  # characters
 _FENCED = re.compile(r"\A\s*```\w*\n(.*)```\s*\Z", re.DOTALL)
 
 
@@ -44,7 +45,7 @@ def _read_plan(name: str | None) -> Any:
     if name is None:
         return None
     text = stdin_text() if name == "-" else read_text(expanded(name))
-    plan = parse_json(_FENCED.sub(r"\1", text), "the plan", InputError)
+    plan = parse_json(_FENCED.sub(r"\1", text), "the plan", InputError, strict=len(text) > _LONGEST_TYPED)
     if plan is None:
         raise InputError('the plan is null; write {"changes": [...]}')
     return plan

@@ -17,6 +17,8 @@ def _let_a_free_call_go() -> None:
 
 
 def main() -> None:
+    if sys.platform == "win32":
+        sys.exit("memsearch doesn't run on native Windows; install it in WSL (`wsl --install`)")
     # Everything is UTF-8, whatever the locale says.
     for stream, encoding, errors in (
         (sys.stdin, "utf-8-sig", "strict"),

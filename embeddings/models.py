@@ -1,29 +1,46 @@
 """Finding a model's files, fetching them once, and choosing what runs them."""
 
 import hashlib
-import logging
 import re
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from ..workspace.errors import ModelError
 from ..workspace.files.tilde import expanded
+from .workers import run_worker
 
 MAX_TOKENS = 256
+WEIGHTS = "model.safetensors"
 
-# The models whose int8 export has been checked against sentence-transformers, each with the commit that is fetched.
-# Indexes and exports know a model by `identity`, so whoever moves a commit must make that change too.
-_TUNED = {
-    "ibm-granite/granite-embedding-97m-multilingual-r2": "d0638e6c9b1f30388df3fd3187951b547c422883",
-    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
-    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
-    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": "1427fd652930e4ba29e8149678df786c240d8825",
-    "cross-encoder/ms-marco-MiniLM-L6-v2": "233902d25c440f23af6f7d6e94d2946bac0bee0a",
+
+class Pin(NamedTuple):
+    """The `commit` to fetch first. Any other will do if its weights have this `sha256`."""
+
+    commit: str
+    sha256: str
+
+
+# The models whose int8 export has been checked against sentence-transformers.
+# Indexes and exports know a model by `identity`, so whoever changes its weights must change that too.
+KNOWN = {
+    "ibm-granite/granite-embedding-97m-multilingual-r2": Pin(
+        "d0638e6c9b1f30388df3fd3187951b547c422883", "f3ea88b230492811046145513710e76b4cc8c2ad49e8708da0e7247e548903be"
+    ),
+    "sentence-transformers/all-MiniLM-L6-v2": Pin(
+        "1110a243fdf4706b3f48f1d95db1a4f5529b4d41", "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db"
+    ),
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": Pin(
+        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42", "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b"
+    ),
+    "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1": Pin(
+        "1427fd652930e4ba29e8149678df786c240d8825", "5daeca2481a76b5976a2bdc32f0a78532b6716da4f8cd3ff59460ef8d2f359b4"
+    ),
+    "cross-encoder/ms-marco-MiniLM-L6-v2": Pin(
+        "233902d25c440f23af6f7d6e94d2946bac0bee0a", "821d1aa69520101d6e0737f78a042ae25b19e5cb9160701909d10434f4aeb0ae"
+    ),
 }
-_OTHER_RUNTIMES = ["onnx/*", "openvino/*", "coreml/*", "*.onnx", "*.h5", "*.ot", "*.msgpack", "*.gguf"]
 
 
 def full_name(model: str) -> str:
@@ -57,7 +74,7 @@ def _has_gpu() -> bool:
 def choose_backend(name: str, backend: str) -> str:
     if backend != "auto":
         return backend
-    return "onnx" if name in _TUNED and not _has_gpu() else "torch"
+    return "onnx" if name in KNOWN and not _has_gpu() else "torch"
 
 
 def _is_whole(folder: Path) -> bool:
@@ -65,55 +82,46 @@ def _is_whole(folder: Path) -> bool:
     return all(any(any(folder.rglob(pattern)) for pattern in choices) for choices in needs)
 
 
-def cached_folder(name: str) -> Path | None:
-    """The model's folder, if it is whole on this machine. Never touches the network.
+@cache
+def _sha256(file: Path, changed_at: int) -> str:
+    with file.open("rb") as opened:
+        return hashlib.file_digest(opened, "sha256").hexdigest()
 
-    The pinned commit comes first, then whichever was downloaded under the model's name alone.
-    """
-    if Path(name).is_absolute():
-        return Path(name)
+
+def has_known_weights(name: str, folder: Path) -> bool:
+    file = folder / WEIGHTS
+    return file.is_file() and _sha256(file, file.stat().st_mtime_ns) == KNOWN[name].sha256
+
+
+def repository_of(name: str) -> Path:
     from huggingface_hub import constants
 
-    repository = Path(constants.HF_HUB_CACHE) / f"models--{name.replace('/', '--')}"
-    latest = repository / "refs/main"
-    commits = (_TUNED.get(name), latest.read_text().strip() if latest.is_file() else None)
-    return next(filter(_is_whole, (repository / "snapshots" / commit for commit in commits if commit)), None)
+    return Path(constants.HF_HUB_CACHE) / f"models--{name.replace('/', '--')}"
 
 
-@contextmanager
-def _silenced(logger: str) -> Iterator[None]:
-    log = logging.getLogger(logger)
-    level = log.level
-    log.setLevel(logging.CRITICAL)
-    try:
-        yield
-    finally:
-        log.setLevel(level)
-
-
-def first_line(error: BaseException) -> str:
-    return (str(error).strip().splitlines() or [type(error).__name__])[0][:200]
+def cached_folder(name: str) -> Path | None:
+    """The model's folder, if it is whole on this machine. Never touches the network."""
+    if Path(name).is_absolute():
+        return Path(name)
+    snapshots, latest = repository_of(name) / "snapshots", repository_of(name) / "refs/main"
+    if name not in KNOWN:
+        return next(filter(_is_whole, [snapshots / latest.read_text().strip()] if latest.is_file() else ()), None)
+    if _is_whole(pinned := snapshots / KNOWN[name].commit):
+        return pinned
+    return next(
+        (each for each in sorted(snapshots.glob("*")) if _is_whole(each) and has_known_weights(name, each)), None
+    )
 
 
 def fetch(name: str) -> Path:
     """The model's folder. The first call downloads it, with a progress bar."""
     if folder := cached_folder(name):
         return folder
-    from huggingface_hub import snapshot_download
-
-    download = partial(snapshot_download, name, revision=_TUNED.get(name))
-    try:
-        with _silenced("huggingface_hub"):
-            # The weights come last, so that an interrupted download never looks whole.
-            folder = Path(download(ignore_patterns=[*_OTHER_RUNTIMES, "*.safetensors", "*.bin"]))
-            download(allow_patterns=["*.safetensors", "*/*.bin"], ignore_patterns=_OTHER_RUNTIMES)
-            if not any(folder.glob("*.safetensors")):
-                download(allow_patterns="*.bin", ignore_patterns=_OTHER_RUNTIMES)
-        if not _is_whole(folder):
-            raise FileNotFoundError("its weights or its tokenizer are missing")
+    failure = run_worker("download", name, shows_progress=True)
+    if folder := None if failure else cached_folder(name):
         return folder
-    except Exception as error:  # The hub's errors, its HTTP client's and the disk's share no base.
-        raise ModelError(
-            f"can't fetch the model {name} ({first_line(error)}); check the name and the network, "
-            "or set HF_ENDPOINT to a mirror of the hub, or MEMSEARCH_MODEL to a folder that holds it"
-        ) from error
+    raise ModelError(
+        f"can't fetch the model {name} ({failure.cause if failure else 'its weights or its tokenizer are missing'}); "
+        "check the name and the network, or set HF_ENDPOINT to a mirror of the hub, or MEMSEARCH_MODEL to a folder "
+        "that holds it"
+    )

@@ -3,8 +3,8 @@
 import json
 import os
 import shutil
-import subprocess
 import sys
+import time
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -14,15 +14,17 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
-from ..workspace.errors import ModelError
+from ..workspace.errors import ModelError, OutOfMemoryError
 from .cache import cache_dir
-from .models import fetch, first_line, identity
+from .models import fetch, identity
+from .workers import NO_MEMORY, first_line, run_worker
 
 EXPORT_VERSION = 1
 _TOKENS_PER_BATCH = 160  # So that a layer's activations stay in the processor's cache.
 _SPECIAL_TOKENS = 8
 _PROVIDERS = ["CPUExecutionProvider"]
 _HEAD_START_SECONDS = 0.04
+_RETRY_AFTER = 86_400  # seconds
 _WORKERS = min(os.cpu_count() or 1, 8)
 
 
@@ -35,35 +37,52 @@ def load_seconds(name: str) -> float:
     return 0.4 + (export_folder(name) / "tokenizer.json").stat().st_size / 8e6
 
 
+def _failure_file(name: str) -> Path:
+    return cache_dir() / "models" / f"{identity(name)}.out-of-memory"
+
+
+def forget_failure(name: str) -> None:
+    _failure_file(name).unlink(missing_ok=True)
+
+
+def _out_of_memory(name: str) -> OutOfMemoryError:
+    remedy = "free about 1 GB or add swap, and then run `memsearch index`"
+    return OutOfMemoryError(f"memory ran out while {name} was being prepared; {remedy}")
+
+
 def ensure_export(role: str, name: str, progress: bool = False) -> Path:
-    """The folder of the model's export, which the first caller makes."""
-    folder = export_folder(name)
+    """The folder of the model's export, which the first caller makes. If memory runs out, none tries for a day."""
+    folder, failed = export_folder(name), _failure_file(name)
     if folder.is_dir():
         return folder
     fetch(name)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.parent / "export.lock"):
-        if not folder.is_dir():
-            if progress:
-                print(f"memsearch: tuning {name} for the CPU; this happens once", file=sys.stderr)
-            scratch = folder.parent / "unfinished"
-            shutil.rmtree(scratch, ignore_errors=True)
-            scratch.mkdir()
-            command = [sys.executable, "-P", "-m", f"{__package__}.export", role, name, str(scratch)]
-            done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
-            if done.returncode:
-                cause = (done.stderr.strip().splitlines() or [f"exit status {done.returncode}"])[-1][:300]
-                raise ModelError(f"can't export {name} to ONNX ({cause}); set MEMSEARCH_BACKEND=torch")
-            scratch.rename(folder)
+        if folder.is_dir():
+            return folder
+        if failed.exists() and time.time() - failed.stat().st_mtime < _RETRY_AFTER:
+            raise _out_of_memory(name)
+        if progress:
+            print(f"memsearch: tuning {name} for the CPU; this happens once", file=sys.stderr)
+        scratch = folder.parent / "unfinished"
+        shutil.rmtree(scratch, ignore_errors=True)
+        scratch.mkdir()
+        failure = run_worker("export", role, name, str(scratch))
+        if failure and failure.out_of_memory:
+            failed.touch()
+            raise _out_of_memory(name)
+        if failure:
+            raise ModelError(f"can't export {name} to ONNX ({failure.cause}); set MEMSEARCH_BACKEND=torch")
+        scratch.rename(folder)
     return folder
 
 
 class _Exported:
     def __init__(self, role: str, name: str) -> None:
+        folder = ensure_export(role, name)
         import onnxruntime
         from tokenizers import Tokenizer
 
-        folder = ensure_export(role, name)
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         # Whole batches side by side use the cores better than one batch split among them.
@@ -80,6 +99,8 @@ class _Exported:
             self._max_tokens: int = facts["max_tokens"]
             self._tokenizer.enable_truncation(self._max_tokens)
         except Exception as error:  # Both libraries raise bare exceptions.
+            if NO_MEMORY.search(repr(error)):
+                raise _out_of_memory(name) from error
             raise ModelError(f"the export of {name} is damaged ({first_line(error)}); delete {folder}") from error
         self._tokenizer.no_padding()
         # ONNX Runtime adds up a batch of one in another order, so mean pooling would differ in its last bit.

@@ -15,7 +15,6 @@ _CONSTANTS = {
     "int8.one": np.float32(1),
     "int8.zero": np.uint8(128),
 }
-_LARGE_TABLE = 1_000_000
 
 
 def _quantise_rows(name: str) -> list[NodeProto]:
@@ -38,16 +37,16 @@ def _multiply(node: NodeProto) -> list[NodeProto]:
     ]
 
 
-def _look_up_half(node: NodeProto) -> list[NodeProto]:
-    (table, ids), (output,) = node.input, node.output
+def _look_up_half(node: NodeProto, table: str) -> list[NodeProto]:
+    (_, ids), (output,) = node.input, node.output
     return [
-        helper.make_node("Gather", [f"{table}.half", ids], [f"{output}.half"]),
+        helper.make_node("Gather", [table, ids], [f"{output}.half"]),
         helper.make_node("Cast", [f"{output}.half"], [output], to=TensorProto.FLOAT),
     ]
 
 
-def quantise(graph: GraphProto) -> None:
-    """Turn each product with a weight matrix into int8, and keep the vocabulary's table in half precision."""
+def quantise(graph: GraphProto, vocabulary: TensorProto, stand_in_rows: int) -> None:
+    """Turn each product with a weight matrix into int8, and put the vocabulary in the place of its stand-in."""
     tensors = {tensor.name: tensor for tensor in graph.initializer}
     added = {name: np.array(value) for name, value in _CONSTANTS.items()}
     nodes: list[NodeProto] = []
@@ -60,14 +59,11 @@ def quantise(graph: GraphProto) -> None:
             added |= {f"{name}.int8": np.rint(weight / scale).astype(np.int8), f"{name}.scale": scale}
             nodes += _multiply(node) if rows in quantised else [*_quantise_rows(rows), *_multiply(node)]
             quantised.add(rows)
-        elif node.op_type == "Gather" and node.input[0] in tensors:
-            table = numpy_helper.to_array(tensors[node.input[0]])
-            if table.size >= _LARGE_TABLE:
-                added[f"{node.input[0]}.half"] = table.astype(np.float16)
-            nodes += _look_up_half(node) if table.size >= _LARGE_TABLE else [node]
+        elif node.op_type == "Gather" and node.input[0] in tensors and tensors[node.input[0]].dims[0] == stand_in_rows:
+            nodes += _look_up_half(node, vocabulary.name)
         else:
             nodes.append(node)
     used = {name for node in nodes for name in node.input}
-    kept = [tensor for tensor in graph.initializer if tensor.name in used]
+    kept = [tensor for tensor in (*graph.initializer, vocabulary) if tensor.name in used]
     kept += [numpy_helper.from_array(value, name) for name, value in added.items()]
     graph.CopyFrom(helper.make_graph(nodes, graph.name, graph.input, graph.output, kept))

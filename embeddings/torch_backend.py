@@ -11,13 +11,14 @@ from sentence_transformers import CrossEncoder, SentenceTransformer
 from transformers.utils import logging as transformers_logging
 
 from ..workspace.errors import ModelError
-from .models import MAX_TOKENS, fetch, first_line
+from .models import MAX_TOKENS, fetch
+from .workers import first_line
 
 M = TypeVar("M", SentenceTransformer, CrossEncoder)
 
 
 def load(kind: Callable[..., M], name: str, device: str | None = None, **model_options: Any) -> M:
-    """Load a model in float32, with its sequence length capped. Code that comes with a model is never run."""
+    """Load a model, by default in float32, with its sequence length capped. A model's own code is never run."""
     folder = fetch(name)
     bars = transformers_logging.is_progress_bar_enabled()
     transformers_logging.disable_progress_bar()

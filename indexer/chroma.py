@@ -20,7 +20,7 @@ from urllib.parse import urlsplit
 from weakref import WeakValueDictionary
 
 from ..embeddings.encoder import Vectors
-from ..embeddings.models import first_line
+from ..embeddings.workers import first_line
 from ..workspace.errors import MemsearchError, ServiceError, WorkspaceError
 from .seals import Lock, read_seal, stamp_of, write_seal
 

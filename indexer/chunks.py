@@ -9,7 +9,7 @@ from datetime import date
 from ..language.blobs import without_blobs
 from ..language.chats import split_at_turns, without_envelopes
 from ..language.days import day_terms
-from ..language.keywords import terms_of
+from ..language.keywords import indexed_terms, link_terms
 from ..language.lexicon import pattern
 from ..language.markup import is_unfilled, label_alone, plain, undated
 from ..language.records import Act, Record, Standing, State, Voice
@@ -168,7 +168,8 @@ def context_terms(chunk: Chunk) -> list[str]:
     name, record = undated(chunk.path.rpartition("/")[2].rpartition(".")[0]), chunk.record
     around = " ".join((undated(chunk.heading), chunk.lead, re.sub("[-_]", " ", name), *record.subject))
     sorts = [OPEN_TERM] * is_open_item(chunk.text, chunk.heading, chunk.lead) + [RULE_TERM] * _is_owners_rule(chunk)
-    return list(dict.fromkeys(terms_of(around) + day_terms(record.text, record.written, record.days) + sorts))
+    days = day_terms(record.text, record.written, record.days)
+    return list(dict.fromkeys(indexed_terms(around) + days + link_terms(chunk.text) + sorts))
 
 
 def twin_key(chunk: Chunk) -> bytes:

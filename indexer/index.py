@@ -19,19 +19,21 @@ from ..workspace.errors import BusyError, WorkspaceError
 from ..workspace.files.jsonfiles import private_folder
 from ..workspace.files.text import regular
 from ..workspace.layout import Workspace
-from ..workspace.notes.entries import parse_entries
+from ..workspace.notes.blocks import Kind
+from ..workspace.notes.entries import with_front_matter
 from ..workspace.privacy.layers import Note
 from ..workspace.privacy.sessions import Audience
 from ..workspace.writing.placing import hidden_lines
 from .chroma import BATCH, Chroma, ChromaServer
-from .chunks import Chunk, chunks_of
+from .chunks import Chunk
 from .nearest import MAX_LAG, Nearest
+from .pages import chunks_of_page
 from .seals import Lock, read_seal, stamp_of, write_seal
 from .store import Store, as_matrix, sound_vectors
 
 log = logging.getLogger("agent_memsearch")
 
-FORMAT = 16
+FORMAT = 17
 """Raise this with any change to the schema, chunks, terms, traits or redaction. Indexes then rebuild."""
 LOCK_SECONDS = 300.0
 
@@ -220,6 +222,8 @@ class Index:
             removed += sum(self._sync_note(store, *notes[path], read) for path in changed)
             freed = store.drop_unused()
             self.nearest.note_dropped(len(freed))
+            if store.db.in_transaction:
+                store.use_spares()
             if spare:
                 store.put_vectors(spare.items())
             if self._old.exists() and not later:
@@ -268,11 +272,12 @@ class Index:
             private and not note.is_chat and MAY_HAVE_CUES.search(text) is not None
         )  # They are the owner's, in any note.
         unmarked = private and note.shared and not has_cues and not hidden_lines(regular(text).split("\n"))
-        entries = [] if unmarked else parse_entries(text, note.date, private=not note.shared)
+        entries = [] if unmarked else with_front_matter(text, note.date, private=not note.shared)
         # The log quotes what consolidation changed, which would only repeat MEMORY.md or bring back old facts.
         is_log = note.path.casefold().endswith("consolidation-log.md")
-        chunks = chunks_of(note, [e for e in entries if e.private == private and not (is_log and e.managed)])
-        ids = NoteIds(note, entries)
+        own = [entry for entry in entries if entry.private == private and not (is_log and entry.managed)]
+        chunks = chunks_of_page(note, own, is_blank=not (text.strip() or problem))
+        ids = NoteIds(note, [entry for entry in entries if entry.kind is not Kind.FRONT_MATTER])
         chunks = [_identified(chunk, ids) for chunk in chunks]
         store.cues.put(note.path, cues_in(ids, regular(text)) if has_cues and not note.group else ())
         return store.put_file(note, stamp, digest, chunks, problem)

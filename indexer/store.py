@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..embeddings.encoder import Vectors
-from ..language.keywords import terms_of
+from ..language.keywords import indexed_terms, terms_of
 from ..language.markup import plain, split_label
 from ..language.records import Record
 from ..language.traits import traits_of
@@ -52,10 +52,12 @@ CREATE VIRTUAL TABLE vocabulary USING fts5vocab (words, row);
 CREATE TABLE vectors (serial INTEGER PRIMARY KEY AUTOINCREMENT, key BLOB UNIQUE, crc INTEGER, vector BLOB);
 CREATE TABLE pending (key BLOB PRIMARY KEY, day INTEGER, text TEXT) WITHOUT ROWID;
 CREATE INDEX pending_by_day ON pending (day);
+CREATE TABLE spare (key BLOB PRIMARY KEY, day INTEGER, vector BLOB);
 CREATE TABLE dropped (key BLOB PRIMARY KEY) WITHOUT ROWID;
 """
 _LISTED = "(SELECT value FROM json_each(?))"
 _KEYS_AT_ONCE = 500
+_SPARE_DAYS = 30
 
 
 class FileRecord(NamedTuple):
@@ -177,6 +179,13 @@ class Store:
         del self.files_by_id[record.id]
         self.db.execute("DELETE FROM files WHERE path = ?", (path,))
         self.cues.put(path, ())
+        # Its folder may only be away for a while.
+        first, today = record.id << PLACE_BITS, date.today().toordinal()
+        self.db.execute(
+            "INSERT OR REPLACE INTO spare SELECT key, ?, vector FROM chunks JOIN vectors USING (key)"
+            " WHERE id BETWEEN ? AND ?",
+            (today, first, first + (1 << PLACE_BITS) - 1),
+        )
         return self._replace_chunks(record.id, [])
 
     def _replace_chunks(self, file_id: int, chunks: list[Chunk]) -> int:
@@ -193,7 +202,7 @@ class Store:
                 continue
             text = embedded_text(chunk)
             key = hashlib.blake2b(f"{self._fingerprint}\n{text}".encode(), digest_size=12).digest()
-            terms = (" ".join(terms_of(chunk.text)), " ".join(context_terms(chunk)))
+            terms = (" ".join(indexed_terms(chunk.text)), " ".join(context_terms(chunk)))
             words, label = plain(chunk.text), " ".join(terms_of(split_label(chunk.text)[0]))
             looks = (label, len(words.encode(errors="replace")), traits_of(words, chunk.heading, chunk.record))
             new.append(Row(*fields, *terms, twin_key(chunk), key, *looks))
@@ -218,6 +227,12 @@ class Store:
             for column, terms in (("body", row.body), ("context", row.context)):
                 for term in terms.split():
                     self._postings.pop((column, term), None)
+
+    def use_spares(self) -> None:
+        """Give notes that have come back their vectors, and drop the spare ones that are in use or too old."""
+        self.put_vectors(self.db.execute("SELECT key, vector FROM spare JOIN pending USING (key)").fetchall())
+        oldest = date.today().toordinal() - _SPARE_DAYS
+        self.db.execute("DELETE FROM spare WHERE day < ? OR key IN (SELECT key FROM vectors)", (oldest,))
 
     def drop_unused(self) -> dict[bytes, bytes]:
         """Drop the vectors that no chunk uses any more, and return them by key."""

@@ -8,10 +8,13 @@ import re
 from functools import lru_cache
 from itertools import groupby, pairwise
 
+from .inflections import form_term, may_inflect
 from .lexicon import words
 from .values import respelled
-from .words import LONGEST_WORD, fold, has_cjk, part_spans, parts_of_word, stem, tokens
+from .words import LONGEST_WORD, as_typed, fold, has_cjk, humps_of, part_spans, parts_of_word, stem, tokens
 
+HAS_LINKS = "_links"
+_WIKILINK = re.compile(r"\[\[([^\[\]|#\n]{1,200})[^\[\]\n]{0,200}\]\]")
 _CONTRACTION = re.compile(r"['’](?:s|t|d|m|re|ve|ll)$")
 
 
@@ -20,7 +23,7 @@ def word_terms(word: str) -> tuple[str, ...]:
     """The terms of one folded word. The last stands for all of it."""
     if "," in word:  # 2,500 is one number, though 80,443 may be two.
         return (*parts_of_word(word), *word_terms(word.replace(",", "")))
-    parts = parts_of_word(_CONTRACTION.sub("", word).replace("++", "plusplus").replace("#", "sharp"))
+    parts = parts_of_word(as_typed(_CONTRACTION.sub("", word)).replace("++", "plusplus").replace("#", "sharp"))
     terms = [stem(part) for part in parts]
     if len(parts) > 1:
         parts[0] = re.sub(r"^v(?=\d+$)", "", parts[0])
@@ -36,6 +39,31 @@ def terms_of(text: str) -> list[str]:
         terms += word_terms(word) if word else [*run, *map("".join, pairwise(run))]
     values = (word_terms(value)[-1] for value in respelled(folded))
     return terms + [value for value in values if value not in terms]
+
+
+def in_snake_case(word: str) -> str:
+    """Folded, so that `syncLedger` gives the terms of `sync_ledger`."""
+    return fold("_".join(humps_of(word)))
+
+
+def indexed_terms(text: str) -> list[str]:
+    """Its terms, and more to find it by: the parts of camelCase names, and the spellings of words that may inflect."""
+    said = dict.fromkeys(part for token in tokens(text) for part in parts_of_word(token.word))
+    names = (word for word in said if not word[1:].islower() and len(humps_of(word)) > 1)
+    terms = terms_of(text) + [term for name in names for term in word_terms(in_snake_case(name))]
+    spelled = (word.lower() for word in said if 2 < len(word) < LONGEST_WORD and not any(map(str.isdigit, word)))
+    return terms + list(map(form_term, spelled)) if may_inflect(text) else terms
+
+
+def link_term(page: str) -> str:
+    """The term of the lines that have a wikilink to the page of this name or path."""
+    name = re.sub(r"\.(?:md|markdown)$", "", fold(page).strip().rstrip("\\").rpartition("/")[2])
+    return "_to_" + "_".join(re.findall(r"[^\W_]+", name))
+
+
+def link_terms(text: str) -> list[str]:
+    pages = _WIKILINK.findall(text) if "[[" in text else []
+    return [HAS_LINKS, *map(link_term, pages)] if pages else []
 
 
 def is_content_term(term: str) -> bool:

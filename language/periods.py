@@ -8,7 +8,9 @@ from functools import cache
 from typing import NamedTuple
 
 from ..workspace.notes.dates import find_dates, month_number
+from .foreign_days import days_named
 from .lexicon import languages, pattern, table
+from .recognition import language_of
 from .values import number, weekday_number
 
 
@@ -200,5 +202,8 @@ def find_period(folded: str, today: date) -> tuple[Period | None, str]:
     found, rest = mentions(folded, today, ahead=ahead)
     periods = [_opened(period, folded, start, end, today) for start, end, period, _ in found]
     if not periods:
-        return None, folded
+        named = days_named(folded, today) if language_of(folded) is None else None
+        if named is None:
+            return None, folded
+        return Period(named.first, named.last), folded.replace(named.words, " ", 1) if named.words else folded
     return Period(min(period.first for period in periods), max(period.last for period in periods)), rest

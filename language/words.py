@@ -3,7 +3,8 @@
 import threading
 import unicodedata
 from collections.abc import Iterator
-from functools import lru_cache
+from contextlib import suppress
+from functools import cache, lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -29,6 +30,9 @@ _TOKEN = regex.compile(
 _HAS_CJK = regex.compile(f"[{CJK}]")
 _SCRIPT_RUN = regex.compile(r"(\p{Han}+)|([\p{Katakana}ー]+)|(\p{Hangul}+)|\X")
 _ACCENT = regex.compile("[\u0300-\u036f]")
+_OPTIONAL_MARKS = regex.compile(r"(?<=[\p{Arabic}\p{Hebrew}\p{Syriac}\u0640])\p{Mn}+|\u0640")  # And a stroke for show.
+_MARKED_LETTER = regex.compile(r"[\p{Latin}--\p{ASCII}]", regex.V1)
+_BETWEEN_HUMPS = regex.compile(r"(?<=[\p{Ll}\d])(?=\p{Lu}\p{L})|(?<=\p{Lu})(?=\p{Lu}\p{Ll}{2})", regex.V1)
 _DASH = regex.compile("[\u2010\u2011]")
 LONGEST_WORD = 80
 _stemmer = Stemmer.Stemmer("english")
@@ -77,6 +81,29 @@ def fold(text: str) -> str:
         return text.lower()
     plain = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
     return _DASH.sub("-", unicodedata.normalize("NFC", plain)).casefold()
+
+
+@cache
+def _plain_letter(letter: str) -> str:
+    """The l of ł, and the i of ı. Unicode tells these only by their names."""
+    with suppress(KeyError):
+        return unicodedata.lookup(regex.sub(" WITH .*|DOTLESS ", "", unicodedata.name(letter, "")))
+    return letter
+
+
+def as_typed(folded: str) -> str:
+    """For search alone: the word without the other marks that people leave out, such as Arabic's and Hebrew's vowels.
+
+    The marks of Hindi, Thai and the like spell the word, and stay.
+    """
+    if folded.isascii():
+        return folded
+    return _OPTIONAL_MARKS.sub("", _MARKED_LETTER.sub(lambda letter: _plain_letter(letter[0]), folded)) or folded
+
+
+def humps_of(word: str) -> list[str]:
+    """The parts of a camelCase name. Any other word is one."""
+    return _BETWEEN_HUMPS.split(word)
 
 
 @lru_cache(maxsize=50_000)

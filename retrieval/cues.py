@@ -37,7 +37,8 @@ def _word_cosines(table: CueTable, terms: list[str]) -> Vectors:
     shared = np.zeros(len(table.entries), np.float32)
     for term in terms:
         shared[table.holding.get(term, [])] += table.rarity(term) ** 2
-    return shared / np.maximum(table.lengths * sqrt(sum(table.rarity(term) ** 2 for term in terms)), 1e-6)
+    length = sqrt(sum(table.rarity(term) ** 2 for term in terms))
+    return (shared / np.maximum(table.lengths * length, 1e-6)).astype(np.float32)
 
 
 def _keep_best(best: dict[str, float], table: CueTable, cosines: Vectors) -> None:

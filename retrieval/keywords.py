@@ -9,8 +9,9 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from ..indexer.corpus import Corpus
-from ..indexer.store import Ids
-from ..language.keywords import word_terms
+from ..indexer.store import PLACE_BITS, Ids
+from ..language.inflections import form_term, may_inflect, stems_of, word_in
+from ..language.keywords import HAS_LINKS, in_snake_case, link_term, word_terms
 from ..language.words import fold, parts_of_word, tokens
 from .questions import Question
 
@@ -20,6 +21,7 @@ _CHARACTER_WEIGHT = 0.3
 _PAIR_WEIGHT = 0.6
 _ASKING_WEIGHT = 0.3
 _MOST_CORRECTIONS = 6
+_MOST_FORMS, _MOST_PAGES = 400, 20
 
 
 class Postings(NamedTuple):
@@ -49,12 +51,20 @@ class Keywords:
         found: dict[str, Postings] = {}
         lacking = 0.0
         asking = set(question.asking)
+        self._has_links = len(corpus.postings("context", HAS_LINKS)) > 0
+        spelled = {fold(token.word): token.word for token in tokens(question.text)}
+        inflects = may_inflect(question.text)
         for word in question.words:
-            terms = self._terms_of(word)
+            as_written = spelled.get(word, word)
+            terms = self._terms_of(word) or self._terms_of(in_snake_case(as_written))
+            terms = (
+                self._with_other_forms(as_written.lower(), terms) if inflects and len(word_terms(word)) == 1 else terms
+            )
             if not terms and len(self.corrections) < _MOST_CORRECTIONS and (meant := self._meant(word, is_word)):
                 self.corrections[word] = meant
                 terms = self._terms_of(meant)
-            lacking += not any(term.text == word_terms(self.corrections.get(word, word))[-1] for term in terms)
+            whole = word_terms(self.corrections.get(word, word))[-1], word_terms(in_snake_case(as_written))[-1]
+            lacking += not any(term.text in whole for term in terms)
             asking |= {term.text for term in terms if word in question.asking}
             found |= {term.text: term for term in terms}
         pairs = self._look_up(question.pairs, _PAIR_WEIGHT)
@@ -72,10 +82,39 @@ class Keywords:
         self.weights: Floats = self.shares * idf(counts, corpus.size)
         self.rarest = float(idf(np.ones(1), corpus.size)[0])
 
+    def _with_linking_lines(self, context: Ids) -> Ids:
+        """A line with a wikilink names the page, and so has the words that head the page's first entry."""
+        firsts = context[context % (1 << PLACE_BITS) == 0][:_MOST_PAGES].tolist() if self._has_links else []
+        pages = (self._corpus.file(chunk_id).note for chunk_id in firsts)
+        linking = [self._corpus.postings("context", link_term(page.path)) for page in pages if page.date is None]
+        return np.unique(np.concatenate([context, *linking])) if linking else context
+
     def _look_up(self, texts: tuple[str, ...], share: float) -> list[Postings]:
         postings = self._corpus.postings
-        terms = (Postings(text, share, postings("body", text), postings("context", text)) for text in texts)
+        terms = (
+            Postings(text, share, postings("body", text), self._with_linking_lines(postings("context", text)))
+            for text in texts
+        )
         return [term for term in terms if len(term.body) or len(term.context)]
+
+    def _with_other_forms(self, word: str, exact: list[Postings]) -> list[Postings]:
+        """One more term, for the word with any ending. Where it also stands as typed, the two share its weight."""
+        if not (stems := stems_of(word)):
+            return exact
+        start = min((stem for _, stem in stems if form_term(word).startswith(form_term(stem))), key=len)
+        alike = self._corpus.terms_starting(form_term(start))[:_MOST_FORMS]
+        forms = [
+            *exact,
+            *self._look_up(tuple(term for term in alike if not stems.isdisjoint(stems_of(word_in(term)))), 1),
+        ]
+        if not forms:
+            return exact
+        body, context = (np.unique(np.concatenate(ids)) for ids in zip(*(form[2:] for form in forms), strict=True))
+        if not exact:
+            return [Postings(word_terms(fold(word))[-1], 1, body, context)]
+        if len(body) + len(context) == len(exact[0].body) + len(exact[0].context):
+            return exact
+        return [exact[0]._replace(share=0.3), Postings(form_term(start), 0.7, body, context)]
 
     def _terms_of(self, word: str) -> list[Postings]:
         texts = word_terms(word)

@@ -6,12 +6,13 @@ from enum import Enum, auto
 from itertools import compress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..embeddings.encoder import Reranker
 from ..indexer.chunks import SERIES_BYTES, embedded_text
 from ..indexer.store import PLACE_BITS, Ids
 from ..language.markup import plain
-from ..language.words import has_cjk
+from ..language.words import has_cjk, word_count
 from ..workspace.privacy.layers import looks_like_a_copy
 from .candidates import Candidates
 from .hits import Hit, likeness, order
@@ -21,6 +22,7 @@ from .signals import Frame, Signals, keyword_signals, signals_of, time_signals
 
 RERANKED = 30
 _IDENTIFIER_FIRST = 30.0
+_FEW_WORDS, _RARE = 2, 3  # words, and lines
 _ASKED_FOR = 8.0  # logits
 _SURE_NOTES = 3
 _REPEAT = 0.5  # logits
@@ -55,6 +57,17 @@ def _by_whole_notes(scores: Floats, notes: Ids) -> Floats:
     return np.where(scores == best[notes], traded[notes], np.minimum(scores, traded[notes] - 0.01))
 
 
+def _have_the_rare_words(candidates: Candidates) -> NDArray[np.bool_]:
+    """For a search of a word or two: the few lines that have them all, whatever else looks alike."""
+    question, keywords = candidates.question, candidates.keywords
+    ids = np.array([row.id for row in candidates.rows], np.int64)
+    is_short = 0 < word_count(question.text) <= _FEW_WORDS and not question.period
+    if not (is_short and keywords.terms) or keywords.unknown or keywords.corrections:
+        return np.zeros(len(ids), bool)
+    holders = (keywords.held(ids) | keywords.held(ids, context=True)).all(axis=1)
+    return holders & (min(len(np.union1d(term.body, term.context)) for term in keywords.terms) <= _RARE)
+
+
 def _network_for(candidates: Candidates, purpose: Purpose) -> Network:
     if candidates.asked.meaning is None:
         return _BY_KEYWORDS
@@ -82,6 +95,7 @@ class Ranking:
         # Someone who types an identifier alone wants the lines that have it, whatever else looks alike.
         only_identifiers = question.words == question.identifiers and not question.characters
         exact = (self.signals["keywords.identifier"] > 0) * only_identifiers
+        exact = exact if exact.any() else _have_the_rare_words(candidates)
         wanted = np.array([row.id in asked_for for row in rows])
         scores = scores + _ASKED_FOR * wanted
         best: dict[bytes, int] = {}
@@ -104,7 +118,7 @@ class Ranking:
             vectors = meaning.scale.centred(candidates.vectors[candidates.places[places]])
             for hit, vector in zip(self.hits, vectors, strict=True):
                 hit.vector = vector
-        self._exact = exact
+        self.exact = exact
         self._hold_back_repeats()
         self._settle()
 
@@ -125,10 +139,10 @@ class Ranking:
                 hit.boost("repeat", -4 * _REPEAT)
 
     def _settle(self) -> None:
-        others = max((hit.logit for hit in self.hits if not self._exact[hit.place]), default=-np.inf)
-        lowest = min((hit.logit for hit in self.hits if self._exact[hit.place]), default=np.inf)
+        others = max((hit.logit for hit in self.hits if not self.exact[hit.place]), default=-np.inf)
+        lowest = min((hit.logit for hit in self.hits if self.exact[hit.place]), default=np.inf)
         for hit in self.hits:
-            if self._exact[hit.place] and lowest <= others:
+            if self.exact[hit.place] and lowest <= others:
                 hit.boost("identifier", others - lowest + 1)
         self.hits.sort(key=order)
 

@@ -79,7 +79,7 @@ def relevance(ranking: Ranking) -> float:
     """From -1 to 1, and above 0 if memory has something to say."""
     asked, signals = ranking.candidates.asked, ranking.signals
     best = [hit.place for hit in ranking.hits[:_BEST]]
-    if signals["keywords.identifier"][best].max() == 1 or "asked_for" in ranking.hits[0].boosts:
+    if signals["keywords.identifier"][best].max() == 1 or ranking.exact.any() or "asked_for" in ranking.hits[0].boosts:
         return 1.0
     if asked.meaning is None:
         return signals["keywords.share_with_headings"][best].max() * (1 - asked.keywords.unknown) - _ENOUGH_BY_KEYWORDS

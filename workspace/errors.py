@@ -42,6 +42,10 @@ class ModelError(MemsearchError):
     """A model can't be fetched or loaded."""
 
 
+class OutOfMemoryError(ModelError):
+    """The machine has too little memory for the model."""
+
+
 class ServiceError(MemsearchError):
     """Something outside failed: a Chroma server, a language model, a webhook, a host's command."""
 

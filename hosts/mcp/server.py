@@ -1,8 +1,8 @@
 """The MCP server, on standard input and output."""
 
 import io
-import logging
 import os
+import re
 import sys
 from importlib.metadata import version
 from typing import Any
@@ -14,13 +14,11 @@ from mcp.server import Server, ServerRequestContext
 
 from ...adapters.relayed_turns import takes_channel_messages
 from ...api.memory import Memory
-from ...workspace.errors import MemsearchError
+from ...workspace.errors import InputError, MemsearchError
 from ...workspace.files.streams import MAX_INPUT_BYTES
 from ...workspace.privacy.groups import asker
 from ...workspace.privacy.sessions import Session
 from .tools import TOOLS, Tool, ToolAnswer, ToolCaller, call_tool
-
-log = logging.getLogger("agent_memsearch")
 
 _INSTRUCTIONS = (
     "This is your lasting memory of the user. Unless notes from it already came with the message, call `context` "
@@ -31,15 +29,26 @@ _INSTRUCTIONS = (
 _TEXT_ONLY_CLIENTS = ("claude-code", "codex-mcp-client")
 
 
+_TOO_LARGE = "(too large)"
+_ID = r'"id"\s*:\s*(-?\d+|"[^"\\]*")'
+_ID_AT_AN_END = re.compile(rf"\A\s*\{{[^{{]*?{_ID}|{_ID}[^{{}}]*\}}\s*\Z")
+_END = 300  # characters
+
+
 class _Messages(io.TextIOWrapper):
-    """Standard input. A message that is over the limit is dropped piece by piece, and the server goes on."""
+    """Standard input. A request over the limit is read piece by piece, and a call that fails stands in for it."""
 
     def readline(self, size: int = -1, /) -> str:  # pyright: ignore[reportIncompatibleMethodOverride]
-        while len(line := super().readline(MAX_INPUT_BYTES + 1)) > MAX_INPUT_BYTES:
-            log.warning("dropped a message of over %d MB; send less", MAX_INPUT_BYTES // 10**6)
-            while line and not line.endswith("\n"):
-                line = super().readline(MAX_INPUT_BYTES)
-        return line
+        line = super().readline(MAX_INPUT_BYTES + 1)
+        if len(line) <= MAX_INPUT_BYTES:
+            return line
+        head, tail = line[:_END], line[-_END:]
+        while line and not line.endswith("\n"):
+            line = super().readline(MAX_INPUT_BYTES)
+            tail = (tail + line[-_END:])[-_END:]
+        found = _ID_AT_AN_END.search(f"{head}{{{tail}")
+        call = f'"method": "tools/call", "params": {{"name": "{_TOO_LARGE}"}}'
+        return f'{{"jsonrpc": "2.0", "id": {found[1] or found[2] if found else "null"}, {call}}}\n'
 
 
 def _described(name: str, tool: type[Tool]) -> types.Tool:
@@ -48,6 +57,8 @@ def _described(name: str, tool: type[Tool]) -> types.Tool:
 
 
 def _call(memory: Memory, session: Session, chat: str | None, params: types.CallToolRequestParams) -> ToolAnswer:
+    if params.name == _TOO_LARGE:
+        raise InputError(f"the message is over the limit of {MAX_INPUT_BYTES // 10**6} MB; send less")
     # The server runs for days, and a path that the owner makes private must be so at once.
     return call_tool(ToolCaller(memory.reopened(), session, chat=chat), params.name, params.arguments or {})
 

@@ -47,6 +47,7 @@ POSTS: dict[str, View] = {
     "/health/doctor": checking.doctor,
 }
 _STATUSES = ((ChangedError, 409), (AccessError, 403), (InputError, 400), (MemsearchError, 503))
+_LARGEST_FORM = 1_000_000  # bytes
 _NO_PAGE = {
     404: "there is no such page; pick a view from the menu",
     405: "only a button on the page does that; go back",
@@ -67,6 +68,9 @@ def make_app(memory: Memory, indexing: Indexing, root: str) -> Starlette:
 
     def route(path: str, view: View, method: str) -> Route:
         async def endpoint(request: Request) -> Response:
+            size = request.headers.get("content-length", "0")
+            if "transfer-encoding" in request.headers or not size.isdecimal() or int(size) > _LARGEST_FORM:
+                raise HTTPException(413, "The form is over the limit of 1 MB, so nothing was done. Send less text.")
             fields = await request.form(max_files=0) if method == "POST" else request.query_params
             return await run_in_threadpool(_answer, view, Visit(site, request, fields))
 

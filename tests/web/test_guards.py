@@ -8,11 +8,12 @@ from pathlib import Path
 import httpx
 import pytest
 from distilling_support import notes_of, text_of
-from playwright.sync_api import expect
 from web_support import NOTE
 
 from agent_memsearch.hosts.web.app import POSTS, READS
 from support import run, write
+
+expect = pytest.importorskip("playwright.sync_api").expect
 
 FORGET = {"action": "forget", "path": "MEMORY.md", "line": "4", "seen": "{}"}
 

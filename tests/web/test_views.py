@@ -2,10 +2,11 @@
 
 import pytest
 from distilling_support import DECISION, PRIVATE_NOTE, bullets, memory, text_of
-from playwright.sync_api import expect
 from web_support import NOTE, serving, start_afresh
 
 from support import TODAY, run, write
+
+expect = pytest.importorskip("playwright.sync_api").expect
 
 VIEWS = ["/", "/?q=fair", "/topic?q=spring+fair", "/review", "/history", "/privacy", "/health", f"/note?path={NOTE}"]
 LIKES = [f"The user prefers {what}." for what in ("aisle seats on flights", "tea without milk", "short weekly reports")]

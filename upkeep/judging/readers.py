@@ -66,7 +66,7 @@ class Readers:
         return [
             Line.of_chunk(chunk)
             for chunk in dict.fromkeys(near.chunk for nears in found for near in nears)
-            if chunk.kind not in (Kind.HEADING, Kind.CODE)
+            if chunk.kind not in (Kind.HEADING, Kind.CODE, Kind.FRONT_MATTER)
             and (chunk.whole or not whole_entries)
             and (note := self.workspace.by_name(chunk.path))
             and not note.is_chat

@@ -1,6 +1,7 @@
 """Reading JSON that people edit, and writing small files of our own."""
 
 import fcntl
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,10 +13,13 @@ import json5
 from ..errors import MemsearchError, WorkspaceError
 
 
-def parse_json(text: str, name: str, error: type[MemsearchError] = WorkspaceError) -> Any:
-    """Parse JSON as people type it: comments and trailing commas are fine, a repeated key is not."""
+def parse_json(text: str, name: str, error: type[MemsearchError] = WorkspaceError, *, strict: bool = False) -> Any:
+    """Parse JSON as people type it: comments and trailing commas are fine, a repeated key is not.
+
+    That takes seconds for a long text. One that only a program would write can be read as `strict` JSON.
+    """
     try:
-        return json5.loads(text, allow_duplicate_keys=False)
+        return json.loads(text) if strict else json5.loads(text, allow_duplicate_keys=False)
     except (ValueError, RecursionError) as cause:
         detail = "it is nested too deeply" if isinstance(cause, RecursionError) else str(cause)
         raise error(f"{name} is not valid JSON ({detail.replace('<string>:', 'line ')}); correct it") from None

@@ -69,13 +69,12 @@ def _walk(lines: list[str], blocks: list[Block], day: date | None, hidden: set[i
             if day is None and (stated := _FRONT_MATTER_DATE.search(text)):
                 day = _heading_date(stated[1])
             page_title, page = page_names(text)
-            continue
         if kind is Kind.HEADING:
             level, title = heading_of(without_comments(text))
             title = title[:_MAX_HEADER]
             outline = [*(above for above in outline if above[0] < level), (level, title, _heading_date(title))]
         header = lines[start][:_MAX_HEADER] if kind is Kind.TABLE_HEADER else header if kind is Kind.ROW else ""
-        markers = _MANAGED.findall(text) if "<!--" in text else []
+        markers = _MANAGED.findall(text) if "<!--" in text and kind is not Kind.FRONT_MATTER else []
         section_day = next((stated for _, _, stated in reversed(outline) if stated), day)
         yield Entry(
             kind,
@@ -95,6 +94,11 @@ def _walk(lines: list[str], blocks: list[Block], day: date | None, hidden: set[i
 
 def parse_entries(text: str, day: date | None = None, *, private: bool = False) -> list[Entry]:
     """The entries of a note's text, in order. `day` is the date in its name; `private` says that all of it is."""
+    return [entry for entry in with_front_matter(text, day, private=private) if entry.kind is not Kind.FRONT_MATTER]
+
+
+def with_front_matter(text: str, day: date | None, *, private: bool) -> list[Entry]:
+    """As `parse_entries`, with the front matter as one more entry."""
     lines = regular(text).split("\n")
     blocks = list(split_blocks(lines))
     if private:

@@ -10,6 +10,7 @@ from ..privacy.mark_spellings import MEANS_PRIVATE, as_seen
 
 _MOST_CHARACTERS = 20_000
 _DEEPEST = 30  # brackets; the parser takes quadratic time in their depth
+_LONGEST_VALUE, _MOST_ITEMS = 500, 200
 _NAMING = ("tags", "aliases", "title", "name")
 _RULES = ("---", "...", "+++")
 _RULE = re.compile(r"\s*(?:[-—–]{3,}|\.{3}|\+{3}|—)\s*")
@@ -45,10 +46,21 @@ def page_names(block: str) -> tuple[str, tuple[str, ...]]:
     """The page's title, if it has one, and all that names it: its tags, its aliases, then that title."""
     fields = read_front_matter(block)
     given = (fields.get(key) for key in _NAMING)
-    names = (name for value in given for name in (value if isinstance(value, list) else [value]))
+    names = (name for value in given for name in (value[:_MOST_ITEMS] if isinstance(value, list) else [value]))
     title = fields.get("title") or fields.get("name")
     said = " ".join(title.split()) if isinstance(title, str) else ""
-    return said, tuple(name for name in names if name and isinstance(name, str))
+    return said, tuple(dict.fromkeys(name for name in names if name and isinstance(name, str)))
+
+
+def with_values_only(block: str) -> str:
+    """The block with blank lines for its rules, and for the fields that name or date the page, or are only a flag."""
+    lines, is_value = [], False
+    for line in block.split("\n")[1:-1]:
+        if line[:1] not in ("", " ", "\t", "-"):
+            key, _, value = line.partition(":")
+            is_value = _value(key) not in (*_NAMING, "date", "created") and _value(value) not in ("true", "false")
+        lines.append(line * is_value)
+    return "\n".join(["", *lines]).rstrip()
 
 
 def _head(lines: list[str]) -> list[str]:
@@ -62,13 +74,15 @@ def _head(lines: list[str]) -> list[str]:
     return list(takewhile(lambda line: not line.lstrip().startswith(("```", "~~~")), head))
 
 
-def _pairs(fields: dict[str, Any], depth: int = 2) -> Iterator[tuple[str, str]]:
+def _pairs(fields: dict[str, Any], seen: set[int], depth: int = 2) -> Iterator[tuple[str, str]]:
+    """Each mapping is read once, however many YAML aliases name it."""
+    seen.add(id(fields))
     for key, value in fields.items():
         if isinstance(value, dict):
-            yield from _pairs(value, depth - 1) if depth else ()
+            yield from _pairs(value, seen, depth - 1) if depth and id(value) not in seen else ()
         else:
             items = value if isinstance(value, list) else [value]
-            yield key, ", ".join(item for item in items if isinstance(item, str))
+            yield key, ", ".join(item[:_LONGEST_VALUE] for item in items[:_MOST_ITEMS] if isinstance(item, str))
 
 
 def _value(written: str) -> str:
@@ -94,5 +108,5 @@ def privacy_of(lines: list[str]) -> Privacy:
     # A key that stands twice has only its last value in YAML. Outside YAML, "Secret: the sauce" is prose.
     loose = filter(None, (_FIELD.match(line) for line in head if not line.lstrip().startswith(("- ", "* ", "#"))))
     plain = (found for found in loose if not _PRIVATE.fullmatch(found[1]) or _value(found[2]) in _YES)
-    pairs = [*_pairs(fields), *((found[1], found[2]) for found in plain)]
+    pairs = [*_pairs(fields, set()), *((found[1], found[2]) for found in plain)]
     return Privacy.IN_DOUBT if any(_asks_for_privacy(*pair) for pair in pairs) else Privacy.OPEN
