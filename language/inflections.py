@@ -22,7 +22,7 @@ def _stemmers() -> dict[str, Stemmer.Stemmer]:
     return {name: Stemmer.Stemmer(name, 0) for name in Stemmer.algorithms() if name not in _LEFT_OUT}
 
 
-def may_inflect(text: str) -> bool:
+def may_be_foreign(text: str) -> bool:
     """Whether it may be in another language than English, which is stemmed anyway, or Chinese, which has no forms."""
     return language_of(text) not in ("en", "zh")
 

@@ -8,7 +8,7 @@ import re
 from functools import lru_cache
 from itertools import groupby, pairwise
 
-from .inflections import form_term, may_inflect
+from .inflections import form_term, may_be_foreign
 from .lexicon import words
 from .values import respelled
 from .words import LONGEST_WORD, as_typed, fold, has_cjk, humps_of, part_spans, parts_of_word, stem, tokens
@@ -52,7 +52,7 @@ def indexed_terms(text: str) -> list[str]:
     names = (word for word in said if not word[1:].islower() and len(humps_of(word)) > 1)
     terms = terms_of(text) + [term for name in names for term in word_terms(in_snake_case(name))]
     spelled = (word.lower() for word in said if 2 < len(word) < LONGEST_WORD and not any(map(str.isdigit, word)))
-    return terms + list(map(form_term, spelled)) if may_inflect(text) else terms
+    return terms + list(map(form_term, spelled)) if may_be_foreign(text) else terms
 
 
 def link_term(page: str) -> str:

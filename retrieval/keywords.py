@@ -10,7 +10,7 @@ from rapidfuzz.distance import OSA
 
 from ..indexer.corpus import Corpus
 from ..indexer.store import PLACE_BITS, Ids
-from ..language.inflections import form_term, may_inflect, stems_of, word_in
+from ..language.inflections import form_term, may_be_foreign, stems_of, word_in
 from ..language.keywords import HAS_LINKS, in_snake_case, link_term, word_terms
 from ..language.words import fold, parts_of_word, tokens
 from .questions import Question
@@ -53,7 +53,7 @@ class Keywords:
         asking = set(question.asking)
         self._has_links = len(corpus.postings("context", HAS_LINKS)) > 0
         spelled = {fold(token.word): token.word for token in tokens(question.text)}
-        inflects = may_inflect(question.text)
+        inflects = may_be_foreign(question.text)
         for word in question.words:
             as_written = spelled.get(word, word)
             terms = self._terms_of(word) or self._terms_of(in_snake_case(as_written))

@@ -1,4 +1,4 @@
-"""A message that asks for the lines of one sort, whatever their words: what is still open, or what has changed."""
+"""A message that asks for the lines of one sort, whatever their words: what is open, what changed, or a day's news."""
 
 from datetime import date, timedelta
 from functools import reduce
@@ -7,9 +7,11 @@ import numpy as np
 
 from ..indexer.chunks import OPEN_TERM
 from ..indexer.store import Row
+from ..language.inflections import may_be_foreign
 from ..language.keywords import content_terms
 from ..language.markup import without_bullet
 from ..language.records import Standing, State
+from ..language.words import word_count
 from ..workspace.annotations.links import Links
 from ..workspace.annotations.store import How
 from .candidates import Asked
@@ -19,6 +21,7 @@ _LIKELY = 0.5
 _MOST = 40
 _MOST_READ = 3000  # chunks
 _LATELY = timedelta(30)
+_FEW_WORDS = 4
 
 
 def _newest_and_likeliest(rows: list[Row], asked: Asked) -> set[int]:
@@ -59,8 +62,19 @@ def _changed_lines(asked: Asked, links: Links) -> set[int]:
     return _newest_and_likeliest(asked.corpus.rows(np.array([ids[0] for ids in chunks.values()], np.int64)), asked)
 
 
+def _lines_of_the_days(asked: Asked) -> set[int]:
+    """In a language with no word lists, we can't tell which words only ask. So a short question asks for its days."""
+    text, period = asked.question.text, asked.question.period
+    if not (period and text.endswith(("?", "？", "؟")) and word_count(text) <= _FEW_WORDS and may_be_foreign(text)):
+        return set()
+    ids = asked.corpus.narrowed(None, *period).some_ids(_MOST_READ)
+    return _newest_and_likeliest(asked.corpus.rows(ids), asked)
+
+
 def asked_for(asked: Asked, links: Links) -> set[int]:
     """The ids of those chunks. None for any other message."""
+    if of_the_days := _lines_of_the_days(asked):
+        return of_the_days
     chances = asked.meaning.kinds.of if asked.meaning else {}
     if chances.get(LineKind.OPEN_ITEMS, 0) > _LIKELY:
         return _open_items(asked, links)
