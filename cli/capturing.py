@@ -58,7 +58,7 @@ def compare(
 
 
 def _print(out: Output, report: Captured | Flushed, counts_only: bool = False) -> None:
-    turns = f"{'Would save' if report.dry_run else 'Saved'} {report.turns} turns of chat.\n" * bool(report.turns)
+    turns = f"Turns of chat {'to save' if report.dry_run else 'saved'}: {report.turns}.\n" * bool(report.turns)
     out.emit(report, lambda: turns + report_text(report, counts_only))
 
 

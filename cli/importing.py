@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def _summary(done: "Imported", has_daemon: bool) -> str:
-    lines = [f"{'Would add' if done.dry_run else 'Added'} {done.turns:,} turns of {done.chats:,} chats."]
+    lines = [f"{'Would add' if done.dry_run else 'Added'}: chats {done.chats:,}, turns {done.turns:,}."]
     if done.pending:
         how = (
             "The daemon makes them, newest first" if has_daemon else "The next search, or `memsearch index`, makes them"

@@ -21,7 +21,7 @@ _GIST_BYTES = 200
 _CAPTION_BYTES = 40
 _AROUND_A_LINE = 18  # characters: its bullet, date and brackets
 _ASSURED_LINES = _LATEST_LINES = 2
-_SAME_POINT, _SAME_POINT_THAT_DAY = 0.4, 0.7  # centred cosines
+_SAME_POINT, _SAME_DECISION, _SAME_POINT_THAT_DAY = 0.4, 0.5, 0.7  # centred cosines
 _TERSE = 120  # bytes
 
 
@@ -82,7 +82,7 @@ def _overtaken(found: SearchResults, kept: Sequence[Result], named: Collection[R
             return False
         if new.date == old.date:
             return new.path == old.path and new.start_line > old.start_line and alike >= _SAME_POINT_THAT_DAY
-        return _by_date(new) > _by_date(old) and alike >= _SAME_POINT
+        return _by_date(new) > _by_date(old) and alike >= (_SAME_DECISION if old.act == Act.DECISION else _SAME_POINT)
 
     return {old for old in dated if not old.layer.curated and any(follows(new, old) for new in dated)}
 

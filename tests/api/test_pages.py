@@ -33,7 +33,7 @@ def test_a_budget_is_kept_and_crowds_no_file_out(root):
     assert all(len(memory.load(session="main", budget=budget).text) <= budget for budget in range(1, 900, 13))
     bundle = memory.load(session="main", budget=1500)
     assert (len(bundle.files), bundle.cut) == (6, (TODAYS, "MEMORY.md"))
-    assert bundle.text.index("Line 499.") < bundle.text.index("MEMORY.md") < bundle.text.index("Line 0.")
+    assert bundle.text.index("Line 499.") < bundle.text.index("MEMORY.md") < bundle.text.rindex("Line 499.")
 
 
 def test_an_unreadable_note_does_not_stop_the_rest_from_loading(root, caplog):

@@ -27,7 +27,13 @@ def said(text, session=None):
 
 
 def holders(root, words="harbour depot"):
-    return [path for path, data in notes_of(root).items() if words.encode() in data]
+    """The notes that hold the words. A saved chat that holds them lies in the folder of such a note."""
+    paths = [path for path, data in notes_of(root).items() if words.encode() in data]
+    notes = [path for path in paths if "/chats/" not in path]
+    assert {path.partition("/chats/")[0] for path in paths if path not in notes} <= {
+        p.rpartition("/")[0] for p in notes
+    }
+    return notes
 
 
 WRITERS = {

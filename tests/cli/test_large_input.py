@@ -38,5 +38,9 @@ def test_the_end_of_a_very_long_transcript_is_read(tmp_path, monkeypatch, caplog
     assert numbers == list(range(429, 500)) and "very long" in caplog.text
 
 
-def test_the_mcp_server_drops_a_message_and_goes_on():
-    assert _Messages(io.BytesIO(b"x" * 3 * MAX_INPUT_BYTES + b"\n{}\n"), "utf-8").readline() == "{}\n"
+@pytest.mark.parametrize(
+    "form", ['{"id": 7, "params": {"text": "%s"}}', '{"params": {"id": 1, "text": "%s"}, "id": 7}']
+)
+def test_the_mcp_server_keeps_the_id_of_a_message_that_is_too_large_and_goes_on(form):
+    messages = _Messages(io.BytesIO((form % ("x" * 3 * MAX_INPUT_BYTES) + "\n{}\n").encode()), "utf-8")
+    assert (json.loads(messages.readline())["id"], messages.readline()) == (7, "{}\n")

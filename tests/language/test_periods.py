@@ -69,7 +69,7 @@ def test_a_period_is_read_against_today(text, first, last):
         "port 2023",
         "feb 30",
         "the march on rome",
-        "先週の会議",
+        "wat staat hier in de kast",
         "guten morgen",
         "看一下周报",
         "线上周会",
@@ -77,6 +77,20 @@ def test_a_period_is_read_against_today(text, first, last):
 )
 def test_other_words_name_no_period(text):
     assert find_period(text, WEDNESDAY) == (None, text)
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "last"),
+    [
+        ("先週の会議", "2026-03-02", "2026-03-08"),
+        ("что мы решили вчера", "2026-03-10", "2026-03-10"),
+        ("qu'avons-nous décidé hier soir", "2026-03-10", "2026-03-10"),
+        ("что случилось в январе", "2026-01-01", "2026-01-31"),
+        ("qué pasó con la factura el mes pasado", "2026-02-01", "2026-02-28"),
+    ],
+)
+def test_days_are_read_in_languages_that_have_no_word_lists(text, first, last):
+    assert [day.isoformat() for day in find_period(text, WEDNESDAY)[0]] == [first, last]
 
 
 WORDS = "in last may feb 31 0 2023 days ago week of 上 周 月 日 年 十 两 几 前 999 - monday since 最近".split()

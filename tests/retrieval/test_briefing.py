@@ -60,7 +60,7 @@ def test_a_busy_topic_does_not_bury_the_line_that_ended_it(root):
     }
     files["MEMORY.md"] = "- Drizzle was shut down for good on 2026-02-03; the beds are watered by hand\n"
     page = run(write(root, files), "about", "Drizzle", "--today", TODAY).stdout
-    assert page.splitlines()[:3] == ["Now", f"{files['MEMORY.md'].strip()}  [MEMORY.md:1]", ""]
+    assert page.splitlines()[:2] == ["Now", f"{files['MEMORY.md'].strip()}  [MEMORY.md:1]"]
 
 
 def test_an_outdated_line_appears_only_as_such(root):

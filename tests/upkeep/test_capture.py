@@ -110,7 +110,7 @@ GROUPS_OWN = f"memory/groups/{group_name('discord:channel:7')}/{TODAY}.md"
 def test_the_session_decides_the_note_and_the_origin(root, session, direct_chats, path, origin):
     memory = open_memory(root, direct_chats=direct_chats, owner_ids=["telegram:1001"])
     assert [item.path for item in memory.capture(messages=[said(DECISION, session=session)]).items] == [path]
-    stamp = f" <!-- memsearch origin={origin} -->" if origin else ""
+    stamp = f" <!-- memsearch origin={origin} -->" if origin else " <!-- memsearch passing -->"
     assert (root / path).read_text().endswith(f"{DECISION}{stamp}\n")
 
 
@@ -190,5 +190,5 @@ def test_the_hourly_job_prints_counts_and_no_text(root):
     record["message"] = {"role": "user", "content": DECISION}
     write(root.parent, {"claude/projects/p/s.jsonl": json.dumps(record) + "\n"})
     done = run(root, "capture", env={"CLAUDE_CONFIG_DIR": str(root.parent / "claude")})
-    assert done.stdout.startswith("1 changed")
+    assert done.stdout.startswith("Turns of chat saved: 1.\n1 changed")
     assert "payment" not in done.stdout + done.stderr

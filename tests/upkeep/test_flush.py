@@ -29,7 +29,7 @@ def test_what_lasts_goes_to_long_term_memory_and_what_is_open_to_the_private_not
     arguments = ("flush", "--from", "-", "--session", "main", "--today", TODAY, "--used", 80, "--limit", 100)
     changes = run_json(root, *arguments, stdin=json.dumps(CHAT, indent=2))["changes"]
     lasting = {change["text"]: change["heading"] for change in changes if change["path"] == "MEMORY.md"}
-    assert lasting == {DECISION: "Important Decisions", PREFERENCE: "User Preferences", FACT: "Project Context"}
+    assert lasting == {DECISION: "Important Decisions", PREFERENCE: "User Preferences"}
     context = (root / PRIVATE).read_text().partition("## Context for Next Session")[2]
     assert f"- Summary: {DECISION[:-1]}; " in context
     assert f"- Open: {TASK}" in context

@@ -89,6 +89,11 @@ def _is_plain(sentence: str) -> bool:
     return (opens or is_rule(sentence) or announces(sentence)) and not is_limited
 
 
+def _confidence(sentence: str, chances: KindChances) -> float:
+    """A request that holds from now on is worth keeping too."""
+    return chances.of_any(CATEGORY_OF) + chances.of[LineKind.REQUEST] * is_rule(sentence)
+
+
 def _judged(saying: Saying, kinds: list[KindChances], pretending: bool) -> Iterator[Remark]:
     """A statement may last only if its message holds nothing but statements. Anything else may change its meaning."""
     message, sentences, answer = saying
@@ -97,7 +102,7 @@ def _judged(saying: Saying, kinds: list[KindChances], pretending: bool) -> Itera
     if answer:
         text = _attributed(message, answer.text)
         yield Remark(turn, origin, text, Category.DECISION, 1.0, passing=not (in_earnest and answer.lasts))
-    confidences = [chances.of_any(CATEGORY_OF) for chances in kinds]
+    confidences = [_confidence(sentence, chances) for sentence, chances in zip(sentences, kinds, strict=True)]
     only_states = all(confidence >= CONFIDENCE for confidence in confidences)
     is_short = len(split(message.text)) <= _SHORT_MESSAGE
     needed = CONFIDENCE if is_short else _CONFIDENCE_IN_LONG_TEXT[turn.from_agent]

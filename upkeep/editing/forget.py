@@ -9,11 +9,13 @@ from itertools import groupby
 
 from ...indexer.indexes import WITH_CHATS
 from ...language.records import Record
+from ...language.words import word_count
 from ...workspace.annotations.store import Cues, as_line
 from ...workspace.errors import InputError, ModelError, WorkspaceError
 from ...workspace.files.jsonfiles import scratch_of
 from ...workspace.files.text import regular, without_comments
 from ...workspace.layout import Workspace
+from ...workspace.notes.entries import parse_entries
 from ...workspace.notes.stamps import MAX_CHARACTERS, read_stamp
 from ...workspace.privacy.layers import Layer, Note
 from ...workspace.secrets.masking import MASK, redact
@@ -32,6 +34,7 @@ from .matching import Match, Query, folded, is_page_about, matches_in, name_of
 from .reach import Span, reach_of
 
 _ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4})+")
+_WORDS_OF_A_SENTENCE = 4
 _LOOSE_TEXT = Note("journal.md", Layer.OTHER, None, shared=False)
 
 
@@ -216,12 +219,29 @@ def forget(
     return report
 
 
+def _in_chats(workspace: Workspace, removals: list[Remove]) -> list[Remove]:
+    """The turns in which these entries were said word for word. A short phrase may be said of anything."""
+    texts = (Record().read(removal.old).text[:MAX_CHARACTERS] for removal in removals)
+    queries = [Query(text) for text in texts if word_count(text) >= _WORDS_OF_A_SENTENCE]
+    edited = {removal.path for removal in removals}
+    found = []
+    for note in (note for note in workspace.notes(chats=True) if note.is_chat and note.path not in edited):
+        with suppress(WorkspaceError):
+            text = workspace.read(note.path)
+            held = [query for query in queries if query.in_text(text)]
+            turns = parse_entries(text, private=True) if held else ()
+            spans = (range(it.start_line - 1, it.end_line) for it in turns if any(q.in_text(it.text) for q in held))
+            found += [_removal(note.path, regular(text).split("\n"), span) for span in spans]
+    return found
+
+
 def forget_exactly(writer: Writer, removal: Remove, text: str) -> Report:
-    """Remove these lines, which say `text`, with their sources and copies. The caller holds the lock."""
+    """Remove these lines, which say `text`, with their sources, copies and chat turns. The caller holds the lock."""
     said = next((line for line in text.split("\n") if any(map(str.isalnum, read_stamp(line).text))), "")
     if not said:
         return writer.apply([removal])
     removals, staying = _with_relatives(writer, [removal], None)
+    removals += _in_chats(writer.workspace, removals)
     return _remove(writer, writer.draft(removals), removals, staying, Query(said[:MAX_CHARACTERS]), False)[0]
 
 

@@ -12,6 +12,7 @@ _MOST_CHARACTERS = 20_000
 _DEEPEST = 30  # brackets; the parser takes quadratic time in their depth
 _LONGEST_VALUE, _MOST_ITEMS = 500, 200
 _NAMING = ("tags", "aliases", "title", "name")
+_NO_VALUES = (*_NAMING, "date", "created", "description")  # A description is read as a cue.
 _RULES = ("---", "...", "+++")
 _RULE = re.compile(r"\s*(?:[-—–]{3,}|\.{3}|\+{3}|—)\s*")
 _PRIVATE = re.compile(rf"[\W_]{{0,4}}(?:is[ _-]?|keep[ _-])?{MEANS_PRIVATE}\w{{0,3}}[\W_]*", re.IGNORECASE)
@@ -58,7 +59,7 @@ def with_values_only(block: str) -> str:
     for line in block.split("\n")[1:-1]:
         if line[:1] not in ("", " ", "\t", "-"):
             key, _, value = line.partition(":")
-            is_value = _value(key) not in (*_NAMING, "date", "created") and _value(value) not in ("true", "false")
+            is_value = _value(key) not in _NO_VALUES and _value(value) not in ("true", "false")
         lines.append(line * is_value)
     return "\n".join(["", *lines]).rstrip()
 
