@@ -8,10 +8,12 @@ import sys
 import time
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import cycle
 from pathlib import Path
 from typing import Any
 
+import psutil
 from peers.systems import SYSTEMS, started
 
 from agent_memsearch.api import Memory
@@ -43,6 +45,19 @@ def process(*command: str | Path, env: dict[str, str] | None = None) -> float:
     if done.returncode:
         raise SystemExit(f"{command[0]} failed:\n{done.stderr[-2000:]}")
     return time.perf_counter() - began
+
+
+def peak_of(*command: str | Path, env: dict[str, str]) -> tuple[float, int]:
+    """Its time, and the most resident memory that it and its children held together."""
+    began, peak = time.perf_counter(), 0
+    running = psutil.Popen(command, env={**os.environ, **env}, stdout=subprocess.DEVNULL)
+    while running.poll() is None:
+        with suppress(psutil.Error):
+            peak = max(peak, sum(each.memory_info().rss for each in [running, *running.children(recursive=True)]))
+        time.sleep(0.02)
+    if running.returncode:
+        raise SystemExit(f"{command[0]} failed")
+    return time.perf_counter() - began, peak
 
 
 def _context_process(root: Path, question: str, env: dict[str, str] | None = None) -> float:
