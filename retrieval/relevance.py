@@ -11,7 +11,10 @@ from .ranking import Ranking
 from .signals import Signals
 
 _BEST = 3
-_SURENESS, _BELOW_NOTES, _CHATS_ALONE = 1.0, 2.0, 2.0
+_BELOW_NOTES = 2.0
+"""Saved chats rank level with the notes when the gate is surer of them by this many logits."""
+_CHATS_ALONE = 2.5
+"""Old chats touch on everything. So the gate must be this sure of them, in logits, to open for them alone."""
 _ENOUGH_BY_KEYWORDS = 0.3
 """With no model, memory has something to say if a line and its headings hold this share of the message's keywords."""
 _KINDS_OF_MESSAGE = {
@@ -75,11 +78,12 @@ def _verdict(name: str, signals: Signals) -> float:
     return float(np.tanh(judge.logits(judge.inputs(signals))[0] / 2))
 
 
-def relevance(ranking: Ranking) -> float:
-    """From -1 to 1, and above 0 if memory has something to say."""
+def relevance(ranking: Ranking, *, of_chats: bool = False) -> float:
+    """From -1 to 1, and above 0 if memory has something to say. Among old chats, any number turns up by chance."""
     asked, signals = ranking.candidates.asked, ranking.signals
     best = [hit.place for hit in ranking.hits[:_BEST]]
-    if signals["keywords.identifier"][best].max() == 1 or ranking.exact.any() or "asked_for" in ranking.hits[0].boosts:
+    has_identifier = signals["keywords.identifier"][best].max() == 1 and not of_chats
+    if has_identifier or ranking.exact.any() or "asked_for" in ranking.hits[0].boosts:
         return 1.0
     if asked.meaning is None:
         return signals["keywords.share_with_headings"][best].max() * (1 - asked.keywords.unknown) - _ENOUGH_BY_KEYWORDS
@@ -88,8 +92,8 @@ def relevance(ranking: Ranking) -> float:
 
 def weigh_chats(notes: Ranking, chats: Ranking) -> float:
     """Hold each side's hits back by the chance that the answer is on the other. Returns the `relevance` of both."""
-    of_notes, of_chats = (2 * np.arctanh(np.clip(relevance(each), -0.9999, 0.9999)) for each in (notes, chats))
-    lead = _SURENESS * (of_chats - of_notes) - _BELOW_NOTES
+    of_notes, of_chats = 2 * np.arctanh(np.clip([relevance(notes), relevance(chats, of_chats=True)], -0.9999, 0.9999))
+    lead = of_chats - of_notes - _BELOW_NOTES
     for ranking, behind in ((notes, lead), (chats, -lead)):
         for hit in ranking.hits:
             hit.boost("chats", -float(np.logaddexp(0, behind)))

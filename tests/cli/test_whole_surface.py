@@ -43,6 +43,7 @@ PRIVATE_LINES = [
 PRIVATE_FILES = [
     *("MEMORY.md", f"memory/private/{TODAY}.md", "memory/private/2026-03-02.md", "memory/2026-03-13-chat.md"),
     *("memory/private/memory-archive.md", f"memory/groups/board/{TODAY}.md"),
+    *(f"memory/private/chats/{TODAY}-0123456789.md", f"memory/groups/board/chats/{TODAY}-0123456789.md"),
 ]
 QUESTIONS = ["which database does billing use", "what seats does the user prefer", "fertilty clinic 乌龙茶"]
 PLACES = ["", TODAYS_NOTE, f"{NOTE}:40", "USER.md", OLD_NOTE, "memory/processed/2026-03-02.md", *PRIVATE_FILES]
@@ -74,6 +75,7 @@ ALLOWED = [
 ]
 REFUSED = [
     *("index --rebuild", "init", "forget billing --yes", "dedup --remove", "history", "undo", "capture --from -"),
+    *("import memory", "import --read"),
     *("consolidate", "consolidate --brief", "compress", "review --accept all", "heartbeat", "doctor", "audit"),
     *("annotate", "annotate --brief", "annotate --list", "annotate --from -", "annotate USER.md:4 --remove all"),
     *("ui --no-open", "conflicts", "conflicts --keep-both 0", "remember 'Name: Ines' --replaces USER.md:4"),
