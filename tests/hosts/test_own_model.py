@@ -16,7 +16,7 @@ from agent_memsearch.hosts.jobs import schedule
 from agent_memsearch.hosts.jobs.runner import Member
 from agent_memsearch.hosts.jobs.setups import read_setup
 from agent_memsearch.hosts.jobs.unattended import risks_being_disabled
-from agent_memsearch.workspace.runs import read_runs, record_run
+from agent_memsearch.workspace.runs import SETUP_PATH, read_runs, record_run
 from machine import Machine
 from support import TODAY, run, write
 
@@ -160,6 +160,21 @@ def test_the_scheduled_job_has_the_choice_and_the_login_and_fails_once(root, mac
     jobs = memory(root).status(session="main").jobs
     assert [(runs.job, runs.failures) for runs in jobs] == [("annotate", 1), ("consolidate", 1)]
     assert all("not logged in" in runs.describe() for runs in jobs)
+
+
+@pytest.mark.parametrize(
+    ("is_older", "agreed", "sent"), [(False, False, True), (True, False, False), (True, True, True)]
+)
+def test_an_older_schedule_sends_no_chats_until_the_owner_agrees(root, machine, is_older, agreed, sent):
+    install(root, distiller="codex")
+    if is_older:
+        setup = json.loads((root / SETUP_PATH).read_text())
+        del setup["told_of_chats"]
+        (root / SETUP_PATH).write_text(json.dumps(setup))
+    install(root)
+    owner = Memory(root, env={**os.environ, "MEMSEARCH_SEND_CHATS": "true"} if agreed else None)
+    owner.capture(messages=[{"role": "user", "text": "Is the ferry on time?"}])
+    assert ("Is the ferry on time?" in owner.brief("annotate")) == sent
 
 
 def test_the_choice_stays_until_another_is_made(root, machine, caplog):

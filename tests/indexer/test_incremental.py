@@ -138,3 +138,13 @@ def test_incremental_equals_fresh(root, tmp_path, seed):
             assert opened(root).search(question, session=session) == opened(fresh).search(question, session=session)
     assert opened(root).index().chunks == opened(fresh).index().chunks
     assert stored(root) == stored(fresh)
+
+
+def test_a_folder_that_is_away_for_a_while_keeps_its_vectors(root, tmp_path):
+    write(root, {"MEMORY.md": "- The boiler is old.\n", "memory/trips/rome.md": "- The hotel is by the river.\n"})
+    work(root)
+    (root / "memory/trips").rename(tmp_path / "away")
+    work(root)
+    assert "hotel" not in " ".join(each.text for each in opened(root).search("hotel", session="main"))
+    (tmp_path / "away").rename(root / "memory/trips")
+    assert work(root)[0] == 0 and "hotel" in opened(root).search("hotel", session="main")[0].text

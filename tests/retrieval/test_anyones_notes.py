@@ -20,7 +20,7 @@ def first(root, question, session="main"):
         ("Pagamos las facturas atrasadas.", ["Limpiamos el almacén.", "Compramos papel."], "factura atrasada"),
         ("Zadzwonić do Michała z Łodzi.", ["Kupić papier.", "Posprzątać magazyn."], "michala lodzi"),
         ("زُرْنَا المَكْتَبَة صباحا", ["اشترينا ورقا للطابعة", "نظفنا المخزن"], "المكتبة"),
-        ("Renamed fetchUserProfile in the client.", ["Renamed the client's folder."], "user profile"),
+        ("Renamed fetchUserProfile in the client.", ["The user has a new desk."], "user profile"),
         ("Lunch with Quarnby.", ["Quarterly figures are due.", "A quarrel about the quarry."], "Quarnby"),
         ("Asked [[Orla Finch|the vet]] about the dose.", ["Asked about finches.", "Orla is a name."], "Orla Finch"),
     ],

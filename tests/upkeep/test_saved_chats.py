@@ -67,14 +67,14 @@ def test_forget_reaches_a_chat_and_no_capture_brings_the_words_back(root):
 def test_forgetting_a_highlight_by_its_place_takes_its_turn_along(root):
     (item,) = memory(root).capture(messages=chat("hello", HOSTING)).items
     line = next(n for n, text in enumerate(text_of(root, item.path).split("\n"), 1) if HOSTING in text)
-    memory(root).forget_line(f"{item.path}:{line}", session="main")
+    memory(root).forget_line(f"{item.path}:{line}")
     assert turns(root) == ["User: hello"]
 
 
 def test_one_setting_keeps_no_chats_and_one_prunes_them(root):
-    write(root, {"memsearch.json": '{"keep_chats": false}'})
+    write(root, {".memsearch/config.json": '{"keep_chats": false}'})
     assert memory(root).capture(messages=chat(HOSTING)).items and not saved_chats(root)
-    write(root, {"memsearch.json": '{"chat_days": 30}'})
+    write(root, {".memsearch/config.json": '{"chat_days": 30}'})
     memory(root, "2026-01-01").capture(messages=chat(RENT, day="2026-01-01"))
     assert turns(root) == [f"User: {RENT}"]
     memory(root).capture(messages=chat("hello"))
@@ -82,7 +82,7 @@ def test_one_setting_keeps_no_chats_and_one_prunes_them(root):
 
 
 def test_a_note_ranks_above_the_chat_that_says_the_same(root):
-    memory(root).capture(messages=chat("> The boiler is serviced each May, as far as I know."))
+    memory(root).capture(messages=chat("Did I tell you that the boiler is serviced each May?"))
     write(root, {"MEMORY.md": "- The boiler is serviced every May.\n"})
     assert memory(root).search("when is the boiler serviced", session="main")[0].path == "MEMORY.md"
 
@@ -92,16 +92,19 @@ def test_the_owners_turn_can_outdate_a_note_and_the_agents_cannot(root, tmp_path
     write(root, {"memory/2026-03-01.md": "- The rent is 1,400 euros.\n"})
     memory(root).capture(messages=chat("Any news of the flat?", speaker + RENT, "ok", day="2026-03-14"))
     env = scripted_model(tmp_path / "model", links=[("1,400", "1,450")])
-    run(root, "consolidate", "--today", TODAY, env=env)
+    run(root, "annotate", "--today", TODAY, env=env)
     assert "Any news of the flat?" in "".join(prompts_in(tmp_path / "model"))
     old = next(each for each in run_json(root, "query", "rent")["results"] if "1,400" in each["text"])
     assert bool(old["superseded_by"]) == links
 
 
 def test_send_chats_keeps_them_from_the_model(root, tmp_path):
-    write(root, {"memsearch.json": '{"send_chats": false}', "memory/2026-03-14.md": "- The flat has a balcony.\n"})
-    memory(root).capture(messages=chat("Any news of the flat?", day="2026-03-14"))
-    run(root, "consolidate", "--today", TODAY, env=scripted_model(tmp_path / "model"))
+    write(
+        root, {".memsearch/config.json": '{"send_chats": false}', "memory/2026-03-14.md": "- The flat has a balcony.\n"}
+    )
+    memory(root).capture(messages=chat("Any news of the flat?", "Any news is good news.", day="2026-03-14"))
+    for job in ("annotate", "consolidate"):
+        run(root, job, "--today", TODAY, env=scripted_model(tmp_path / "model"))
     sent = "".join(prompts_in(tmp_path / "model"))
     assert "balcony" in sent and "Any news" not in sent
 
@@ -115,14 +118,12 @@ def gemini(name, text):
     return {"id": name, "type": "user", "content": [{"text": text}], "timestamp": f"{TODAY}T09:0{name[-1]}:00Z"}
 
 
-def codex(payload, kind="event_msg"):
-    return {"type": kind, "payload": payload, "timestamp": f"{TODAY}T09:00:00Z"}
+def codex(kind, **payload):
+    return {"type": "event_msg", "payload": {"type": kind, **payload}, "timestamp": f"{TODAY}T09:00:00Z"}
 
 
 def codex_prompt(text):
-    return codex(
-        {"type": "message", "role": "user", "content": [{"type": "input_text", "text": text}]}, "response_item"
-    )
+    return codex("user_message", message=text)
 
 
 REWOUND = {
@@ -133,7 +134,7 @@ REWOUND = {
     "Gemini CLI": ([gemini("m1", "hello"), gemini("m2", DROPPED)], [{"$rewindTo": "m2"}, gemini("m3", HOSTING)]),
     "Codex": (
         [codex_prompt("hello"), codex_prompt(DROPPED)],
-        [codex({"type": "thread_rolled_back", "num_turns": 1}), codex_prompt(HOSTING)],
+        [codex("thread_rolled_back", num_turns=1), codex_prompt(HOSTING)],
     ),
 }
 

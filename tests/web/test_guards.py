@@ -53,6 +53,11 @@ def elsewhere(base):
         server.shutdown()
 
 
+def test_a_form_over_the_limit_is_refused(client, site):
+    answer = client.post("/apply", data=FORGET | {"text": "x" * 1_100_000}, headers={"Origin": origin_of(site[1])})
+    assert answer.status_code == 413 and "over the limit of 1 MB" in answer.text
+
+
 @pytest.mark.skipif(not Path("/proc/net/tcp").exists(), reason="reads Linux's table of sockets")
 def test_it_listens_on_loopback_alone(base):
     port = f":{httpx.URL(base).port:04X}"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 
 from ...language.records import Record, Voice
+from ...language.saved_chats import voice_in, words_in
 from ...language.surroundings import settings_of
 from ...workspace.annotations.ids import Finder, Identified
 from ...workspace.annotations.links import Links
@@ -75,6 +76,14 @@ class Intake:
     def _is_someone_elses(self, found: Identified) -> bool:
         return is_someone_elses(self._record(found), found.note)
 
+    def _is_the_agents_highlight(self, found: Identified) -> bool:
+        """Whether capture took it from a reply. What the agent chose to write down is a note like any other."""
+        if (record := self._record(found)).voice is not Voice.AGENT:
+            return False
+        chats = (note for note, _ in self.workspace.scan().chats.values() if note.date == found.note.date)
+        turns = (entry.text for note in chats for entry in self.workspace.entries(note))
+        return any(voice_in(turn) is Voice.AGENT and record.text in words_in(turn) for turn in turns)
+
     def _owners_rule(self, found: Identified) -> Line | None:
         lines = lines_of(self.workspace, found.note.path) if found.note.layer.curated else []
         span = range(found.entry.start_line, found.entry.end_line + 1)
@@ -98,7 +107,8 @@ class Intake:
         theirs = self._is_someone_elses(new) if by_model else self._record(new).voice is Voice.OTHER
         if theirs and not self._is_someone_elses(old):
             raise InputError("someone else's words never outdate the owner's")
-        if new.note.is_chat and self._record(new).voice is not Voice.OWNER and not self._is_someone_elses(old):
+        from_a_chat = new.note.is_chat or (by_model and self._is_the_agents_highlight(new))
+        if from_a_chat and self._record(new).voice is not Voice.OWNER and not self._is_someone_elses(old):
             raise InputError("in a chat, only the owner's own turn outdates a line")
         if by_model and (self._record(old).written or date.min) > (self._record(new).written or date.max):
             raise InputError("the old entry is newer than its successor")

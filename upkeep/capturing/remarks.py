@@ -86,7 +86,13 @@ def _is_plain(sentence: str) -> bool:
     openings = (first, *rest[: bool(is_lead_in)])
     opens = any(pattern(name).match(each) for name in ("first_person", "we", "act.decision") for each in openings)
     is_limited = any(pattern(name).search(sentence) for name in ("unsure", "line.passing"))
-    return (opens or is_rule(sentence) or announces(sentence)) and not is_limited
+    return (opens or is_rule(sentence) or (announces(sentence) and not _is_framed(sentence))) and not is_limited
+
+
+def _is_framed(sentence: str) -> bool:
+    """Whether other words come before its speaker's, and may govern them, as in "Suppose I moved"."""
+    found = [each for name in ("first_person", "we") if (each := pattern(name).search(sentence))]
+    return bool(found) and all(each.start() for each in found)
 
 
 def _confidence(sentence: str, chances: KindChances) -> float:
@@ -107,7 +113,7 @@ def _judged(saying: Saying, kinds: list[KindChances], pretending: bool) -> Itera
     is_short = len(split(message.text)) <= _SHORT_MESSAGE
     needed = CONFIDENCE if is_short else _CONFIDENCE_IN_LONG_TEXT[turn.from_agent]
     needed = max([needed, *confidences]) if turn.from_agent else needed
-    made_up = False
+    made_up = framed = False
     for sentence, chances, confidence in zip(sentences, kinds, confidences, strict=True):
         made_up = made_up or (pretending and chances.of[LineKind.MAKE_BELIEVE] >= _PRETENDS)
         category = category_of(chances)
@@ -115,7 +121,9 @@ def _judged(saying: Saying, kinds: list[KindChances], pretending: bool) -> Itera
         is_kept = confidence >= needed and not (
             made_up or leans or (turn.from_agent and _is_advice(sentence, category))
         )
-        lasts = in_earnest and only_states and _is_plain(sentence)
+        is_plain = _is_plain(sentence)
+        framed = framed or (_is_framed(sentence) and not is_plain)
+        lasts = in_earnest and only_states and is_plain and not framed
         yield Remark(turn, origin, _attributed(message, sentence), category if is_kept else None, confidence, not lasts)
 
 
