@@ -26,6 +26,7 @@ DATA = Path(__file__).parents[1] / "retrieval" / "data"
 SECOND_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 FOLDS = 5
 SEARCH = Recipe(daily=0.25)
+REPLY = Recipe(members=8, epochs=24)
 LINEAR = Recipe(hidden=0, members=1, dropout=0, thrift=0, linear_decay=0.004, rate=0.02)
 RERANKING = replace(LINEAR, offset="reranker.first_stage")
 BRIEFING = replace(LINEAR, offset="first_stage", epochs=60, linear_decay=0.02)
@@ -63,7 +64,7 @@ def fit_briefing(examples: Sequence[Example], ranker: Network) -> Weights:
 def fit_all(own: list[Example], second: list[Example]) -> dict[str, Weights]:
     """The search ranker and the gate learn from the `second` model too. The reply ranker would lose 0.02 by it."""
     messages, names = without_topics(own), names_in(own)
-    fitted = {"search": fit(without_topics(own + second), names, SEARCH), "reply": fit(messages, names, Recipe())}
+    fitted = {"search": fit(without_topics(own + second), names, SEARCH), "reply": fit(messages, names, REPLY)}
     ranker = Network(fitted["reply"])
     fitted |= {"relevance": fit_gate(messages, without_topics(second), ranker), "follow-up": fit_follow_up(messages)}
     fitted["briefing"] = fit_briefing(own, ranker)

@@ -10,7 +10,7 @@ from agent_memsearch.retrieval.network import Network
 from .examples import Example
 from .training import Weights
 
-SILENT = 0.84
+SILENT = 0.87
 """The share of everyday messages that need no memory for which the gate is set to stay shut."""
 _QUIZ_WEIGHT = 0.8
 
