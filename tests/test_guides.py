@@ -9,6 +9,7 @@ from datetime import date
 from pathlib import Path
 
 import pytest
+from chat_exports import claude, zipped
 
 from machine import Machine
 from support import MEMSEARCH, ROOT, write
@@ -41,8 +42,9 @@ def blocks(page, language):
 
 
 def follow(page, checkout, machine):
-    """All that the page's commands print. Installing is CI's part."""
-    steps = [step for block in blocks(page, "sh") for step in block.splitlines() if "pip install" not in step]
+    """All that the page's commands print. Installing and testing are CI's part."""
+    lines = (line for block in blocks(page, "sh") for line in block.splitlines() if "pytest" not in line)
+    steps = [re.sub(r".*pip install .* && ", "", line) for line in lines]
     command = [shutil.which("bash"), "-ec", "\n".join(steps)]
     done = subprocess.run(command, cwd=checkout, env=os.environ | machine.env, input="", capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
@@ -68,6 +70,14 @@ def test_starting_from_nothing_ends_with_the_newer_fact(checkout, machine):
     follow("docs/start-from-nothing.md", checkout, machine)
     assert re.findall(r"\d+ euros", (Path.home() / "notes/MEMORY.md").read_text()) == ["950 euros"]
     assert "memsearch_capture" in machine.table.read_text()
+
+
+def test_starting_with_chats_finds_what_was_said(checkout, machine):
+    (Path.home() / "Downloads").mkdir()
+    chats = [claude("Flat", "2025-04-02", "My rent is 1,450 euros.")]
+    zipped(Path.home() / "Downloads/export.zip", {"conversations.json": chats})
+    printed = follow("docs/start-with-chats.md", checkout, machine)
+    assert "User: My rent is 1,450 euros." in printed and "Nothing was sent" in printed
 
 
 def test_the_api_pages_examples_run(checkout):

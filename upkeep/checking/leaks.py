@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from itertools import chain, pairwise
+from itertools import chain, compress, pairwise
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -14,12 +14,11 @@ from ...indexer.chunks import Chunk
 from ...indexer.indexes import BOTH, Indexes
 from ...indexer.pairing import Embedded, embedded, nearest_of
 from ...language.markup import bare
-from ...language.records import Record
 from ...language.sentences import split
 from ...workspace.layout import Workspace
 from ...workspace.notes.entries import Entry
 from ...workspace.notes.stamps import read_stamp
-from ..judging.judge import FEWEST_LOOSE_TERMS, LOOSE_REPEATS, Judge, Strictness, distinct_words
+from ..judging.judge import FEWEST_LOOSE_TERMS, LOOSE_REPEATS, Judge, distinct_words
 
 _FEWEST_TERMS = 2
 _FEWEST_SENTENCES = 2000  # In fewer, every word would seem common.
@@ -113,10 +112,8 @@ def repeats(indexes: Indexes, is_reached: Callable[[Chunk], bool], is_private: C
     if not (shared_sentences and private_sentences):
         return []
     judge, copies, found = Judge(indexes.encoder), _Copies(indexes.workspace), []
-    pairs = chain(_alike_in_words(shared_sentences, private_sentences), _alike_in_meaning(reached, private, judge))
-    for pair in pairs:
-        if not judge.repeats(Record(text=pair.private.text), Record(text=pair.shared.text), Strictness.LOOSE):
-            continue
+    pairs = [*_alike_in_words(shared_sentences, private_sentences), *_alike_in_meaning(reached, private, judge)]
+    for pair in compress(pairs, judge.repeat_loosely([(pair.private.text, pair.shared.text) for pair in pairs])):
         for shared in pair.shared.chunks:
             if original := next((each for each in pair.private.chunks if not copies.is_copy(each, shared)), None):
                 found.append(Repeat(shared, original, pair.private.text))

@@ -10,6 +10,7 @@ import math
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from functools import cache, cached_property, lru_cache
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -85,6 +86,14 @@ def aligned(old: str, new: str) -> Alignment | None:
     return pair if (open_to_doubt or only_leaves_off(pair)) and not says_more(pair) else None
 
 
+def _similarity_needed(old: str, new: str) -> float:
+    """For a loose repeat. The more words they have in common, the less."""
+    old_words, new_words = distinct_words(old), distinct_words(new)
+    shorter = min(len(old_words), max(len(new_words), FEWEST_LOOSE_TERMS))
+    in_common = len(old_words & new_words) / max(shorter, 1)
+    return min(similarity for share, similarity in LOOSE_REPEATS if in_common >= share)
+
+
 class Judge:
     """Lines less similar than `threshold` are distinct. With no `encoder` it goes by rule, and finds no rewordings."""
 
@@ -131,7 +140,7 @@ class Judge:
     def repeats(self, old: Record, new: Record, strictness: Strictness = Strictness.LIKELY) -> bool:
         """Whether the new line says the same as the old one, or less."""
         if strictness is Strictness.LOOSE:
-            return self._is_alike(old.text, new.text)
+            return self.repeat_loosely([(old.text, new.text)])[0]
         sure = strictness is Strictness.SURE
         subjects, old_text, new_text = side_by_side(old, new)
         if not may_repeat(old, new, subjects) or (sure and subjects is not Subjects.SAME):
@@ -147,12 +156,12 @@ class Judge:
             return False
         return _chance_of_rewording(self.evidence(pair), self._weights) >= CONFIDENCE
 
-    def _is_alike(self, old: str, new: str) -> bool:
-        old_words, new_words = distinct_words(old), distinct_words(new)
-        shorter = min(len(old_words), max(len(new_words), FEWEST_LOOSE_TERMS))
-        in_common = len(old_words & new_words) / max(shorter, 1)
-        needed = min(similarity for share, similarity in LOOSE_REPEATS if in_common >= share)
-        return not needed or self.similarity(old, new) >= needed
+    def repeat_loosely(self, pairs: Sequence[tuple[str, str]]) -> list[bool]:
+        """For each old and new text, whether they are alike. Many at once are embedded faster."""
+        needed = [_similarity_needed(*pair) for pair in pairs]
+        if self._encoder:
+            self._embed(text for pair in compress(pairs, needed) for text in pair)
+        return [not least or self.similarity(*pair) >= least for pair, least in zip(pairs, needed, strict=True)]
 
     def change(self, old: Record, new: Record) -> Change:
         """What the new line does to the old one, if it is no repeat of it."""
