@@ -55,7 +55,7 @@ def look_up_cues(text: str, query: Vectors, corpus: Corpus, scale: CorpusScale) 
     mean = (sum(table.total for table in tables) + _NOTES_AS_CUES * scale.mean) / (count + _NOTES_AS_CUES)
     found, terms = Cued(tables=tables), sorted(content_terms(text))
     for table in tables:
-        _keep_best(found.by_meaning, table, centred_cosines(table.vectors, query, mean))
+        _keep_best(found.by_meaning, table, centred_cosines(table.vectors, query, mean.astype(np.float32)))
         _keep_best(found.by_words, table, _word_cosines(table, terms))
     chunks = corpus.ids_by("entry", found.by_meaning | found.by_words)
     ranked = sorted(

@@ -65,7 +65,8 @@ def _have_the_rare_words(candidates: Candidates) -> NDArray[np.bool_]:
     if not (is_short and keywords.terms) or keywords.unknown or keywords.corrections:
         return np.zeros(len(ids), bool)
     holders = (keywords.held(ids) | keywords.held(ids, context=True)).all(axis=1)
-    return holders & (min(len(np.union1d(term.body, term.context)) for term in keywords.terms) <= _RARE)
+    is_rare = min(len(np.union1d(term.body, term.context)) for term in keywords.terms) <= _RARE
+    return np.asarray(holders & is_rare)
 
 
 def _network_for(candidates: Candidates, purpose: Purpose) -> Network:
