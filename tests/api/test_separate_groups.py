@@ -58,7 +58,8 @@ def test_it_is_recalled_there_and_by_the_owner_alone(root, writer):
         if not sees:
             with pytest.raises(InputError, match="no note"):
                 memory(root).show(OWN_NOTE, **who)
-    assert [len(memory(root).audit(chat=chat).files) for chat in (MANAGERS, GENERAL, None)] == [2, 1, 2]
+    own = sum(1 for _ in (root / OWN_NOTE).parent.rglob("*.md"))  # The note, and any saved chat.
+    assert [len(memory(root).audit(chat=chat).files) for chat in (MANAGERS, GENERAL, None)] == [1 + own, 1, 1 + own]
     assert memory(root).audit(chat=MANAGERS).flags == ()
 
 

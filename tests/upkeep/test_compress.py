@@ -25,7 +25,7 @@ IDENTITY = "My name is Wren, and I am the family's travel assistant."
 
 
 def test_old_notes_are_consolidated_and_moved(root):
-    old = bullets(CHORE, DECISION, PREFERENCE, "The user is allergic to peanuts.")
+    old = bullets(CHORE, DECISION, PREFERENCE, "The user is allergic to peanuts and never eats them.")
     write(root, {OLD_NOTE: old, "memory/2026-03-08.md": bullets(CHORE), "memory/topics.md": bullets(CHORE)})
     assert run(root, "compress", "--today", TODAY).stdout.endswith("moved 1, proposed 0\nCOMPRESSION_COMPLETE\n")
     assert f"## Important Decisions\n- {DECISION} (2026-03-02) <!-- memsearch source={MOVED}:2 -->" in text_of(root)
