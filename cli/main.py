@@ -4,13 +4,30 @@ import io
 import os
 import sys
 
+_SILENCE_SECONDS = 2
+
+
+def _hooks_request() -> bytes:
+    """A host writes it at once. If it doesn't, the hook ends and lets the host go on."""
+    from select import select
+
+    from ..workspace.files.streams import MAX_INPUT_BYTES
+
+    request = bytearray()
+    while select([sys.stdin], [], [], _SILENCE_SECONDS)[0]:
+        piece = os.read(sys.stdin.fileno(), min(2**16, MAX_INPUT_BYTES + 1 - len(request)))
+        request += piece
+        if not piece:
+            return bytes(request)
+    print("memsearch: the hook ran out of time while it waited for its request", file=sys.stderr, flush=True)
+    os._exit(0)
+
 
 def _let_a_free_call_go() -> None:
     """A hook runs before every tool call, and for nearly all of them it has nothing to say."""
     from ..hosts.hooks.tool_calls import is_plainly_free
-    from ..workspace.files.streams import MAX_INPUT_BYTES
 
-    request = sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)
+    request = _hooks_request()
     if is_plainly_free(request, sys.argv):
         os._exit(0)
     sys.stdin = io.TextIOWrapper(io.BytesIO(request), "utf-8-sig", newline="\n")

@@ -14,7 +14,7 @@ from chat_exports import claude, zipped
 from machine import Machine
 from support import MEMSEARCH, ROOT, write
 
-DECISION = "Decided to keep the server logs for 30 days, because of the audit."
+DECISION = "Decided to use Caddy instead of nginx as the proxy, because it renews certificates by itself."
 
 
 @pytest.fixture

@@ -206,6 +206,7 @@ def test_every_kind_of_edit_shows_in_the_next_answer(root, tmp_path):
         edit()
         notes = [root / "MEMORY.md", *(root / "memory").rglob("*.md")]
         lines = {(str(p.relative_to(root)), line) for p in notes for line in p.read_text().split("\n") if "- " in line}
+        lines |= {(str(p.relative_to(root)), p.stem) for p in notes if not p.read_text()}  # A blank page is its title.
         assert {(hit.path, hit.text) for hit in memory.search("fruit", session="main", k=50)} == lines
 
 

@@ -146,6 +146,7 @@ def test_claude_code_keeps_other_hooks_links_and_line_ends(root, home, project, 
     hooks = json.loads(real.read_text())["hooks"]
     assert {event: len(groups) for event, groups in hooks.items()} == {
         "PreCompact": 2,
+        "PreToolUse": 1,
         "SessionStart": 1,
         "UserPromptSubmit": 1,
     }

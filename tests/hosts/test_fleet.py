@@ -88,7 +88,9 @@ def test_a_trial_notification(root):
     assert "this is a test" in hook.posts[0][1]["text"]
 
 
-@pytest.mark.parametrize(("job", "counts"), [("capture", {"items": 0}), ("status", {"files": 1, "chunks": 2})])
+@pytest.mark.parametrize(
+    ("job", "counts"), [("capture", {"items": 0, "turns": 0}), ("status", {"files": 1, "chunks": 2})]
+)
 def test_counts_come_from_the_real_commands(agents, job, counts):
     outcome = run_job(job, Member(agents["bo"]), os.environ)
     assert (outcome.error, outcome.counts) == (None, counts)

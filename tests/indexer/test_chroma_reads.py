@@ -89,7 +89,7 @@ def test_an_index_that_was_closed_to_make_room_is_whole_when_it_is_needed_again(
     assert_exact(indexes)
     chroma = indexes.each(BOTH)[0].chroma
     for number in range(registry.KEPT_OPEN):
-        Memory(write(tmp_path / str(number), {"MEMORY.md": "- x\n"}))._indexes.each(BOTH)
+        Memory(write(tmp_path / str(number), {"MEMORY.md": "- x\n"}))._access.indexes().each(BOTH)
     gc.collect()
     assert chroma._client is None
     assert_exact(indexes)

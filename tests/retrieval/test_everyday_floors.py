@@ -44,8 +44,8 @@ def figures(folder, memory):
     ("name", "model", "floors"),
     [
         ("everyday-en", MODEL, FLOORS),
-        ("everyday-zh", MULTILINGUAL, FLOORS | {"task": 0.45, "silent": 0.3}),
-        ("everyday-zh", DEFAULT_MODEL, FLOORS | {"task": 0.65, "silent": 0.6}),
+        ("everyday-zh", MULTILINGUAL, FLOORS | {"task": 0.45, "silent": 0.3, "list": 0.38}),
+        ("everyday-zh", DEFAULT_MODEL, FLOORS | {"task": 0.65, "silent": 0.6, "list": 0.38}),
     ],
 )
 def test_each_kind_of_message_stays_above_its_floor(tmp_path, monkeypatch, name, model, floors):

@@ -105,7 +105,7 @@ def test_history_shows_a_night_as_a_diff_and_undoes_it(page, root):
     page.goto("./history")
     expect(page.locator(".event").first).to_contain_text("Nightly consolidation")
     page.locator(".added", has_text=DECISION).get_by_role("link").click()
-    expect(page.locator("textarea")).to_contain_text(DECISION)
+    expect(page.locator("#text")).to_contain_text(DECISION)
     page.go_back()
     press(page, "Undo…")
     expect(page.locator(".removed", has_text=DECISION)).to_be_visible()
@@ -128,7 +128,7 @@ def test_a_line_is_changed_only_after_the_change_is_shown(page, root, ask, confi
     before = text_of(root, NOTE)
     page.goto(f"./note?path={NOTE}")
     page.get_by_label("Change line 5").click()
-    page.locator("textarea").fill("The ticket printer is in the south office.")
+    page.locator("#text").fill("The ticket printer is in the south office.")
     press(page, ask)
     expect(page.locator(".removed").first).to_contain_text("north office")
     assert text_of(root, NOTE) == before
