@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from datetime import date
 
+from ..language.changes import announces
 from ..language.keywords import terms_of
 from ..language.lexicon import pattern
 from ..language.markup import cells, plain
@@ -13,6 +14,7 @@ from ..workspace.privacy.layers import Layer
 from .captions import caption, within_bytes
 from .hits import Compared
 from .questions import read_question
+from .ranking import ASSURED_LINES
 from .results import WHOSE_WORDS, About, Briefing, Result, SearchResults
 
 _CLOSE_TO_THE_BEST = 1 / 8
@@ -20,7 +22,7 @@ _SCREEN = 2400  # characters
 _GIST_BYTES = 200
 _CAPTION_BYTES = 40
 _AROUND_A_LINE = 18  # characters: its bullet, date and brackets
-_ASSURED_LINES = _LATEST_LINES = 2
+_LATEST_LINES = 2
 _SAME_POINT, _SAME_DECISION, _SAME_POINT_THAT_DAY = 0.4, 0.5, 0.7  # centred cosines
 _TERSE = 120  # bytes
 
@@ -70,7 +72,8 @@ def _screenful(results: Sequence[Result]) -> Iterator[Result]:
 def _overtaken(found: SearchResults, kept: Sequence[Result], named: Collection[Result]) -> set[Result]:
     """The lines of daily notes on whose point a later line has more to say, so that they may no longer hold.
 
-    A line that names the topic is overtaken only by another that does.
+    A line that names the topic is overtaken only by another that does. A fact of MEMORY.md or the profile gives way
+    only to a very like line that announces a change.
     """
     if not isinstance(found, Compared):
         return set()
@@ -84,7 +87,12 @@ def _overtaken(found: SearchResults, kept: Sequence[Result], named: Collection[R
             return new.path == old.path and new.start_line > old.start_line and alike >= _SAME_POINT_THAT_DAY
         return _by_date(new) > _by_date(old) and alike >= (_SAME_DECISION if old.act == Act.DECISION else _SAME_POINT)
 
-    return {old for old in dated if not old.layer.curated and any(follows(new, old) for new in dated)}
+    def is_changed(old: Result) -> bool:
+        news = (new for new in dated if announces(new.text) and _by_date(new) > _by_date(old) and new.date != old.date)
+        return any(found.alike[dated[new], found.index(old)] >= _SAME_POINT_THAT_DAY for new in news)
+
+    changed = {old for old in kept if old.layer.curated and _part_of(old) == "now" and is_changed(old)}
+    return changed | {old for old in dated if not old.layer.curated and any(follows(new, old) for new in dated)}
 
 
 def _briefing(results: Sequence[Result], overtaken: Collection[Result], named: Collection[Result]) -> Briefing:
@@ -121,7 +129,7 @@ def arrange(topic: str, found: SearchResults) -> About:
     timeline = tuple(sorted((result for result in rest if result.date), key=_by_date))
     notes = tuple(result for result in rest if not result.date)
     # However busy the topic, what long-term memory says of it is on the first screen.
-    assured = [result for result in long_term if result in naming][:_ASSURED_LINES]
+    assured = [result for result in long_term if result in naming][:ASSURED_LINES]
     first = assured + [result for result in kept if result not in assured]
     briefing = _briefing(first, _overtaken(found, kept, naming), naming)
     return About(topic, long_term, profile, timeline, notes, found.pending, briefing)

@@ -12,6 +12,7 @@ from ..indexer.corpus import Corpus
 from ..indexer.store import PLACE_BITS, Ids
 from ..language.inflections import form_term, may_be_foreign, stems_of, word_in
 from ..language.keywords import HAS_LINKS, in_snake_case, link_term, word_terms
+from ..language.recognition import language_of
 from ..language.words import fold, parts_of_word, tokens
 from .questions import Question
 
@@ -73,7 +74,9 @@ class Keywords:
         paired = {character for term in pairs for character in term.text} if question.pairs else found
         lacking += sum(character not in paired for character in question.characters) / 2
         self.length = len(question.words) + len(question.characters) / 2
-        self.unknown = lacking / max(self.length, 0.5)
+        # With no list of a language's small words, about half of what is lacking is only those.
+        has_no_lists = not question.text.isascii() and language_of(question.text) is None
+        self.unknown = lacking / max(self.length, 0.5) / (2 if has_no_lists else 1)
         self.terms = [
             term._replace(share=term.share * _ASKING_WEIGHT) if term.text in asking else term for term in found.values()
         ]

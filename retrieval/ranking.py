@@ -13,7 +13,7 @@ from ..indexer.chunks import SERIES_BYTES, embedded_text
 from ..indexer.store import PLACE_BITS, Ids
 from ..language.markup import plain
 from ..language.words import has_cjk, word_count
-from ..workspace.privacy.layers import looks_like_a_copy
+from ..workspace.privacy.layers import Layer, looks_like_a_copy
 from .candidates import Candidates
 from .hits import Hit, likeness, order
 from .keywords import Floats
@@ -21,6 +21,8 @@ from .network import Network, network
 from .signals import Frame, Signals, keyword_signals, signals_of, time_signals
 
 RERANKED = 30
+ASSURED_LINES = 2
+_ALL_KEYWORDS = 0.99
 _IDENTIFIER_FIRST = 30.0
 _FEW_WORDS, _RARE = 2, 3  # words, and lines
 _ASKED_FOR = 8.0  # logits
@@ -69,6 +71,16 @@ def _have_the_rare_words(candidates: Candidates) -> NDArray[np.bool_]:
     return np.asarray(holders & is_rare)
 
 
+def _with_long_term_memory(scores: Floats, ranking: "Ranking") -> Floats:
+    """However busy a topic is, the best lines of MEMORY.md that name it stay among a briefing's."""
+    candidates, best_first = ranking.candidates, np.argsort(-scores, kind="stable")
+    naming = (at for at in best_first if ranking.signals["keywords.share_with_headings"][at] > _ALL_KEYWORDS)
+    kept = [at for at in naming if candidates.corpus.file(candidates.rows[at].id).note.layer is Layer.LONG_TERM]
+    lifted = scores.copy()
+    lifted[kept[:ASSURED_LINES]] = np.maximum(scores[kept[:ASSURED_LINES]], scores[best_first[:RERANKED][-1]])
+    return lifted
+
+
 def _network_for(candidates: Candidates, purpose: Purpose) -> Network:
     if candidates.asked.meaning is None:
         return _BY_KEYWORDS
@@ -91,7 +103,7 @@ class Ranking:
         scores = self.logits = self._network.logits(self._inputs)
         if purpose is Purpose.BRIEFING and candidates.asked.meaning:
             further = network("briefing")
-            scores = scores + further.logits(further.inputs(self.signals))
+            scores = _with_long_term_memory(scores + further.logits(further.inputs(self.signals)), self)
         rows, question = candidates.rows, candidates.question
         # Someone who types an identifier alone wants the lines that have it, whatever else looks alike.
         only_identifiers = question.words == question.identifiers and not question.characters

@@ -23,6 +23,7 @@ _NAMES_THE_LIST = 0.7  # of the question's keywords
 _LONGEST_LIST, _LIST_BYTES = 40, 2500
 _LOOKED_AT = 3
 _LEAST_SHARE, _LEAST_SHARE_WITH_CUES = 0.007, 0.004
+_WHEN_ANSWERED = 3.5
 _FRAMING_TERMS = 6  # a category or a cited source may add so many to a statement
 
 
@@ -121,6 +122,13 @@ def varied(hits: Sequence[Hit]) -> list[Hit]:
     return sorted((hits[place] for place in chosen), key=order)
 
 
+def _has_every_word(hit: Hit, ranking: Ranking) -> bool:
+    """Whether the message is a question, and this line has all of its keywords."""
+    question, keywords = ranking.candidates.question, ranking.candidates.keywords
+    is_known = question.text.endswith(("?", "？")) and keywords.terms and not keywords.unknown
+    return bool(is_known and keywords.held(np.array([hit.row.id], np.int64)).all())
+
+
 def worth_their_room(hits: list[Hit], ranking: Ranking) -> list[Hit]:
     """The best hits, as far as each has some share of the chance to be the one that is needed.
 
@@ -129,5 +137,6 @@ def worth_their_room(hits: list[Hit], ranking: Ranking) -> list[Hit]:
     meaning = ranking.candidates.asked.meaning
     least = _LEAST_SHARE_WITH_CUES if meaning and meaning.cued.tables else _LEAST_SHARE
     least *= 1 - 0.9 * (meaning.kinds.of[LineKind.LISTING] if meaning else 0)
+    least *= _WHEN_ANSWERED if _has_every_word(hits[0], ranking) else 1
     odds = np.exp([hit.logit - hits[0].logit for hit in hits])
     return [hit for hit, share in zip(hits, odds / odds.sum(), strict=True) if share >= least or hit is hits[0]]

@@ -79,11 +79,11 @@ class _Picker:
     def _worth(self, appraisal: Appraisal, lasts: float) -> float:
         statement, worth = appraisal.statement, appraisal.worth
         is_reasoned = worth >= NEAR / 2 and lasts >= _OUTRIGHT and _is_reasoned_decision(statement)
+        is_decided = worth >= NEAR and lasts >= _OUTRIGHT and statement.record.act is Act.DECISION
         # The chat is about to leave the prompt, and MEMORY.md is all that the agent is sure to see again.
         is_owners = self.material.job is Job.FLUSH and statement.origin is Origin.OWNER
-        return (
-            max(worth, SURE) if is_reasoned or (is_owners and appraisal.kinds.of_any(_INFORMATIVE) >= SURE) else worth
-        )
+        is_informative = is_owners and appraisal.kinds.of_any(_INFORMATIVE) >= SURE
+        return max(worth, SURE) if is_reasoned or is_decided or is_informative else worth
 
     def pick(self, appraisal: Appraisal) -> Iterator[Candidate]:
         statement, kinds, shift = appraisal.statement, appraisal.kinds, shift_of(appraisal.statement)
