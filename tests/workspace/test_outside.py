@@ -72,7 +72,7 @@ def test_no_writer_touches_them_and_each_says_so(root, vault):
     with pytest.raises(InputError, match="only reads"):
         memory.remember("The kiln is fired on Mondays.", session="main", replaces=f"{PAGE}:2")
     memory.dedup(session="main", remove=True)
-    assert memory.consolidate().changes == ()
+    assert all(source.path.startswith("memory/") for each in memory.consolidate().changes for source in each.sources)
     memory.compress()
     # What stands only in a vault is not yet in memory.
     assert memory.remember("Bought clay.", session="main", to="private").changes
