@@ -17,7 +17,7 @@ import numpy as np
 from tqdm import tqdm
 
 from ..embeddings.encoder import Encoder, Reranker, load_encoder
-from ..workspace.annotations.store import OWNER, SHARED, group_shelf
+from ..workspace.annotations.store import shelf_for
 from ..workspace.errors import BusyError, ServiceError
 from ..workspace.layout import Workspace
 from ..workspace.notes.scans import Scan
@@ -141,8 +141,7 @@ class Indexes:
             notes = scan.shared if shared else scan.of_the_group if own else scan.without_chats
             gone, spare = index.sync(notes, self.workspace.read, spare)
             removed += gone
-            shelf = SHARED if shared else group_shelf(str(self.workspace.group)) if own else OWNER
-            index.sync_cues(self.workspace, shelf)
+            index.sync_cues(self.workspace, shelf_for(index.audience, self.workspace))
         if tuple(index.audience for index in indexes[:2]) == BOTH:
             self._list_rules(indexes[:2])
         return removed

@@ -57,6 +57,11 @@ def _part_of(result: Result) -> str:
     return "now" if result.date is None or result.layer.curated else "history"
 
 
+def _successors(results: Sequence[Result]) -> set[tuple[str, int]]:
+    """The path and line of each line that outdates one of these."""
+    return {(new.path, new.line) for result in results if (new := result.superseded_by)}
+
+
 def _by_date(result: Result) -> tuple[date, str, int]:
     return result.date or date.min, result.path, result.start_line
 
@@ -100,7 +105,7 @@ def _briefing(results: Sequence[Result], overtaken: Collection[Result], named: C
     shown = list(_screenful(results))
     parts = {result: "history" if result in overtaken else _part_of(result) for result in shown}
     latest = [r for r in shown if _part_of(r) == "history" and r not in overtaken and not _is_only_history(r)]
-    successors = {(new.path, new.line) for result in shown if (new := result.superseded_by)}
+    successors = _successors(shown)
     parts |= dict.fromkeys(sorted(latest, key=lambda result: result not in named)[:_LATEST_LINES], "now")
     current = (result for result in shown if not _is_only_history(result) and parts[result] == "history")
     parts |= {result: "now" for result in current if (result.path, result.start_line) in successors}
@@ -122,7 +127,7 @@ def arrange(topic: str, found: SearchResults) -> About:
     close = found[0].score * _CLOSE_TO_THE_BEST if found.relevant else 2
     naming = set(filter(names_it, found))
     kept = [result for result in found if result.score >= close or result in naming]
-    successors = {(new.path, new.line) for result in kept if (new := result.superseded_by)}
+    successors = _successors(kept)
     kept = [result for result in found if result in kept or (result.path, result.start_line) in successors]
     long_term, profile = (tuple(r for r in kept if r.layer is layer) for layer in (Layer.LONG_TERM, Layer.PROFILE))
     rest = [result for result in kept if not result.layer.curated]

@@ -11,6 +11,7 @@ from ..indexer.store import PLACE_BITS, Row
 from ..language.keywords import is_content_term, terms_of
 from ..language.lexicon import words
 from ..language.records import Standing, Voice
+from ..language.sentences import is_question
 from ..language.words import stem
 from ..workspace.notes.blocks import Kind
 from .hits import Hit, likeness, order, placed
@@ -125,7 +126,7 @@ def varied(hits: Sequence[Hit]) -> list[Hit]:
 def _has_every_word(hit: Hit, ranking: Ranking) -> bool:
     """Whether the message is a question, and this line has all of its keywords."""
     question, keywords = ranking.candidates.question, ranking.candidates.keywords
-    is_known = question.text.endswith(("?", "？")) and keywords.terms and not keywords.unknown
+    is_known = is_question(question.text) and keywords.terms and not keywords.unknown
     return bool(is_known and keywords.held(np.array([hit.row.id], np.int64)).all())
 
 

@@ -16,7 +16,7 @@ import numpy as np
 from ...indexer.corpus import Corpus
 from ...indexer.indexes import BOTH, WITH_CHATS, Indexes
 from ...workspace.annotations.ids import Identified
-from ...workspace.annotations.store import OWNER, SHARED, Read, group_shelf, stored
+from ...workspace.annotations.store import SHARED, Read, shelf_for, stored
 from ...workspace.errors import InputError, ServiceError
 from ...workspace.privacy.layers import Note
 from ...workspace.privacy.sessions import Audience, Session
@@ -59,8 +59,7 @@ class Round:
         self._room = max(workspace.settings.llm_max_chars - len(INSTRUCTIONS) - 20, _LEAST_ROOM)
         self._of_notes = BOTH if audience is Audience.PRIVATE else (audience,)
         self._audiences = WITH_CHATS if chats and audience is Audience.PRIVATE else self._of_notes
-        names = {Audience.SHARED: SHARED, Audience.PRIVATE: OWNER, Audience.GROUP: group_shelf(str(workspace.group))}
-        self.shelf = intake.shelf(names[audience])
+        self.shelf = intake.shelf(shelf_for(audience, workspace))
         with indexes.corpus(self._audiences) as corpus:
             if audience is not Audience.PRIVATE:
                 corpus = corpus.narrowed(lambda note: workspace.sees(Session.GROUP, note, today), None, None)

@@ -43,8 +43,11 @@ def _is_unsettled(statement: Statement) -> bool:
     return statement.record.act is not Act.RULE and pattern("line.unsettled").search(statement.text) is not None
 
 
-def _is_reasoned_decision(statement: Statement) -> bool:
-    return statement.record.act is Act.DECISION and pattern("line.reason").search(statement.text) is not None
+def _is_firm_decision(statement: Statement, worth: float, lasts: float) -> bool:
+    """Whether it is a decision to be written below the usual bar. One that gives its reason needs least."""
+    if statement.record.act is not Act.DECISION or lasts < _OUTRIGHT:
+        return False
+    return worth >= (NEAR / 2 if pattern("line.reason").search(statement.text) else NEAR)
 
 
 def _filed_as(statement: Statement, kind: LineKind) -> LineKind:
@@ -78,12 +81,10 @@ class _Picker:
 
     def _worth(self, appraisal: Appraisal, lasts: float) -> float:
         statement, worth = appraisal.statement, appraisal.worth
-        is_reasoned = worth >= NEAR / 2 and lasts >= _OUTRIGHT and _is_reasoned_decision(statement)
-        is_decided = worth >= NEAR and lasts >= _OUTRIGHT and statement.record.act is Act.DECISION
         # The chat is about to leave the prompt, and MEMORY.md is all that the agent is sure to see again.
         is_owners = self.material.job is Job.FLUSH and statement.origin is Origin.OWNER
         is_informative = is_owners and appraisal.kinds.of_any(_INFORMATIVE) >= SURE
-        return max(worth, SURE) if is_reasoned or is_decided or is_informative else worth
+        return max(worth, SURE) if _is_firm_decision(statement, worth, lasts) or is_informative else worth
 
     def pick(self, appraisal: Appraisal) -> Iterator[Candidate]:
         statement, kinds, shift = appraisal.statement, appraisal.kinds, shift_of(appraisal.statement)

@@ -224,15 +224,21 @@ def _in_chats(workspace: Workspace, removals: list[Remove]) -> list[Remove]:
     texts = (Record().read(removal.old).text[:MAX_CHARACTERS] for removal in removals)
     queries = [Query(text) for text in texts if word_count(text) >= _WORDS_OF_A_SENTENCE]
     edited = {removal.path for removal in removals}
-    found = []
-    for note in (note for note in workspace.notes(chats=True) if note.is_chat and note.path not in edited):
+    chats = [note for note in workspace.notes(chats=True) if note.is_chat and note.path not in edited]
+    found: list[Remove] = []
+    for note in chats if queries else ():
         with suppress(WorkspaceError):
-            text = workspace.read(note.path)
-            held = [query for query in queries if query.in_text(text)]
-            turns = parse_entries(text, private=True) if held else ()
-            spans = (range(it.start_line - 1, it.end_line) for it in turns if any(q.in_text(it.text) for q in held))
-            found += [_removal(note.path, regular(text).split("\n"), span) for span in spans]
+            found += _turns_with(queries, note.path, workspace.read(note.path))
     return found
+
+
+def _turns_with(queries: list[Query], path: str, text: str) -> Iterator[Remove]:
+    if not (held := [query for query in queries if query.in_text(text)]):
+        return
+    lines = regular(text).split("\n")
+    for turn in parse_entries(text, private=True):
+        if any(query.in_text(turn.text) for query in held):
+            yield _removal(path, lines, range(turn.start_line - 1, turn.end_line))
 
 
 def forget_exactly(writer: Writer, removal: Remove, text: str) -> Report:

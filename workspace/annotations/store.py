@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter, ValidationError
 
 from ..layout import Workspace
-from ..privacy.sessions import Session
+from ..privacy.sessions import Audience, Session
 from ..writing.notefiles import append
 
 FOLDER = ".annotations"
@@ -86,6 +86,13 @@ _adapter = cache(TypeAdapter)
 
 def group_shelf(group: str) -> str:
     return f"groups/{group}"
+
+
+def shelf_for(audience: Audience, workspace: Workspace) -> str:
+    """The one that an index of this audience takes its cues from, and that a model's reading for it adds to."""
+    if audience is Audience.GROUP:
+        return group_shelf(str(workspace.group))
+    return SHARED if audience is Audience.SHARED else OWNER
 
 
 def shelves_of(workspace: Workspace, session: Session = Session.MAIN) -> list[str]:
