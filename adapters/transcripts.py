@@ -97,5 +97,8 @@ def read_sessions(workspace: Workspace, env: Mapping[str, str], now: datetime, s
             failures += 1
             log.warning("%s (the next capture tries it again)", error_message(error))
     if not (readers or _agents(workspace, env) or workspace.settings.project_dirs):
-        log.warning("no recent session belongs to this workspace; run `memsearch connect`, or pass --from FILE")
+        log.warning(
+            "no recent chat began in this workspace or its projects; "
+            "add a project with `memsearch connect HOST --project FOLDER`, or pass --from FILE"
+        )
     return Reading(sorted(turns, key=lambda turn: turn.time or now), failures)

@@ -2,8 +2,9 @@
 
 import logging
 import time
+from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from ..embeddings.encoder import Encoder, Reranker, load_reranker
 from ..embeddings.onnx_backend import forget_failure, load_seconds
@@ -25,9 +26,11 @@ from ..workspace.privacy.layers import Note
 from ..workspace.privacy.sessions import Audience, Session
 from ..workspace.runs import read_runs
 from ..workspace.writing.writer import recover
+from .replies import Outcome, record_reply
 from .requests import Request, Status
 
 log = logging.getLogger("agent_memsearch")
+F = TypeVar("F", SearchResults, Context)
 
 WAITED_FOR = 1000
 """Where a background thread could do the work, a caller still waits for this many vectors, a few seconds' worth."""
@@ -38,6 +41,14 @@ _SEARCHING_SHARE = 0.85
 """Of the time that `context` has. It aims at less than all, since a late answer is no answer."""
 _PURPOSES = {"search": Purpose.SEARCH, "context": Purpose.REPLY, "about": Purpose.BRIEFING}
 _passed_over: set[Encoder] = set()
+
+
+def _as_asked(found: F, request: Request) -> F:
+    """Only the main session gets ids, since an id is a hash of the line with its secrets."""
+    hidden = ({} if request.session is Session.MAIN else {"id": ""}) | (
+        {} if request.explain else {"explanation": None}
+    )
+    return replace(found, results=tuple(replace(result, **hidden) for result in found.results))
 
 
 class Engine:
@@ -72,11 +83,14 @@ class Engine:
     def answer(self, request: Request) -> Any:
         match request.op:
             case "search":
-                return self._search(request, request.deadline)
+                return _as_asked(self._search(request, request.deadline), request)
             case "context":
-                return self._context(request)
+                outcome, block = self._context(request)
+                if not request.explain:
+                    record_reply(self.workspace, request.session, outcome, block)
+                return _as_asked(block, request)
             case "about":
-                return arrange(subject(request.text), self._search(request, request.deadline))
+                return arrange(subject(request.text), _as_asked(self._search(request, request.deadline), request))
             case "status":
                 return self._status(request)
             case "catch_up":
@@ -155,30 +169,29 @@ class Engine:
         """One lock covers the look at the notes and the search. Only slow work is done outside it, between two."""
         self._recover(request.session)
         indexes, text, audiences = self.indexes, subject(request.text), self.indexes.searched_by(request.session)
-        reranker = self._reranker(request)
+        reranker, is_for_a_reply = self._reranker(request), request.op == "context"
 
         def patience() -> float:
-            return LOCK_SECONDS if deadline is None else deadline - time.monotonic()
+            """For an index that another process is filling. Only a reply is better off with nothing than late."""
+            return deadline - time.monotonic() if deadline is not None and is_for_a_reply else LOCK_SECONDS
 
         def ranked(corpus: Corpus, encoder: Encoder | None) -> SearchResults:
             scope = self._scope(corpus, request)
             links = links_of(self.workspace, request.session)
             searcher = Searcher(scope, request.today, encoder, reranker, _PURPOSES[request.op], links)
-            found = searcher.search(text, request.count, request.before, explain=request.explain)
+            found = searcher.search(text, request.count, request.before, explain=request.explain or is_for_a_reply)
             self._warn_of_skipped(indexes.skipped(audiences, request.session, request.today))
-            if request.session is not Session.MAIN:  # An id is a hash of the line with its secrets.
-                found = replace(found, results=tuple(replace(result, id="") for result in found))
             return replace(found, pending=indexes.pending(audiences) if encoder else scope.size)
 
         def run() -> SearchResults:
-            with indexes.corpus(audiences, patience()) as corpus:
+            with indexes.corpus(audiences, patience(), in_a_hurry=deadline is not None) as corpus:
                 if not self._is_behind(audiences):
                     return ranked(corpus, indexes.encoder)
             encoder = self._catch_up(audiences, deadline)
             try:
                 if encoder and indexes.pending(audiences):
                     self._embed_the_likeliest(request, patience())
-                with indexes.corpus(audiences, patience(), sync=False) as corpus:
+                with indexes.corpus(audiences, patience(), sync=False, in_a_hurry=deadline is not None) as corpus:
                     return ranked(corpus, encoder)
             finally:
                 if indexes.has_background and self._is_behind(audiences):
@@ -189,30 +202,30 @@ class Engine:
     def _conversation(self, name: str, session: Session) -> EarlierTurns:
         return EarlierTurns(self.indexes.folder_of(self.indexes.audiences_of(session)[-1]), name)
 
-    def _context(self, request: Request) -> Context:
+    def _context(self, request: Request) -> tuple[Outcome, Context]:
         if is_pleasantry(request.text):
-            return Context()
+            return Outcome.SMALL_TALK, Context()
         if request.deadline is None:
             return self._block(self._search(request, None), request)
         now = time.monotonic()
-        try:
+        with suppress(BusyError):
             found = self._search(request, now + (request.deadline - now) * _SEARCHING_SHARE)
-        except BusyError:
-            return Context()
-        # What a conversation never got must not count as given.
-        return self._block(found, request) if time.monotonic() < request.deadline else Context()
+            if time.monotonic() < request.deadline:  # What a conversation never got must not count as given.
+                return self._block(found, request)
+        return Outcome.TOO_LATE, Context()
 
-    def _block(self, found: SearchResults, request: Request) -> Context:
-        if not found.relevant:
-            return Context(pending=found.pending)
+    def _block(self, found: SearchResults, request: Request) -> tuple[Outcome, Context]:
+        if not (found.relevant and found.results):
+            return Outcome.NOTHING_RELEVANT, Context(pending=found.pending)
         results, budget = with_loaded_shortened(found.results, request.loaded), request.budget
         if request.conversation is None:
-            return context_block(results, budget, found.pending)
+            block = context_block(results, budget, found.pending)
+            return Outcome.GIVEN if block.text else Outcome.NO_ROOM, block
         given = self._conversation(request.conversation, request.session)
         # Drop the results that this conversation has had, and don't fill their room with weaker ones.
         block = context_block(given.unseen(context_block(results, budget).results), budget, found.pending)
         given.record(block.results)
-        return block
+        return Outcome.GIVEN if block.text else Outcome.GIVEN_BEFORE, block
 
     def _status(self, request: Request) -> Status:
         session = request.session

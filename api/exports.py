@@ -9,7 +9,6 @@ from ..upkeep.checking.audit import Audit, Flag
 from ..upkeep.checking.growth import Gain, Growth
 from ..upkeep.checking.heartbeat import Alert, Health, Heartbeat
 from ..upkeep.checking.visibility import MaskedSecret, Visibility
-from ..upkeep.distilling.proposals import Proposal
 from ..upkeep.distilling.results import Distillation, Review
 from ..upkeep.editing.dedup_report import DedupReport, Duplicate
 from ..upkeep.editing.passages import Passage
@@ -30,9 +29,12 @@ from ..workspace.errors import (
 from ..workspace.privacy.doubts import Doubt
 from ..workspace.privacy.layers import Layer
 from ..workspace.privacy.sessions import Session
+from ..workspace.runs import JobRuns
 from ..workspace.writing.plans import Conflict, Event, Op, Quoted, Report, Skipped, Source, Written
+from ..workspace.writing.review_queue import Proposal
 from .memory import Memory
 from .note_pages import NotePage
+from .replies import Reply
 from .requests import Status
 
 __all__ = [
@@ -68,6 +70,7 @@ __all__ = [
     "IndexReport",
     "InputError",
     "Item",
+    "JobRuns",
     "Layer",
     "LayerCount",
     "MaskedSecret",
@@ -83,6 +86,7 @@ __all__ = [
     "Proposal",
     "QueryError",
     "Quoted",
+    "Reply",
     "Report",
     "Result",
     "Review",

@@ -24,6 +24,7 @@ from ..workspace.notes.dates import parse_date
 from ..workspace.privacy.groups import group_name
 from ..workspace.privacy.layers import Layer, parse_layer
 from ..workspace.privacy.sessions import Session, ceiling, narrowest, parse_session
+from ..workspace.runs import JobRuns, read_runs
 from ..workspace.writing.plans import Conflict, Event, Report, Source, Written, as_source
 from .access import Access, open_workspace
 from .chat_so_far import loaded_paths, recent_turns
@@ -55,6 +56,7 @@ if TYPE_CHECKING:
         NotePage,
         Project,
         ProjectStatus,
+        Reply,
         Review,
         SearchResults,
         Visibility,
@@ -192,7 +194,7 @@ class Memory:
 
         `before` is the chat's earlier turns, the person's and the agent's, oldest first; the last six count. `loaded`
         names the notes that are whole in the prompt already, by their paths in the workspace, as `load` gives them.
-        With `explain`, each result says why it ranked.
+        With `explain`, each result says why it ranked, and the call is taken for a trial, which `replies` leaves out.
         """
         so_far = {"conversation": conversation, "before": recent_turns(before), "loaded": loaded_paths(loaded)}
         options = {"budget": budget, "deep": deep, "explain": explain}
@@ -364,8 +366,8 @@ class Memory:
 
         access = self._access.of_owner("list conflicts", session)
         if ids := [keep_both] if isinstance(keep_both, str) else list(keep_both):
-            return list(conflicts.keep_both(access.writer("conflicts", dry_run), ids))
-        return list(conflicts.conflicts(self.workspace))
+            conflicts.keep_both(access.writer("conflicts", dry_run), ids)
+        return [pair for pair in conflicts.conflicts(self.workspace) if pair.id not in ids]
 
     @public
     def settle(self, conflict: str, *, keep: Literal["older", "newer", "both"], dry_run: bool = False) -> Report:
@@ -669,7 +671,7 @@ class Memory:
 
     @public
     def secrets(self) -> list[MaskedSecret]:
-        """The lines of the notes that hold a credential, masked, and first those that groups reach."""
+        """The lines that hold a credential, masked, and first those that groups reach. TOOLS.md and its like count."""
         from ..upkeep.checking.visibility import masked_secrets
 
         self.require_main("list secrets")
@@ -682,6 +684,20 @@ class Memory:
 
         self.require_main("list doubts")
         return list(doubts(self.workspace))
+
+    @public
+    def jobs(self) -> list[JobRuns]:
+        """How each background job went, as in `status`. It doesn't open the index."""
+        self.require_main("see how the jobs went")
+        return read_runs(self.workspace, self.today())
+
+    @public
+    def replies(self) -> list[Reply]:
+        """What `context` gave before the agent's last 50 replies, in any session, and why. Newest first."""
+        from .replies import replies
+
+        self.require_main("see what the agent was given")
+        return replies(self.workspace)
 
     @public
     def growth(self) -> Growth:
@@ -702,19 +718,34 @@ class Memory:
         return correct(self._access.of_owner("correct a line").writer("correct", dry_run), as_source(place), text)
 
     @public
-    def forget_line(self, place: Source | str, *, dry_run: bool = False) -> Report:
-        """Remove the passage at `PATH:LINE` for good, with all that it heads, its source and its copies."""
-        from ..upkeep.editing.revisions import forget_line
+    def forget_line(self, place: Source | str, *, everywhere: bool = False, dry_run: bool = False) -> Report:
+        """Remove the passage at `PATH:LINE`, with all that it heads, its source and its copies.
 
-        return forget_line(self._access.of_owner("forget").writer("forget", dry_run), as_source(place))
+        With `everywhere`, also the lines that `forget` finds for its words.
+        """
+        from ..upkeep.editing.revisions import forget_everywhere, forget_line
+
+        access, line = self._access.of_owner("forget"), as_source(place)
+        writer = access.writer("forget", dry_run)
+        return forget_everywhere(writer, access.readers(), line) if everywhere else forget_line(writer, line)
 
     @public
     def make_private(self, place: Source | str, *, dry_run: bool = False) -> Report:
-        """Mark the passage at `PATH:LINE`, its source and its copies. A mark hides an entry or section from groups."""
-        from ..upkeep.editing.revisions import make_private
+        """Mark the passage at `PATH:LINE`, its source and its copies. A mark hides an entry or section from groups.
+
+        A doubtful mark that the passage has already is written plainly.
+        """
+        from ..upkeep.editing.marking import make_private
 
         writer = self._access.of_owner("make a line private").writer("make private", dry_run)
         return make_private(writer, as_source(place))
+
+    @public
+    def share(self, place: Source | str, *, dry_run: bool = False) -> Report:
+        """Take out the marks that hide the passage at `PATH:LINE`. `reached` lists what else groups then see."""
+        from ..upkeep.editing.marking import share
+
+        return share(self._access.of_owner("share a line").writer("share", dry_run), as_source(place))
 
     @public
     def versions(self, paths: Iterable[str]) -> dict[str, str]:

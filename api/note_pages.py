@@ -17,13 +17,17 @@ from ..workspace.writing.writer import version_of
 
 @dataclass(frozen=True)
 class NotePage:
-    """`lines` is the length of the whole note. `version` is what `as_seen` takes."""
+    """`lines` is the length of the whole note. `version` is what `as_seen` takes.
+
+    A note in `extra_paths` is not `editable`.
+    """
 
     path: str
     version: str
     lines: int
     passages: tuple[Passage, ...]
     visibility: Visibility
+    editable: bool = True
 
 
 def _placed(passage: Passage, path: str, copies: Copies) -> Passage:
@@ -35,16 +39,18 @@ def _placed(passage: Passage, path: str, copies: Copies) -> Passage:
 
 
 def note_page(workspace: Workspace, path: str, first: int, last: int | None, today: date) -> NotePage:
-    note = workspace.note(path)
-    if note is None or not (workspace.root / path).is_file():
+    note = workspace.outside().note(path) or workspace.note(path)
+    if note is None or not (workspace.root / note.path).is_file():
         raise InputError(f"there is no note {path!r}; it may have been moved, so search for it again")
+    path = note.path
     version = version_of(workspace, path)  # First, so that it is never newer than the text.
     passages = Passages(note, workspace.read(path))
     copies = Copies(workspace)
     shown = tuple(
         _placed(each, path, copies) for each in passages.between(first, len(passages.lines) if last is None else last)
     )
-    return NotePage(path, version, len(passages.lines), shown, visibility_of(workspace, note, today))
+    visibility = visibility_of(workspace, note, today)
+    return NotePage(path, version, len(passages.lines), shown, visibility, editable=not note.outside)
 
 
 def locate(workspace: Workspace, path: str, text: str, near: int) -> Source | None:

@@ -31,7 +31,7 @@ def _pair(line: str, number: int) -> tuple[str, str]:
         raise InputError(f'line {number} is not a pair; write each as {{"a": "old text", "b": "new text"}}') from None
 
 
-@command()
+@command(needs_notes=False)
 def compare(
     memory: Memory,
     out: Output,

@@ -4,9 +4,11 @@ import functools
 import inspect
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated, Any, TypeVar
 
 import typer
@@ -17,6 +19,7 @@ from ..api.memory import Memory
 from ..workspace.errors import InputError
 from ..workspace.files.streams import lines_within
 from ..workspace.files.text import printable
+from ..workspace.locate import NoWorkspaceError
 from ..workspace.writing.plans import Report
 from ..workspace.writing.report_text import report_text
 from .overview import ByTask
@@ -95,10 +98,25 @@ def open_memory(workspace: Path | None, agent: str | None, config: Path | None, 
     return Memory(workspace, config=config, today=today, progress=True, daemon=True)
 
 
-def command(name: str | None = None, group: typer.Typer = app, **options: Any) -> Callable[[F], F]:
+@contextmanager
+def _opened(flags: Sequence[Any], needs_notes: bool) -> Iterator[Memory]:
+    with ExitStack() as stack:
+        try:
+            memory = open_memory(*flags)
+        except NoWorkspaceError:
+            if needs_notes:
+                raise
+            memory = open_memory(Path(stack.enter_context(TemporaryDirectory())), *flags[1:])
+        yield memory
+
+
+def command(
+    name: str | None = None, group: typer.Typer = app, *, needs_notes: bool = True, **options: Any
+) -> Callable[[F], F]:
     """Register a command, and give it the common flags.
 
     A parameter `memory: Memory` becomes --workspace, --agent, --config and --today; `out: Output` becomes --json.
+    Unless the command `needs_notes`, it gets an empty workspace where none is found.
     """
 
     def register(function: F) -> F:
@@ -107,11 +125,12 @@ def command(name: str | None = None, group: typer.Typer = app, **options: Any) -
 
         @functools.wraps(function)
         def run(json_output: bool, **values: Any) -> None:
-            if "memory" in own:
-                values["memory"] = open_memory(*(values.pop(flag) for flag, _, _ in _MEMORY_FLAGS))
             if "out" in own:
                 values["out"] = Output(json_output)
-            function(**values)
+            if "memory" not in own:
+                return function(**values)
+            with _opened([values.pop(flag) for flag, _, _ in _MEMORY_FLAGS], needs_notes) as memory:
+                return function(memory=memory, **values)
 
         keyword = inspect.Parameter.KEYWORD_ONLY
         parameters = [item.replace(kind=keyword) for item in own.values() if item.name not in ("memory", "out")]

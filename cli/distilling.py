@@ -1,6 +1,7 @@
 """`consolidate`, `compress` and `review`."""
 
 import re
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
@@ -10,12 +11,12 @@ from ..workspace.errors import InputError
 from ..workspace.files.jsonfiles import parse_json
 from ..workspace.files.text import read_text
 from ..workspace.files.tilde import expanded
-from ..workspace.writing.report_text import on_one_line, report_text
+from ..workspace.writing.report_text import on_one_line, report_text, undo_advice
 from .common import DryRun, Output, command, notify, stdin_text
 
 if TYPE_CHECKING:
-    from ..upkeep.distilling.proposals import Proposal
     from ..upkeep.distilling.results import Distillation, Review
+    from ..workspace.writing.review_queue import Proposal
 
 DistillerName = Annotated[
     str | None,
@@ -151,8 +152,12 @@ def _proposal_text(proposal: "Proposal") -> str:
 
 
 def _review_text(result: "Review") -> str:
-    lines = [report_text(result)] if result.accepted else []
-    lines += [f"Rejected: {', '.join(map(str, result.rejected))}"] if result.rejected else []
+    decided = {"Accepted": result.accepted, "Rejected": result.rejected}
+    lines = [f"{verb}: {', '.join(map(str, ids))}" for verb, ids in decided.items() if ids]
+    if result.changes:
+        lines.append(report_text(replace(result, reached=())))
+    elif result.can_be_undone:
+        lines.append(undo_advice(result))
     if not result.proposals:
         return "\n".join([*lines, "Nothing waits for review."])
     advice = "To decide: memsearch review --accept N, --reject N, or either with all"
@@ -164,7 +169,7 @@ def review(
     memory: Memory,
     out: Output,
     accept: Annotated[Ids, typer.Option(metavar="N|all", help="Write these proposals.")] = None,
-    reject: Annotated[Ids, typer.Option(metavar="N|all", help="Drop these proposals for good.")] = None,
+    reject: Annotated[Ids, typer.Option(metavar="N|all", help="Drop these proposals.")] = None,
     dry_run: DryRun = False,
 ) -> None:
     """List, accept or reject the proposals that wait for you.

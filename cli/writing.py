@@ -251,7 +251,8 @@ def _event_text(event: Event, brief: bool) -> str:
     notes += [f"taken back by {event.undone_by}"] if event.undone_by else []
     notes += ["purged"] if event.purged else []
     title = f"{event.id}  {event.time}  {event.command}" + (f"  ({', '.join(notes)})" if notes else "")
-    body = map(change_line, event.changes) if brief else event.diff.splitlines()
+    body = [*map(change_line, event.changes)] if brief or not event.diff else event.diff.splitlines()
+    body += (f"{each.reason.capitalize()}: {on_one_line(each.text)}" for each in event.reached)
     return "\n".join([title, *(f"    {line}" for line in body)])
 
 

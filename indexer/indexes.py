@@ -300,13 +300,18 @@ class Indexes:
 
     @contextmanager
     def corpus(
-        self, audiences: Sequence[Audience], timeout: float = LOCK_SECONDS, *, sync: bool = True
+        self,
+        audiences: Sequence[Audience],
+        timeout: float = LOCK_SECONDS,
+        *,
+        sync: bool = True,
+        in_a_hurry: bool = False,
     ) -> Iterator[Corpus]:
         """What those audiences' indexes hold, level with the notes, and locked for as long as it is in use."""
         with self._locked(audiences, timeout) as indexes, ExitStack() as stack:
             # A store that was found damaged just now is empty, whatever the caller did before.
             if sync or not all(index.synced for index in indexes):
-                self._sync(indexes, _CHATS_IN_A_HURRY if timeout < LOCK_SECONDS else None)
+                self._sync(indexes, _CHATS_IN_A_HURRY if in_a_hurry else None)
             yield Corpus([(stack.enter_context(index.opened()), index.nearest) for index in indexes])
 
     def chunks(self, audiences: Sequence[Audience]) -> list[Chunk]:

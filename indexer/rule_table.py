@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..language.commands import Trigger, triggers_of
+from ..workspace.annotations.ids import anchor_of
 from ..workspace.files.jsonfiles import replace_file
 from .chunks import RULE_TERM
 from .corpus import Corpus
@@ -19,7 +20,7 @@ def write_rule_table(corpus: Corpus, folder: Path) -> None:
     rules: dict[Trigger, dict[bytes, str]] = defaultdict(dict)
     for row in corpus.rows(corpus.postings("context", RULE_TERM)):
         for trigger in triggers_of(row.text):
-            rules[trigger].setdefault(row.twin, f"{row.entry}+{row.offset}")
+            rules[trigger].setdefault(row.twin, anchor_of(row.entry, row.offset))
     named = ((trigger, ids.values()) for trigger, ids in rules.items() if len(ids) <= _MOST_RULES)
     lines = (f"\n{trigger.key}\t{' '.join(trigger.also)}\t{rule}" for trigger, ids in named for rule in ids)
     table = "".join(sorted(lines)).encode()

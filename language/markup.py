@@ -14,6 +14,8 @@ _TIME = re.compile(
     r"(?!\s|[ap]\.?m\b|(?:to |[-–—] ?)?\d\d?:\d\d)"
 )
 _EMPHASIS = re.compile(r"\*\*|`+|~~")
+BOLD = re.compile(r"(?<![A-Za-z0-9/*])\*\*(?=[^\s/*])(.{1,2000}?)(?<=[^\s/])\*\*(?!\*)")
+"""Two stars on each side, unless they are part of a glob or a sum, as in `src/**/a` and `2**3`."""
 _DECORATION = re.compile(r"^[\u2190-\u2bff\U0001f300-\U0001faff\ufe0f\u200d\s]+")
 _OPENING = re.compile(r"(?:>\s*)*(?:[-*+] +)?(?:\[ \]\s+)?(?:[\[(]\d{4}-\d\d-\d\d[\])]:?\s+|\d{4}-\d\d-\d\d[:：]\s*)?")
 _LABEL = re.compile(r"[-* ]*+([^\W\d][\w ./-]{0,24}?)\**(?::(?![\w/])|：)\** ?")
@@ -44,6 +46,11 @@ def without_decoration(text: str) -> str:
 def plain(text: str) -> str:
     """The words of an entry, on one line, without its bullet, time stamp and emphasis."""
     return " ".join(_EMPHASIS.sub("", split_time(without_bullet(text))[1]).split())
+
+
+def readable(text: str) -> str:
+    """As `plain`, but for a person: what is struck out stays so, and so do stars that are no emphasis."""
+    return " ".join(BOLD.sub(r"\1", split_time(without_bullet(text))[1]).replace("`", "").split())
 
 
 @cache

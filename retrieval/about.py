@@ -7,7 +7,7 @@ from datetime import date
 from ..language.changes import announces
 from ..language.keywords import terms_of
 from ..language.lexicon import pattern
-from ..language.markup import cells, plain
+from ..language.markup import cells, readable
 from ..language.records import Act, Standing, State, Voice
 from ..language.traits import is_open_item
 from ..workspace.privacy.layers import Layer
@@ -29,9 +29,13 @@ _TERSE = 120  # bytes
 
 def gist(result: Result) -> str:
     """The passage on one line and cut short, led by its title if it is too terse to be read alone."""
-    lines = (plain(cells(line) if line.lstrip().startswith("|") else line.strip()) for line in result.text.split("\n"))
+    lines = (
+        readable(cells(line) if line.startswith("|") else line) for line in map(str.strip, result.text.split("\n"))
+    )
     text = re.sub(r"(?<=[:：.。;；]); ", " ", "; ".join(filter(None, lines)))
-    above = "" if result.lead.startswith("|") or result.lead.endswith((".", "。")) else plain(result.lead).rstrip(":：")
+    above = (
+        "" if result.lead.startswith("|") or result.lead.endswith((".", "。")) else readable(result.lead).rstrip(":：")
+    )
     title = within_bytes(above or caption(result.heading), _CAPTION_BYTES)
     led = title and len(text.encode(errors="replace")) < _TERSE and title.casefold() not in text.casefold()
     return within_bytes(f"{title}: {text}" if led else text, _GIST_BYTES)

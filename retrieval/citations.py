@@ -10,6 +10,7 @@ import numpy as np
 from ..indexer.corpus import Corpus
 from ..indexer.store import Row
 from ..language.periods import Period
+from ..workspace.annotations.ids import anchor_of
 from ..workspace.privacy.layers import Layer, looks_like_a_copy
 from .hits import Hit
 from .results import Place, Result
@@ -69,7 +70,7 @@ class Citations:
                 act=str(first.record.act),
                 state=str(first.record.state),
                 voice=str(first.record.voice),
-                id=f"{first.entry}+{first.offset}",
+                id=anchor_of(first.entry, first.offset),
                 part=first.part,
             )
         return results

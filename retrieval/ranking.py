@@ -1,7 +1,7 @@
 """Candidates to hits: scored, with the copies of a line folded into one."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from enum import Enum, auto
 from itertools import compress
 
@@ -200,7 +200,9 @@ class Ranking:
                 hit.boost("reranker", -float(overlap) - 0.01)
             self._settle()
 
-    def explain(self) -> None:
-        typical = self._inputs.mean(axis=0)
+    def explain(self, shown: Sequence[Hit]) -> None:
+        """Split the logit of each of our hits that is among these."""
+        typical, wanted = self._inputs.mean(axis=0), {id(hit) for hit in shown}
         for hit in self.hits:
-            hit.parts = self._network.parts(self._inputs[hit.place], typical)
+            if id(hit) in wanted:
+                hit.parts = self._network.parts(self._inputs[hit.place], typical)

@@ -128,14 +128,14 @@ class Searcher:
         # A message's parts are judged each by itself, and its two readings together.
         in_parts = len(questions) > 1
         relevant = bool(answered) and (in_parts or sum(votes) > 0) and not asks_for_recap
-        for ranking in rankings if explain else ():
-            ranking.explain()
         terms = {term.text: None for ranking in rankings for term in ranking.candidates.keywords.terms}
         hits = self._hits(answered if answered and in_parts else rankings)[:count]
         if self.purpose is Purpose.REPLY and rankings:
             hits = worth_their_room(hits, rankings[0])
         of_the_past = any(question.asks_of_the_past for question in questions)
         hits = with_successors(hits, self.corpus, self.links, of_the_past=of_the_past)[:count]
+        for ranking in rankings if explain else ():
+            ranking.explain(hits)
         results = Citations(self.corpus, frozenset(terms), period).results(hits, explain=explain)
         if self.purpose is Purpose.BRIEFING:
             return Compared(results, relevant, terms=tuple(terms), alike=likeness(hits))

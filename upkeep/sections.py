@@ -29,12 +29,15 @@ class Section(NamedTuple):
         Nor is "Memory Architecture", which is about the file itself, for any other architecture.
         """
         titles = [title for title in titles if not names_in(title)]
-        titles = [title for title in titles if "preferences" in self.titled or not pattern("file_title").search(title)]
+        if self not in (PREFERENCES, PERSONAL):
+            titles = [title for title in titles if not pattern("file_title").search(title)]
         own = ((title,) for name in self.titled for title in titles if pattern(f"section.{name}").search(title))
         return next(own, self.headings)
 
 
 PREFERENCES = Section(("User Preferences",), ("preferences",))
+PERSONAL = Section(("User Profile",), ("profile",))
+IDENTITY = Section(("Key Facts",), ())
 CONTEXT = Section(("Project Context",), ("architecture", "projects"))
 DECISIONS = Section(("Important Decisions",), ("decisions",))
 RULES = DECISIONS._replace(titled=("rules", "decisions"))
@@ -45,8 +48,8 @@ SKILLS = Section(("Learned Patterns", "Skills Acquired"), ())
 NAMED = {"preference": PREFERENCES, "project": CONTEXT, "decision": DECISIONS, "pattern": PATTERNS, "skill": SKILLS}
 OF_KIND = {
     LineKind.PREFERENCE: PREFERENCES,
-    LineKind.PERSONAL: PREFERENCES,
-    LineKind.IDENTITY: PREFERENCES,
+    LineKind.PERSONAL: PERSONAL,
+    LineKind.IDENTITY: IDENTITY,
     LineKind.FACT: CONTEXT,
     **dict.fromkeys((LineKind.PASSING, LineKind.TASK, LineKind.PROGRESS, LineKind.ISSUE), CONTEXT),
     LineKind.CHANGE: CONTEXT,
@@ -55,15 +58,16 @@ OF_KIND = {
     LineKind.BEHAVIOUR: RULES,
     LineKind.LESSON: LESSONS,
 }
+_FAMILIES = ((PREFERENCES, PERSONAL, IDENTITY), (CONTEXT,), (DECISIONS, RULES), (LESSONS,))
 
 
 def section_for(text: str, encoder: Encoder) -> Section:
-    """The section whose kinds, taken together, the text is likeliest to be of."""
+    """That of the text's likeliest kind, within the family of kinds that is likeliest as a whole."""
     if pattern("skill").search(text):
         return SKILLS
     [chances] = read_kinds([text], encoder)
-    together = [[kind for kind in OF_KIND if OF_KIND[kind].headings == ours.headings] for ours in OF_KIND.values()]
-    return OF_KIND[chances.likeliest(max(together, key=chances.of_any))]
+    families = ([kind for kind in OF_KIND if OF_KIND[kind] in family] for family in _FAMILIES)
+    return OF_KIND[chances.likeliest(max(families, key=chances.of_any))]
 
 
 def section_titles(entries: list[Entry]) -> list[str]:

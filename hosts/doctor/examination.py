@@ -5,19 +5,19 @@ import shlex
 import shutil
 import stat
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 
 from ...api.daemon.client import call
 from ...api.daemon.paths import NoDaemonError
 from ...api.memory import Memory
 from ...upkeep.checking.heartbeat import measure_health
-from ...workspace.errors import MemsearchError, WorkspaceError
+from ...upkeep.checking.visibility import masked_secrets
+from ...workspace.errors import MemsearchError
 from ...workspace.files.jsonfiles import is_ignored
 from ...workspace.privacy.doubts import doubts, idle_folder_settings
 from ...workspace.privacy.sessions import Session
 from ...workspace.runs import error_message
-from ...workspace.secrets.masking import find_secrets
 from ...workspace.settings import CONFIG_PATH
 from ...workspace.syncing import unsettled
 from . import job_checks
@@ -123,16 +123,12 @@ def _daemon(memory: Memory) -> Iterator[Finding]:
 
 def _secrets(memory: Memory) -> Iterator[Finding]:
     workspace = memory.workspace
-    paths = [note.path for note in workspace.notes()]
-    paths += [workspace.root_file(name) for name in ("AGENTS.md", "TOOLS.md", "HEARTBEAT.md", "active_projects.json")]
-    for path in paths:
-        # An absent file holds none, and the check of the index names a note that can't be read.
-        with suppress(WorkspaceError):
-            if secrets := find_secrets(workspace.read(path)):
-                places = ", ".join(f"line {secret.line} ({secret.kind})" for secret in secrets[:_MOST_LINES_NAMED])
-                more = f" and {len(secrets) - _MOST_LINES_NAMED} more" if secrets[_MOST_LINES_NAMED:] else ""
-                remedy = "delete them from the file and replace them at their source; agents that open it see them"
-                yield Finding("secrets", Level.WARNING, f"{path} holds secrets: {places}{more}", remedy)
+    for path, found in groupby(masked_secrets(workspace, memory.today()), lambda secret: secret.path):
+        places = [f"line {secret.line} ({secret.kind})" for secret in found]
+        more = f" and {len(places) - _MOST_LINES_NAMED} more" if places[_MOST_LINES_NAMED:] else ""
+        message = f"{path} holds secrets: {', '.join(places[:_MOST_LINES_NAMED])}{more}"
+        remedy = "delete them from the file and replace them at their source; agents that open it see them"
+        yield Finding("secrets", Level.WARNING, message, remedy)
     config, url = workspace.root / CONFIG_PATH, workspace.settings.notify_url
     if url and (workspace.root / ".git").exists() and config.is_file() and url in workspace.read(CONFIG_PATH):
         remedy = "keep the file out of git, or set MEMSEARCH_NOTIFY_URL instead and run `memsearch schedule install`"

@@ -114,5 +114,5 @@ def host_findings(memory: Memory) -> list[Finding]:
             findings += list(check(memory))
         except MemsearchError as error:
             findings.append(Finding.of_message(host, Level.WARNING, str(error)))
-    none = "no host is connected; `memsearch connect` wires up OpenClaw, Claude Code, Codex or Gemini CLI"
+    none = "no host is connected; run `memsearch connect HOST`, with openclaw, claude-code, codex or gemini"
     return findings or [Finding("hosts", Level.OK, none)]

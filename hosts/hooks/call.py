@@ -55,7 +55,7 @@ class HookCall:
         """A field that the request must have."""
         value = self.get(field)
         if not isinstance(value, str):
-            raise InputError(f"the hook's input has no text under {field!r}; run `memsearch connect` again")
+            raise InputError(f"the hook's input has no text under {field!r}; run `memsearch connect {self.host}` again")
         return value
 
     def path(self, field: str) -> Path:

@@ -50,14 +50,13 @@ def forget_reminders(workspace: Workspace, conversation: str) -> None:
 
 
 def _quoted(workspace: Workspace, rules: list[str]) -> dict[str, str]:
-    """Those that still stand in their notes and aren't outdated."""
+    """The first few of those that still stand in their notes and aren't outdated. The others come with a later call."""
     finder, links, quoted = Finder(workspace), links_of(workspace), {}
     for rule in rules:
-        entry_id, _, offset = rule.partition("+")
-        if (found := finder.find(entry_id)) and not links.last(entry_id):
-            text = read_stamp("\n".join(redact(found.entry.text).split("\n")[int(offset) :])).text
-            place = f"{found.note.path}:{found.entry.start_line + int(offset)}"
-            quoted[rule] = printable(f"> {shortened(' '.join(text.split()), _LONGEST)} [{place}]")
+        found, line = finder.follow(rule) or (None, 0)
+        if found and not links.last(found.id) and len(quoted) < _MOST_RULES:
+            text = read_stamp("\n".join(redact(found.entry.text).split("\n")[line - found.entry.start_line :])).text
+            quoted[rule] = printable(f"> {shortened(' '.join(text.split()), _LONGEST)} [{found.note.path}:{line}]")
     return quoted
 
 
@@ -80,4 +79,4 @@ def reminder(call: HookCall, session: str) -> str:
         return ""
     state.shown = dict([*state.shown.items(), (conversation, [*shown, *quoted])][-_MOST_CONVERSATIONS:])
     state.save(workspace)  # If this fails, the call goes on. It would otherwise be held back for ever.
-    return "\n".join([_OPENING, *list(quoted.values())[:_MOST_RULES], _CLOSING])
+    return "\n".join([_OPENING, *quoted.values(), _CLOSING])

@@ -25,6 +25,7 @@ READS: dict[str, View] = {
     "/results": reading.results,
     "/topic": reading.topic,
     "/note": reading.note,
+    "/replies": reading.replies,
     "/review": reviewing.review,
     "/history": changing.history,
     "/history/change": changing.change,
@@ -35,6 +36,7 @@ READS: dict[str, View] = {
     "/privacy/repeats": checking.repeats,
     "/privacy/doubts": checking.doubts,
     "/health": checking.health,
+    "/health/doctor": checking.doctor,
     "/progress": checking.progress,
 }
 POSTS: dict[str, View] = {
@@ -44,7 +46,6 @@ POSTS: dict[str, View] = {
     "/apply": changing.apply,
     "/annotate": changing.annotate,
     "/health/index": checking.index,
-    "/health/doctor": checking.doctor,
 }
 _STATUSES = ((ChangedError, 409), (AccessError, 403), (InputError, 400), (MemsearchError, 503))
 _LARGEST_FORM = 1_000_000  # bytes

@@ -30,7 +30,10 @@ def repeats(visit: Visit) -> Response:
 
 
 def doubts(visit: Visit) -> Response:
-    return visit.page("privacy_doubts", doubts=visit.sliced(visit.memory.doubts(), _ROWS))
+    found = visit.sliced(visit.memory.doubts(), _ROWS)
+    places = {doubt.place for doubt in found.items if doubt.place}
+    lines = {place: visit.memory.note(place.path, first=place.line, last=place.line) for place in places}
+    return visit.page("privacy_doubts", doubts=found, lines=lines)
 
 
 def health(visit: Visit) -> Response:
@@ -53,4 +56,4 @@ def progress(visit: Visit) -> Response:
 
 def index(visit: Visit) -> Response:
     visit.site.indexing.start()
-    return visit.redirect("/health")
+    return visit.redirect(visit.link("/health"))

@@ -1,4 +1,8 @@
-"""A note's Markdown as HTML in which nothing is live: its tags, links and images are shown as text."""
+"""A note's Markdown as HTML in which nothing is live: its tags, links and images are shown as text.
+
+Notes are full of paths, globs and sums. So of the signs for emphasis, only a pair of `**` is taken for one, and
+every other star, underscore and backslash is shown as it was written.
+"""
 
 import re
 from collections.abc import Collection, Sequence
@@ -10,12 +14,16 @@ from markdown_it.utils import EnvType, OptionsDict
 from markupsafe import Markup, escape
 
 from ...language.keywords import split_by_match
+from ...language.markup import BOLD
 from ...workspace.files.text import printable
 
-# CommonMark leaves `**标题：**正文` alone, for the punctuation before the closing stars.
-_BOLD = re.compile(r"\*\*(?=\S)([^*]+)(?<=\S)\*\*")
 _BOX = re.compile(r"^(\s*(?:[-*+] +)?)\[([ xX])\] ", re.MULTILINE)
 _CELL_END = re.compile(r"(?<!\\)\|")
+# Characters that Unicode keeps for a program's own use. They carry our tags through the parser.
+_OPEN, _CLOSE, _HERE = "\ufdd0", "\ufdd1", "\ufdd2"
+_OURS = re.compile(f"[{_OPEN}-{_HERE}]")
+_TAGS = str.maketrans({_OPEN: "<strong>", _CLOSE: "</strong>", _HERE: '<span id="cited"></span>'})
+_STARS_AGAIN = str.maketrans(dict.fromkeys((_OPEN, _CLOSE), "**"))
 
 
 def _matches_marked(text: str, env: EnvType) -> str:
@@ -25,13 +33,19 @@ def _matches_marked(text: str, env: EnvType) -> str:
 
 class _Inert(RendererHTML):
     def text(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
-        return _BOLD.sub(r"<strong>\1</strong>", _matches_marked(tokens[idx].content, env))
+        return _matches_marked(tokens[idx].content, env)
+
+    def s_open(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        return "<s>~~"
+
+    def s_close(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        return "~~</s>"
 
     def code_inline(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
-        return f"<code>{_matches_marked(tokens[idx].content, env)}</code>"
+        return f"<code>{_matches_marked(tokens[idx].content.translate(_STARS_AGAIN), env)}</code>"
 
     def fence(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
-        return f"<pre>{_matches_marked(tokens[idx].content, env)}</pre>"
+        return f"<pre>{_matches_marked(tokens[idx].content.translate(_STARS_AGAIN), env)}</pre>"
 
     def link_open(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
         env["link"] = tokens[idx]
@@ -51,22 +65,35 @@ def _target(token: Token, attribute: str) -> str:
 
 # A link's definition would vanish, and headings and tables are the page's to draw, each with its line.
 _parser = MarkdownIt("js-default", {"breaks": True}, renderer_cls=_Inert).disable(
-    ["reference", "table", "heading", "lheading", "code"]
+    ["reference", "table", "heading", "lheading", "code", "emphasis", "escape"]
 )
 
 
-def _prepared(text: str) -> str:
-    return _BOX.sub(lambda box: box[1] + ("☐ " if box[2] == " " else "☑ "), printable(text))
+def _pointing(text: str, at: int | None) -> str:
+    """With a sign before the first word from `at` on, to which the page scrolls."""
+    text = _OURS.sub("\ufffd", text)
+    word = None if at is None else re.compile(r"(?<![\w.])[^\W\d]|[\u2e80-\u9fff]").search(text, at)
+    return f"{text[: word.start()]}{_HERE}{text[word.start() :]}" if word else text
 
 
-def block(text: str, terms: Collection[str] = ()) -> Markup:
-    """`terms` are those of a search, whose words are marked."""
-    return Markup(_parser.render(_prepared(text), {"terms": set(terms)}))
+def _prepared(text: str, at: int | None = None) -> str:
+    text = BOLD.sub(rf"{_OPEN}\1{_CLOSE}", printable(_pointing(text, at)))
+    return _BOX.sub(lambda box: box[1] + ("☐ " if box[2] == " " else "☑ "), text)
+
+
+def block(text: str, terms: Collection[str] = (), at: int | None = None) -> Markup:
+    """`terms` are those of a search, whose words are marked. `at` is the place in the text that is cited."""
+    return Markup(_parser.render(_prepared(text, at), {"terms": set(terms)}).translate(_TAGS))
 
 
 def inline(text: str, terms: Collection[str] = ()) -> Markup:
-    return Markup(_parser.renderInline(_prepared(text), {"terms": set(terms)}))
+    return Markup(_parser.renderInline(_prepared(text), {"terms": set(terms)}).translate(_TAGS))
+
+
+def verbatim(text: str, at: int | None = None) -> Markup:
+    return Markup(str(escape(printable(_pointing(text, at)))).translate(_TAGS))
 
 
 def cells(row: str) -> list[str]:
-    return [cell.strip() for cell in _CELL_END.split(row.strip().removeprefix("|").removesuffix("|"))]
+    found = _CELL_END.split(row.strip().removeprefix("|").removesuffix("|"))
+    return [cell.strip().replace("\\|", "|") for cell in found]

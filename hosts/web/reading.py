@@ -1,15 +1,31 @@
-"""The views that read: Ask, Topic, and a note."""
+"""The views that read: Ask, Topic, Replies, and a note."""
 
 from typing import Any
 
 from starlette.responses import Response
 
-from ...workspace.errors import MemsearchError
+from ...retrieval.results import Context
+from ...workspace.errors import ChangedError, MemsearchError
+from ...workspace.writing.plans import Source
 from .visit import Visit
 
 _RESULTS, _MOST_RESULTS = 10, 100
 _NOTES_TO_START_WITH = 8
+_REPLIES = 10
 _LINES, _LINES_ABOVE = 300, 60
+
+
+def _blocks(visit: Visit, session: str) -> list[tuple[Context, list[str | None]]]:
+    """Each block that the session may get, with the groups that get it. None is a group with no notes of its own."""
+    memory, indexing = visit.memory, visit.site.indexing
+    if indexing.running:
+        memory.status(session="main")  # This waits until the notes are read. `context` would give up, and say nothing.
+    chats = [None] if session != "group" else [visit.text("chat")] if visit.text("chat") else [*memory.groups(), None]
+    blocks: dict[str, tuple[Context, list[str | None]]] = {}
+    for chat in chats:
+        block = memory.context(visit.text("q"), session=session, chat=chat, explain=True, timeout=indexing.timeout)
+        blocks.setdefault(block.text, (block, []))[1].append(chat)
+    return [found for text, found in blocks.items() if text]
 
 
 def _found(visit: Visit) -> dict[str, Any]:
@@ -18,8 +34,7 @@ def _found(visit: Visit) -> dict[str, Any]:
     if not text.strip():
         return {"notes": visit.sliced(memory.visibility(), _NOTES_TO_START_WITH)}
     if session:
-        chat = visit.text("chat") if session == "group" else ""
-        return {"block": memory.context(text, session=session, chat=chat or None, explain=True, timeout=timeout)}
+        return {"blocks": _blocks(visit, session)}
     count = min(visit.number("k", _RESULTS), _MOST_RESULTS)
     since, until = visit.text("since") or None, visit.text("until") or None
     layers = visit.texts("layer")
@@ -52,9 +67,20 @@ def topic(visit: Visit) -> Response:
     )
 
 
+def replies(visit: Visit) -> Response:
+    return visit.page("replies", replies=visit.sliced(visit.memory.replies(), _REPLIES))
+
+
 def note(visit: Visit) -> Response:
-    path, line = (place := visit.place()).path, place.line
+    """If the line that was asked for is gone, the page opens where it stood and lights up no other."""
+    try:
+        place, is_gone = visit.place(), False
+    except ChangedError:
+        place, is_gone = Source(visit.text("path"), visit.number("line", 0)), True
+    line = place.line
     first = max(visit.number("first", line - _LINES_ABOVE if line > _LINES - _LINES_ABOVE else 1), 1)
-    page = visit.memory.note(path, first=first, last=first + _LINES - 1)
-    wanted = range(line, line + max(visit.number("end", 0) - visit.number("line", 0), 0) + 1)
-    return visit.page("note", note=page, wanted=wanted, first=first, size=_LINES)
+    page = visit.memory.note(place.path, first=first, last=first + _LINES - 1)
+    length = max(visit.number("end", 0) - visit.number("line", 0), 0) + 1
+    # After a change, another line may have come to stand there.
+    wanted = range(line, line if is_gone or visit.text("near") else line + length)
+    return visit.page("note", note=page, wanted=wanted, is_gone=is_gone, first=first, size=_LINES)

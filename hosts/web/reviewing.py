@@ -8,9 +8,9 @@ from starlette.responses import Response
 
 from ...api.memory import Memory
 from ...api.note_pages import NotePage
-from ...upkeep.distilling.proposals import Proposal
 from ...workspace.errors import InputError, MemsearchError
 from ...workspace.writing.plans import Source
+from ...workspace.writing.review_queue import Proposal
 from .visit import Banner, Visit, as_number
 
 _PROPOSALS, _PAIRS, _SOURCES = 20, 10, 3
@@ -19,11 +19,10 @@ _AROUND = 1
 
 @dataclass(frozen=True)
 class Card:
-    """A proposal, each source with its lines if its note is still there, and the versions of all that it shows."""
+    """A proposal, and each source with its lines if its note is still there."""
 
     proposal: Proposal
     sources: list[tuple[Source, NotePage | None]]
-    seen: dict[str, str]
 
 
 def _lines_around(memory: Memory, source: Source) -> NotePage | None:
@@ -33,18 +32,15 @@ def _lines_around(memory: Memory, source: Source) -> NotePage | None:
 
 
 def _card(memory: Memory, proposal: Proposal) -> Card:
-    sources = [(source, _lines_around(memory, source)) for source in proposal.sources[:_SOURCES]]
-    seen = memory.versions([proposal.path]) | {page.path: page.version for _, page in sources if page}
-    return Card(proposal, sources, seen)
+    return Card(proposal, [(source, _lines_around(memory, source)) for source in proposal.sources[:_SOURCES]])
 
 
 def review(visit: Visit) -> Response:
     memory = visit.memory
     proposals = visit.sliced(memory.review().proposals, _PROPOSALS)
     pairs = visit.sliced(memory.conflicts(session="main"), _PAIRS, "pairs")
-    seen = {pair.id: memory.versions([pair.older.path, pair.newer.path]) for pair in pairs.items}
     cards = [_card(memory, proposal) for proposal in proposals.items]
-    return visit.page("review", proposals=proposals, cards=cards, pairs=pairs, seen=seen)
+    return visit.page("review", proposals=proposals, cards=cards, pairs=pairs)
 
 
 def decide(visit: Visit) -> Response:
@@ -54,18 +50,18 @@ def decide(visit: Visit) -> Response:
     numbers = [as_number(text, "the proposal") for text in given]
     if not numbers:
         raise InputError("no proposal is ticked; tick some, or use a proposal's own buttons")
-    memory = visit.memory.as_seen(visit.versions(f"seen-{number}" for number in numbers))
+    memory = visit.memory
     if verb == "accept":
         edited = (number for number in numbers if visit.text(f"text-{number}") != visit.text(f"was-{number}"))
         result = memory.review(accept=numbers, edits={number: visit.text(f"text-{number}") for number in edited})
     else:
         result = memory.review(reject=numbers)
     message = f"{verb.capitalize()}ed {len(numbers)} proposal{'s' * (len(numbers) > 1)}."
-    return visit.done(Banner(message, result, result.notices), "/review", page=visit.text("page"))
+    return visit.done(Banner(message, result, result.notices))
 
 
 def settle(visit: Visit) -> Response:
     keep = cast(Literal["older", "newer", "both"], visit.text("keep"))
-    report = visit.memory.as_seen(visit.versions()).settle(visit.text("pair"), keep=keep)
+    report = visit.memory.settle(visit.text("pair"), keep=keep)
     message = "Both lines stay, and won't be listed again." if keep == "both" else "The other line was taken out."
-    return visit.done(Banner(message, report), "/review", pairs=visit.text("pairs"))
+    return visit.done(Banner(message, report))

@@ -13,12 +13,14 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from ...retrieval.about import gist
-from ...retrieval.results import WHOSE_WORDS
+from ...retrieval.results import WHOSE_WORDS, Result
+from ...upkeep.editing.passages import VERBATIM, Passage
 from ...workspace.files.text import printable
 from ...workspace.notes.stamps import unstamped
 from ...workspace.secrets.masking import MASK
 from . import markdown
 
+_OPENING = 60  # characters
 _PLACE = re.compile(r"(.+?\.md):(\d+) ")
 
 
@@ -57,6 +59,20 @@ def _place_in(root: str, message: str) -> str:
     return link(root, "/note", path=found[1], line=found[2]) if found else ""
 
 
+def _opening(result: Result) -> str:
+    """The first words of a later part of a long entry. Its line doesn't say enough, since a line can fill screens."""
+    return result.text.strip().partition("\n")[0][:_OPENING] if result.part else ""
+
+
+def _cited_at(passage: Passage, line: int, words: str) -> int | None:
+    """Where in the passage's text that line starts, or the words do. None if the line is not one of its own."""
+    if not passage.start_line <= line <= passage.end_line:
+        return None
+    above = max(line - passage.start_line - (passage.kind in VERBATIM), 0)
+    start = sum(len(each) + 1 for each in passage.text.split("\n")[:above])
+    return max(passage.text.find(words, start), start)
+
+
 def _runs(items: Any, *names: str, among: tuple[Any, ...] = ()) -> list[list[Any]]:
     """Neighbours that agree in these attributes, or in whether the one attribute is `among` those values."""
 
@@ -86,7 +102,10 @@ def make_templates(root: str) -> Environment:
     templates.filters.update(
         block=markdown.block,
         inline=markdown.inline,
+        verbatim=markdown.verbatim,
         cells=markdown.cells,
+        cited_at=_cited_at,
+        opening=_opening,
         counted=_counted,
         day=_day,
         gist=gist,

@@ -1,9 +1,8 @@
 """One request, as a view sees it: the memory, the fields that were sent, and the ways to answer."""
 
-import json
 import re
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -13,7 +12,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from ...api.memory import Memory
-from ...workspace.errors import InputError
+from ...workspace.errors import ChangedError, InputError
 from ...workspace.writing.plans import Report, Source
 from .indexing import Indexing
 from .templating import link
@@ -70,16 +69,12 @@ class Visit:
         return default if default is not None and not self.text(name) else as_number(self.text(name), name)
 
     def place(self) -> Source:
-        """The line that a link names. If it gives its `entry` too, that is followed to where it stands now."""
-        named = Source(self.text("path"), self.number("line", 0))
-        return (self.memory.place_of(self.text("entry")) if self.text("entry") else None) or named
-
-    def versions(self, names: Iterable[str] = ("seen",)) -> dict[str, str]:
-        """The notes' versions, as the page that sent the form had them."""
-        try:
-            return {str(path): str(seen) for name in names for path, seen in json.loads(self.text(name)).items()}
-        except (ValueError, AttributeError, RecursionError):
-            raise InputError("the form doesn't say which notes it showed; load the page again") from None
+        """The line that a link or form names. If it gives its `entry` too, that is followed to where it stands now."""
+        if not self.text("entry"):
+            return Source(self.text("path"), self.number("line", 0))
+        if place := self.memory.place_of(self.text("entry")):
+            return place
+        raise ChangedError(f"that line of {self.text('path')} was changed or removed since it was shown")
 
     def sliced(self, items: Sequence[T], size: int, key: str = "page") -> Slice[T]:
         pages = max(-(-len(items) // size), 1)
@@ -92,21 +87,28 @@ class Visit:
         return link("", self.request.url.path, **(query | {"done": None} | changes))
 
     def page(self, template: str, status: int = 200, /, **values: Any) -> Response:
-        outcome = self.site.outcomes.pop(self.text("done"), None)
-        shared = {"visit": self, "root": self.memory.workspace.root, "indexing": self.site.indexing, "outcome": outcome}
+        outcome, site = self.site.outcomes.get(self.text("done")), self.site
+        shared = {"visit": self, "root": self.memory.workspace.root, "indexing": site.indexing, "outcome": outcome}
         html = self.site.templates.get_template(f"{template}.html").render(shared | values)
         return HTMLResponse(html.encode(errors="replace"), status)
 
-    def done(self, outcome: Banner, path: str, /, **query: Any) -> Response:
-        """Go on to a page that tells of it. Loading that again does nothing."""
+    def done(self, outcome: Banner, address: str = "") -> Response:
+        """Go on to a page that tells of it: by default the one that the form was on. Loading that does nothing."""
         key, outcomes = secrets.token_hex(4), self.site.outcomes
         outcomes[key] = outcome
         for old in list(outcomes)[:-_OUTCOMES_KEPT]:
             outcomes.pop(old, None)
-        return self.redirect(path, **query, done=key)
+        address = address or self.text("back")
+        if not address.startswith(f"{self.site.root}/"):
+            address = self.link("/history")
+        return self.redirect(f"{address}{'&' if '?' in address else '?'}done={key}")
 
-    def redirect(self, path: str, /, **query: Any) -> Response:
-        return RedirectResponse(link(self.site.root, path, **query), 303)
+    def link(self, path: str, /, **query: Any) -> str:
+        return link(self.site.root, path, **query)
+
+    def redirect(self, address: str) -> Response:
+        """The page's script goes there by itself, and would only fetch the page twice if it followed."""
+        return RedirectResponse(address, 204 if self.request.headers.get("prefer") == "return=minimal" else 303)
 
 
 def as_number(text: str, name: str) -> int:

@@ -94,3 +94,8 @@ def test_a_failure_lets_the_call_go_on_and_a_free_call_loads_no_settings(root):
     assert hook(root, tool_input={"command": "terraform apply"}) == ""
     request = json.dumps({"tool_input": {"command": "ls"}})
     assert run(root, "hook", "codex", "--workspace", root, stdin=request, env={"PYTHONHASHSEED": "1"}).stderr == ""
+
+
+def test_rules_beyond_the_first_three_come_with_the_next_call(root):
+    command = "terraform apply && git push --force && rm x && vi config/prod.yaml"
+    assert [reason(root, command).count("\n> ") for _ in range(3)] == [3, 1, 0]

@@ -5,8 +5,9 @@ from distilling_support import memory as opened
 from distilling_support import text_of as text
 
 from agent_memsearch.api import InputError, Op
-from agent_memsearch.upkeep.distilling.proposals import Proposal, Proposals
+from agent_memsearch.upkeep.distilling.proposals import Proposals
 from agent_memsearch.workspace.writing.forgotten import Forgotten, fingerprint
+from agent_memsearch.workspace.writing.review_queue import Proposal
 from support import TODAY, run, write
 
 NOTE, PRIVATE_NOTE = f"memory/{TODAY}.md", f"memory/private/{TODAY}.md"

@@ -91,7 +91,9 @@ def test_a_proposal_follows_its_source_and_is_withdrawn_with_it(root, action):
     given = ["The user has no preference about appointments."] * (action == "correct")
     report = getattr(memory(root), action)(f"{PRIVATE_NOTE}:2", *given)
     assert memory(root).review().proposals == () and "fertility" not in text_of(root)
-    assert action == "forget_line" or f"proposal {proposal.id} is withdrawn" in [each.reason for each in report.reached]
+    assert action == "forget_line" or f"proposal {proposal.id} no longer waits" in [
+        each.reason for each in report.reached
+    ]
 
 
 def test_a_deleted_entry_stays_away_in_a_clone_that_lacks_the_state_folder(root):

@@ -4,7 +4,8 @@ import os
 import shutil
 
 import pytest
-from web_support import NOTES, serving, start_afresh
+from distilling_support import PRIVATE_NOTE, bullets, memory
+from web_support import LIKES, NOTES, serving, start_afresh
 
 from support import isolate, write
 
@@ -57,3 +58,13 @@ def page(browser, site, root):
         page.locator(".building").wait_for(state="detached", timeout=120_000)
         yield page
     assert faults == []
+
+
+@pytest.fixture
+def proposals(page, root):
+    """The cards of Review, with three waiting."""
+    write(root, {PRIVATE_NOTE: bullets(*LIKES)})
+    memory(root).consolidate()
+    page.goto("./review")
+    assert page.locator(".proposal").count() == 3
+    return page.locator(".proposal")

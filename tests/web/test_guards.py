@@ -1,5 +1,6 @@
 """The page shows private memory, so each way in is tried: in a real browser, and with what a browser wouldn't send."""
 
+import re
 import socket
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -8,14 +9,13 @@ from pathlib import Path
 import httpx
 import pytest
 from distilling_support import notes_of, text_of
-from web_support import NOTE
 
 from agent_memsearch.hosts.web.app import POSTS, READS
 from support import run, write
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
-FORGET = {"action": "forget", "path": "MEMORY.md", "line": "4", "seen": "{}"}
+FORGET = {"action": "forget", "path": "MEMORY.md", "line": "4"}
 
 
 def origin_of(address):
@@ -102,7 +102,11 @@ def test_only_a_post_from_the_page_itself_writes(client, root, base):
     for origin in ({}, {"Origin": "null"}, {"Origin": "http://127.0.0.1:1"}):
         assert client.post("/apply", data=FORGET, headers=origin).status_code == 403
     assert notes_of(root) == before
-    assert client.post("/apply", data=FORGET, headers={"Origin": origin_of(base)}).status_code == 303
+    own = {"Origin": origin_of(base)}
+    assert client.post("/apply", data=FORGET, headers=own).status_code == 409  # It has not been shown.
+    [shown] = re.findall(r'name="shown" value="(\w+)"', client.post("/preview", data=FORGET, headers=own).text)
+    done = client.post("/apply", data=FORGET | {"shown": shown, "back": "http://127.0.0.1:1/"}, headers=own)
+    assert done.status_code == 303 and done.headers["location"].startswith(httpx.URL(base).path)
     assert "clinic" not in text_of(root)
 
 
@@ -129,21 +133,25 @@ def test_the_policy_stops_a_script_that_did_get_in(page):
     assert page.evaluate("window.ran") is None
 
 
-def test_an_action_on_a_note_that_has_changed_is_refused_and_says_why(page, root):
-    page.goto(f"./line?path={NOTE}&line=5")
-    page.get_by_role("button", name="Forget here…").click()
-    expect(page.locator(".removed")).to_be_visible()
-    write(root, {NOTE: (changed := "- A new first line.\n" + text_of(root, NOTE))})
-    page.get_by_role("button", name="Forget it").click()
-    expect(page.get_by_role("alert")).to_contain_text(f"{NOTE} has changed since it was shown")
-    assert text_of(root, NOTE) == changed
-
-
 @pytest.mark.parametrize("value", ["", "9" * 5000, "-1", "../../outside.md", "\0", "%ff²"])
 def test_an_odd_field_is_no_crash_and_reads_nothing_outside(client, root, base, value):
     write(root.parent, {"outside.md": "- The safe is behind the picture.\n"})
-    good = FORGET | {"q": "fair", "text": "A line.", "words": "zzz", "action": "correct"}
-    for name in (*good, "k", "since", "layer", "as", "change", "page", "first", "before", "accept", "keep"):
+    good = FORGET | {"q": "fair", "text": "A line.", "action": "correct"}
+    for name in (
+        *good,
+        "k",
+        "since",
+        "layer",
+        "as",
+        "change",
+        "page",
+        "first",
+        "before",
+        "accept",
+        "keep",
+        "entry",
+        "words",
+    ):
         fields = good | {name: value}
         answers = [client.get(address, params=fields) for address in ("/results", "/note", "/line", "/history/line")]
         posts = ("/preview", "/review/decide", "/review/settle")

@@ -1,19 +1,15 @@
 """Each view's main path, in a real browser."""
 
 import pytest
-from distilling_support import DECISION, PRIVATE_NOTE, bullets, memory, text_of
-from web_support import NOTE, serving, start_afresh
+from distilling_support import DECISION, bullets, memory, text_of
+from web_support import LIKES, NOTE, press, serving, start_afresh
 
 from support import TODAY, run, write
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
 VIEWS = ["/", "/?q=fair", "/topic?q=spring+fair", "/review", "/history", "/privacy", "/health", f"/note?path={NOTE}"]
-LIKES = [f"The user prefers {what}." for what in ("aisle seats on flights", "tea without milk", "short weekly reports")]
-
-
-def press(page, name):
-    page.get_by_role("button", name=name).first.click()
+VIEWS += ["/replies", "/privacy/secrets", "/privacy/repeats", "/privacy/doubts", f"/line?path={NOTE}&line=5"]
 
 
 def test_ask_searches_as_one_types_and_a_hit_opens_its_note_at_the_line(page):
@@ -57,15 +53,6 @@ def test_topic_has_a_timeline_that_leads_to_its_sources(page):
     expect(page.locator(".timeline time")).to_have_text(["14 Mar 2026", "2 Feb 2026"])
     page.locator(".timeline .place").last.click()
     expect(page.locator(".wanted")).to_contain_text("old barn")
-
-
-@pytest.fixture
-def proposals(page, root):
-    write(root, {PRIVATE_NOTE: bullets(*LIKES)})
-    memory(root).consolidate()
-    page.goto("./review")
-    expect(page.locator(".proposal")).to_have_count(3)
-    return page.locator(".proposal")
 
 
 def test_review_by_keyboard_edits_accepts_and_rejects(page, root, proposals):
@@ -184,7 +171,7 @@ def test_every_view_fits_a_phone_and_has_a_dark_form(page):
 
 def test_an_empty_view_says_what_to_do(page, root):
     start_afresh(root, {})
-    for view in ("/", "/review", "/history", "/privacy", "/health"):
+    for view in ("/", "/replies", "/review", "/history", "/privacy", "/health"):
         page.goto(f".{view}")
         expect(page.locator(".empty code").first).to_contain_text("memsearch")
 

@@ -17,6 +17,11 @@ NOTES = {
         "- The ticket printer is in the north office.\n- 春季集市的横幅周一送到。\n- اللافتات تصل يوم الاثنين\n"
     ),
 }
+LIKES = [f"The user prefers {what}." for what in ("aisle seats on flights", "tea without milk", "short weekly reports")]
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).first.click()
 
 
 @contextmanager
@@ -38,6 +43,8 @@ def start_afresh(root, notes):
         *root.rglob("*.md"),
         *root.rglob("*.jsonl"),
         *root.glob("memory/.state/*.json"),
+        *root.glob("memory/embeddings/replies/*"),
+        *root.glob(".memsearch/**/*.json"),
         *root.glob("memory/.history/[0-9]*"),
     ]:
         path.unlink()

@@ -17,3 +17,4 @@ def test_a_diff_runs_down_the_note_whatever_the_order_of_the_edits():
         assert re.findall(r"^-(\w.*)", text, re.M) == [line for line in before if line not in after]
         assert re.findall(r"^\+(\w.*)", text, re.M) == [line for line in after if line not in before]
         assert all(after[int(at) - 1] == line for at, line in re.findall(r"\+(\d+),\d+ @@\n(?:-.*\n)*\+(.*)", text))
+        assert all(before[int(at) - 1] == line for at, line in re.findall(r"-(\d+),\d+ \S+ @@\n-(.*)", text))

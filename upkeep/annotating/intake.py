@@ -17,8 +17,9 @@ from ...workspace.secrets.masking import redact
 from ...workspace.writing.annotating import add_annotations, add_cues, change_annotations, link
 from ...workspace.writing.drafts import Draft
 from ...workspace.writing.plans import Op, Written, as_source
+from ...workspace.writing.review_queue import Proposal
 from ...workspace.writing.writer import Writer
-from ..distilling.proposals import OWNERS_RULE, Proposal, Proposals
+from ..distilling.proposals import OWNERS_RULE, Proposals
 from ..judging.lines import Line, lines_of
 from .items import LONGEST_SUBJECT, CuesItem, Items, LinkItem, checked_cues, on_one_line
 from .results import Annotated

@@ -14,6 +14,9 @@ from ...workspace.privacy.sessions import Session
 from ...workspace.secrets.masking import find_secrets, redact
 from ...workspace.writing.placing import hidden_lines
 
+_OTHER_FILES = {"AGENTS.md": True, "TOOLS.md": True, "HEARTBEAT.md": False, "active_projects.json": False}
+"""Whether each goes into a group's prompt."""
+
 
 @dataclass(frozen=True)
 class Visibility:
@@ -34,13 +37,17 @@ class Visibility:
 
 @dataclass(frozen=True)
 class MaskedSecret:
-    """A credential in a note. `text` is its line, masked. `shared` means that groups reach the line."""
+    """A credential in a note. `text` is its line, masked. `shared` means that groups reach the line.
+
+    It may also be in a file that hosts load beside the notes, such as TOOLS.md. Then `in_note` is false.
+    """
 
     path: str
     line: int
     kind: str
     text: str
     shared: bool
+    in_note: bool = True
 
 
 def _glob_for(globs: tuple[str, ...], workspace: Workspace, note: Note, *, or_did: bool = False) -> str | None:
@@ -52,6 +59,8 @@ def _glob_for(globs: tuple[str, ...], workspace: Workspace, note: Note, *, or_di
 
 def _why_private(workspace: Workspace, note: Note) -> str:
     rules = workspace.rules
+    if note.outside:
+        return "It is in a folder of extra_paths, which memsearch reads for you alone and never edits."
     if note.layer is Layer.LONG_TERM:
         return "Long-term memory is never shown to groups."
     if glob := _glob_for(rules.private_paths, workspace, note, or_did=True):
@@ -98,12 +107,15 @@ def visibility_of(workspace: Workspace, note: Note, today: date) -> Visibility:
 
 
 def masked_secrets(workspace: Workspace, today: date) -> Iterator[MaskedSecret]:
-    for note in workspace.notes():
-        with suppress(WorkspaceError):  # `status` names a note that can't be read.
-            text = regular(workspace.read(note.path))
+    notes = {note.path: note for note in workspace.notes()}
+    others = {workspace.root_file(name): shared for name, shared in _OTHER_FILES.items()}
+    for path in notes | others:
+        with suppress(WorkspaceError):  # An absent file holds none, and `status` names a note that can't be read.
+            text = regular(workspace.read(path))
             if not (kinds := {secret.line: secret.kind for secret in find_secrets(text)}):
                 continue
             masked, hidden = printable(redact(text)).split("\n"), hidden_lines(text.split("\n"))
-            reached = visibility_of(workspace, note, today).groups
+            reached = visibility_of(workspace, notes[path], today).groups if path in notes else others[path]
             for line, kind in kinds.items():
-                yield MaskedSecret(note.path, line, kind, masked[line - 1].strip(), reached and line - 1 not in hidden)
+                shared = reached and line - 1 not in hidden
+                yield MaskedSecret(path, line, kind, masked[line - 1].strip(), shared, path in notes)

@@ -12,12 +12,14 @@ from ...language.markup import undated
 from ...language.records import Voice
 from ...language.subjects import names_in, side_by_side
 from ...workspace.errors import InputError
+from ...workspace.files.text import shortened
+from ...workspace.notes.conventions import title_key
 from ...workspace.notes.stamps import clean_lines
 from ...workspace.writing.forgotten import wording
 from ...workspace.writing.plans import Skipped, Source
 from ..judging.judge import Judge, Strictness
 from ..judging.lines import Line, entries_of
-from ..sections import PREFERENCES, section_for, section_titles
+from ..sections import section_for, section_titles
 from .briefs import Brief
 from .faithfulness import Support, is_heading_for, support_for
 from .grounding import Sources, keys_of, without_own_days
@@ -36,6 +38,7 @@ class Checked:
     """`faults` says, without quoting them, why changes are in `refused` or are candidates with a doubt.
 
     `removals` are of the owner's own rules, and wait for the owner.
+    `refiled` are the entries that don't get the heading which the plan gave them.
     `passed_over` is what a model saw and left, each with its section of the ledger.
     """
 
@@ -43,6 +46,7 @@ class Checked:
     refused: list[Skipped] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
     removals: list[Candidate] = field(default_factory=list)
+    refiled: list[Skipped] = field(default_factory=list)
     passed_over: list[tuple[str, Statement]] = field(default_factory=list)
 
 
@@ -180,8 +184,12 @@ class PlanChecker:
         allowed = text and (own_words or not sources.lacks(" ".join(names_in(asked))))
         if allowed and is_heading_for(asked, text, sources, self._judge):
             return asked
-        section = section_for(text, self.encoder) if path == self.material.memory and text else PREFERENCES
-        return section.among(titles)[0]
+        ours = section_for(text, self.encoder).among(titles)[0] if text else ""
+        if asked and change.op == "add" and title_key(asked) != title_key(ours):
+            why = "doesn't seem to name what it is about" if allowed else "has words that its shared sources lack"
+            reason = f'it goes under "{ours}", since the new heading "{shortened(asked, 60)}" {why}'
+            self.checked.refiled.append(Skipped(text, reason))
+        return ours
 
     def _check_share(self) -> None:
         share = self.material.workspace.settings.max_removed_share

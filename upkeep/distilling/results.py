@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from ...workspace.writing.plans import Report
-from .proposals import Proposal
+from ...workspace.writing.review_queue import Proposal
 
 
 @dataclass(frozen=True)

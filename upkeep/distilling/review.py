@@ -5,18 +5,20 @@ from dataclasses import replace
 from typing import Literal
 
 from ...language.subjects import unstated
-from ...workspace.errors import AccessError, InputError
+from ...workspace.errors import AccessError, ChangedError, InputError
 from ...workspace.notes.stamps import given_text
+from ...workspace.secrets.masking import redact
 from ...workspace.writing.forgotten import fingerprint, wording
 from ...workspace.writing.placing import is_marked
 from ...workspace.writing.plans import Add, Change, Origin, Remove, Update
+from ...workspace.writing.review_queue import Proposal
 from ...workspace.writing.writer import Writer
 from ..judging.conflicts import with_conflicts
 from ..judging.lines import Line
 from .consolidation_log import log_entry
 from .limits import Fitted, fit
 from .material import Candidate, Job, Material
-from .proposals import Proposal, Proposals
+from .proposals import Proposals
 from .results import Review
 
 Choice = Collection[int] | Literal["all"]
@@ -57,18 +59,54 @@ def _change(proposal: Proposal, old: Line | None, material: Material) -> Change:
     return Remove(path, old.number, old.raw, retired=True, successor=cause, sources=sources, approved=True)
 
 
+def _old_line(proposal: Proposal, material: Material) -> Line | None:
+    """The line that it takes out. None if it only adds, or if its change has been made. Raises if it is stale."""
+    lines = material.lines(proposal.path)
+    found = [line for line in lines if proposal.old and wording(redact(line.raw)) == wording(proposal.old)]
+    if not proposal.old or (not found and _is_written(proposal, material)):
+        return None
+    if not found:
+        why = "has been edited or removed since"
+    elif len({line.record.subject for line in found}) > 1:
+        why = "stands under several headings"
+    elif not (found := [line for line in found if line.editable]):
+        why = "has other lines under it now, or another tool keeps it"
+    else:
+        return found[0]
+    raise ChangedError(
+        f"proposal {proposal.id} wasn't accepted, since the line of {proposal.path} that it would "
+        f"{'change' if proposal.text else 'remove'} {why}; reject it, and change that line yourself if need be"
+    )
+
+
+def _is_written(proposal: Proposal, material: Material) -> bool:
+    stated = (line for line in material.lines(proposal.path) if not unstated(line.record))
+    return bool(proposal.text) and any(wording(line.text) == wording(proposal.text) for line in stated)
+
+
 def _still_to_do(proposals: list[Proposal], material: Material) -> list[tuple[Proposal, Line | None]]:
-    """Each proposal that the files don't reflect yet, with the line that it takes out if that is still there."""
+    """What the files don't reflect yet of each proposal, with the line that it takes out unless another does."""
     to_do: list[tuple[Proposal, Line | None]] = []
     for proposal in proposals:
-        lines = {wording(line.text) for line in material.lines(proposal.path) if not unstated(line.record)}
-        replaced = [line for line in material.lines(proposal.path) if wording(line.raw) == wording(proposal.old or "")]
-        # The same words may stand under two subjects, and a proposal doesn't say which it meant.
-        replaced = replaced if len({line.record.subject for line in replaced}) == 1 else []
-        old = next((line for line in replaced if line.editable and line not in (o for _, o in to_do)), None)
-        if wording(proposal.text) not in lines if proposal.text else old:
+        old = _old_line(proposal, material)
+        old = None if old in (taken for _, taken in to_do) else old
+        if _is_written(proposal, material):
+            # The owner may have edited it back into the words of the old line, which then stays.
+            old = None if old and wording(old.text) == wording(proposal.text) else old
+            proposal = replace(proposal, text="")
+        if proposal.text or old:
             to_do.append((proposal, old))
     return to_do
+
+
+def _stale(proposals: list[Proposal], material: Material) -> dict[Proposal, str]:
+    reasons = {}
+    for proposal in proposals:
+        try:
+            _old_line(proposal, material)
+        except ChangedError as error:
+            reasons[proposal] = str(error)
+    return reasons
 
 
 def _settle(decided: list[Proposal], material: Material) -> None:
@@ -81,7 +119,10 @@ def _settle(decided: list[Proposal], material: Material) -> None:
 
 
 def review(writer: Writer, accept: Choice, reject: Choice, edits: Mapping[int, str]) -> Review:
-    """Write what is accepted, as one plan, and drop it and what is rejected from the queue."""
+    """Write what is accepted, and take it and what is rejected off the queue, as one plan.
+
+    A stale proposal is refused if it is named. "all" leaves it waiting, and says so.
+    """
     workspace = writer.workspace
     with writer:
         queue = Proposals.of(workspace)
@@ -90,6 +131,8 @@ def review(writer: Writer, accept: Choice, reject: Choice, edits: Mapping[int, s
         if set(accepted) & set(rejected):
             raise InputError("a proposal can't be both accepted and rejected; name it once")
         material = Material(workspace, Job.COMPRESS, writer.now.date())
+        stale = _stale(accepted, material) if accept == "all" else {}
+        accepted = [proposal for proposal in accepted if proposal not in stale]
         to_do = _still_to_do(_edited(accepted, edits, material), material)
         fitted = fit(material, [_change(*work, material) for work in to_do], writer.draft) if to_do else Fitted([])
         draft = writer.draft(fitted.changes)
@@ -97,15 +140,14 @@ def review(writer: Writer, accept: Choice, reject: Choice, edits: Mapping[int, s
         if losses and not writer.dry_run:
             draft.include(log_entry(workspace, writer.now, "review", {"accepted": len(accepted)}, losses))
             draft.written.pop()
+        draft.withdrawn += (*accepted, *rejected)
         report = with_conflicts(writer.commit(draft), draft)
-        queue.waiting = [proposal for proposal in queue.waiting if proposal not in (*accepted, *rejected)]
         if not writer.dry_run:
-            _settle([item for item in (*accepted, *rejected) if item.doubt], material)
-            queue.save(workspace)
+            _settle([item for item in draft.withdrawn if item.doubt], material)
     return Review(
         **vars(report),
-        proposals=tuple(queue.waiting),
+        proposals=tuple(proposal for proposal in queue.waiting if proposal not in draft.withdrawn),
         accepted=tuple(proposal.id for proposal in accepted),
         rejected=tuple(proposal.id for proposal in rejected),
-        notices=fitted.notices,
+        notices=(*fitted.notices, *stale.values()),
     )

@@ -13,6 +13,7 @@ from ...workspace.writing.archive import archive_path
 from ...workspace.writing.drafts import Draft
 from ...workspace.writing.forgotten import fingerprint
 from ...workspace.writing.plans import Add, Change, Move, Op, Remove, Report, Skipped, Update
+from ...workspace.writing.review_queue import Proposal
 from ...workspace.writing.writer import Writer
 from ..judging.conflicts import with_conflicts
 from ..judging.copies import Copies
@@ -26,7 +27,7 @@ from .filing import file_candidates
 from .limits import fit
 from .links import follow_move
 from .material import Candidate, Job, Material
-from .proposals import Proposal, Proposals
+from .proposals import Proposals
 from .results import Distillation
 from .retiring import retire_outdated
 
@@ -85,11 +86,13 @@ class Consolidation:
 
     def brief(self) -> str:
         """The instructions, the files and the notes, for an agent that will plan the job."""
+        # The plan is checked against the notes that its own command reads, so that needs the same flags.
         material = self.gather()
+        command = f"memsearch {self.job}" + f" --since {self.since}" * bool(self.since) + " --again" * self.again
         for brief in briefs(material, shared=False):
-            how = f"Save your reply to a file, and run: memsearch {self.job} --plan FILE --partial"
+            how = f"Save your reply to a file, and run: {command} --plan FILE --partial"
             return f"{how}\n\n{brief.instructions}\n\n{brief.data}\n"
-        return f'There are no new notes. To finish, give {{"changes": []}} to: memsearch {self.job} --plan -\n'
+        return f'There are no new notes. To finish, give {{"changes": []}} to: {command} --plan -\n'
 
     def _heading(self, candidate: Candidate) -> str:
         in_memory = candidate.path == self.workspace.long_term_path()
@@ -173,6 +176,8 @@ class Consolidation:
 
         if not writer.dry_run:
             queue.save(workspace)
+        placed = {candidate.text for candidate in (*filed.accepted, *filed.offered)}
+        draft.reached += (refiled := [each for each in checked.refiled if each.text in placed])
         report = with_conflicts(self.commit(draft, [*checked.refused, *filed.skipped]), draft)
         if not writer.dry_run:
             for section, statement in checked.passed_over:
@@ -186,6 +191,8 @@ class Consolidation:
         notices = [*warnings, *fitted.notices, *staying]
         if checked.refused:
             notices.append(f"the plan had unsupported changes, which were left out: {len(checked.refused)}")
+        if refiled:
+            notices.append(f"the plan had headings that didn't fit their entries, and were replaced: {len(refiled)}")
         if report.conflicts:
             notices.append(
                 f"new entries may disagree with older ones: {len(report.conflicts)}; see `memsearch conflicts`"

@@ -26,8 +26,9 @@ from ...workspace.writing.forgotten import Forgotten, fingerprint, traces, wordi
 from ...workspace.writing.history import scrub
 from ...workspace.writing.placing import hidden_lines
 from ...workspace.writing.plans import Remove, Report, Skipped, Source, Written
+from ...workspace.writing.review_queue import Proposal
 from ...workspace.writing.writer import Writer
-from ..distilling.proposals import Proposal, Proposals
+from ..distilling.proposals import Proposals
 from ..judging.forgetting import claim_hashes
 from ..judging.readers import Readers
 from .matching import Match, Query, folded, is_page_about, matches_in, name_of
@@ -174,13 +175,12 @@ def _remove(
         quoted = bool(proposal.text) and folded(proposal.text).rstrip(".!。") in removed
         return quoted or (everywhere and query.in_line(f"{proposal.text} {proposal.old or ''}"))
 
-    reach.proposals = [each for each in reach.queue.waiting if each in reach.proposals or quotes_it(each)]
+    draft.withdrawn += (each for each in reach.waiting if each in reach.proposals or quotes_it(each))
     cues = drop_annotations(draft, reach.entries)
     if everywhere:
         cues += change_annotations(draft, Cues, lambda each: _without(query, each))
     fingerprints = {fingerprint(query.text), *_fingerprints(workspace, query, removals)}
-    report = writer.commit(draft, skipped, forgets=fingerprints)
-    return reach.withdraw_proposals(workspace, report), fingerprints, cues
+    return writer.commit(draft, skipped, forgets=fingerprints), fingerprints, cues
 
 
 def _without(query: Query, cues: Cues) -> Cues:
@@ -189,15 +189,31 @@ def _without(query: Query, cues: Cues) -> Cues:
     return Cues(cues.at, kept, "" if query.in_line(cues.subject) else cues.subject)
 
 
+def _including(matches: list[Remove], named: Remove) -> list[Remove]:
+    """The matches and the named lines, with none that lies within another."""
+    inner, *spans = _spans([named, *matches])
+    if any(span.holds(inner.path, inner.first) and span.last >= inner.last for span in spans):
+        return matches
+    return [named, *(match for match in matches if not inner.holds(match.path, match.line))]
+
+
 def forget(
-    writer: Writer, readers: Readers, text: str, only: Collection[Source | Written] | None, purge: bool
+    writer: Writer,
+    readers: Readers,
+    text: str,
+    only: Collection[Source | Written] | None = None,
+    purge: bool = False,
+    named: Remove | None = None,
 ) -> Report:
-    """Remove the lines that hold the text or repeat it, with their sources and copies; with `only`, just those."""
+    """Remove the lines that hold the text or repeat it, with their sources and copies; with `only`, just those.
+
+    The `named` lines go whether they match or not.
+    """
     query, workspace = Query(text), writer.workspace
     readers.prepare()
     with writer:
         matches, skipped = _plan(writer, query, _reworded(readers, query))
-        found, staying = _with_relatives(writer, matches, query)
+        found, staying = _with_relatives(writer, _including(matches, named) if named else matches, query)
         removals = found if only is None else _chosen(writer, found, only)
         everywhere = len(removals) == len(found)
         draft = writer.draft(removals)

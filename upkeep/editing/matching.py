@@ -19,6 +19,7 @@ from ...workspace.notes.entries import Entry, parse_entries
 from ...workspace.notes.front_matter import read_front_matter
 from ...workspace.notes.stamps import MAX_CHARACTERS, read_stamp, unstamped
 from ...workspace.privacy.layers import Layer, Note
+from ...workspace.secrets.masking import MASK, redact
 
 
 def folded(text: str) -> str:
@@ -38,7 +39,10 @@ def _holds(text: str, phrases: Collection[str]) -> bool:
 
 
 class Query:
-    """What to forget. A text matches if it holds the phrase; a line also if it holds every word of it."""
+    """What to forget. A text matches if it holds the phrase; a line also if it holds every word of it.
+
+    Words that were copied from a result have a mask for each secret. Lines are then compared as a result shows them.
+    """
 
     def __init__(self, text: str) -> None:
         if len(text) > MAX_CHARACTERS:
@@ -50,11 +54,14 @@ class Query:
         self._words = [word.strip(",;，") or word for word in self._phrase.split()]
         self._unspaced = any(is_run for _, _, is_run in part_spans(self._phrase))
 
+    def _folded(self, text: str) -> str:
+        return folded(redact(text) if MASK in self.text else text)
+
     def in_text(self, text: str) -> bool:
-        return _holds(folded(text), [self._phrase])
+        return _holds(self._folded(text), [self._phrase])
 
     def in_line(self, line: str) -> bool:
-        return _holds(folded(line), self._words)
+        return _holds(self._folded(line), self._words)
 
     def may_be_in(self, line: str) -> bool:
         """With other accents or an ending, or in a script with no spaces, where a word's end is a guess."""

@@ -1,6 +1,5 @@
 """A note as the passages that a person can point at: each bullet apart from its children, a row, a heading."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
@@ -9,7 +8,7 @@ from itertools import pairwise, takewhile
 from textwrap import dedent
 
 from ...workspace.errors import InputError
-from ...workspace.files.text import COMMENT_BODY, printable, regular, without_comments
+from ...workspace.files.text import comments_in, printable, regular, without_comments
 from ...workspace.notes.blocks import BULLET, FENCE, Block, Kind, heading_of, indent_of, split_blocks
 from ...workspace.notes.entries import parse_entries
 from ...workspace.notes.stamps import read_stamp, unstamped
@@ -21,7 +20,6 @@ from ...workspace.writing.plans import Source
 from ..judging.lines import lines_in
 
 VERBATIM = (Kind.CODE, Kind.FRONT_MATTER)
-_COMMENT = re.compile(f"<!--{COMMENT_BODY}", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -31,6 +29,7 @@ class Passage:
     `text` is Markdown with secrets masked, and without the `marker`, the fences or the `comments` around it. `depth`
     is a heading's level, or how deep a bullet is nested. `private` means that a mark or the note's place hides it
     from groups. `day` and `sources` are those of our stamp. `id` names it after its note has been edited.
+    `marked` means that only a mark keeps it from groups.
     """
 
     start_line: int
@@ -45,6 +44,7 @@ class Passage:
     day: date | None = None
     sources: tuple[Source, ...] = ()
     id: str = ""
+    marked: bool = False
 
 
 class Passages:
@@ -116,12 +116,13 @@ class Passages:
 
     def _passage(self, kind: Kind, span: range, reach: int, depth: int) -> Passage:
         lines = self._masked[span.start : span.stop]
-        private = not self.note.for_groups or span.start in self._hidden
+        marked = self.note.for_groups and span.start in self._hidden
+        private = marked or not self.note.for_groups
         place = (span.start + 1, span.stop, reach)
         if len(lines) > 1 and FENCE.match(lines[0]) and FENCE.match(lines[-1]):
             kind = Kind.CODE
         if kind in VERBATIM:
-            return Passage(*place, kind, depth, "", dedent("\n".join(lines[1:-1])), (), private)
+            return Passage(*place, kind, depth, "", dedent("\n".join(lines[1:-1])), (), private, marked=marked)
         stamp = read_stamp("\n".join(lines))
         written = unstamped("\n".join(lines[:1] if kind in (Kind.HEADING, Kind.TABLE_HEADER) else lines))
         written = written if self.note.for_groups and not private else without_marks(written)
@@ -133,5 +134,5 @@ class Passages:
         elif kind is Kind.BULLET:
             kind = Kind.PARAGRAPH
         text = "\n".join(line.strip() for line in text.strip().split("\n"))
-        comments = tuple(_COMMENT.findall(written))
-        return Passage(*place, kind, depth, marker, text, comments, private, stamp.day, stamp.sources)
+        comments = tuple(comments_in(written))
+        return Passage(*place, kind, depth, marker, text, comments, private, stamp.day, stamp.sources, marked=marked)

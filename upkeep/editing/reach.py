@@ -1,15 +1,16 @@
 """What else holds the words of some lines: their sources, the copies of both, and proposals that wait."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from ...language.sentences import Unit, split
 from ...workspace.layout import Workspace
 from ...workspace.writing.archive import archive_path
 from ...workspace.writing.drafts import Draft, NewEntry, Outdated
 from ...workspace.writing.forgotten import wording
-from ...workspace.writing.plans import Origin, Remove, Report, Skipped, Source, Update
-from ..distilling.proposals import Proposal, Proposals
+from ...workspace.writing.plans import Origin, Remove, Skipped, Source, Update
+from ...workspace.writing.review_queue import Proposal
+from ..distilling.proposals import Proposals
 from ..judging.copies import Copies, Tie, nearest_claim
 from ..judging.lines import Line
 
@@ -33,26 +34,21 @@ class Span:
 
 @dataclass
 class Reach:
-    """`entries` are the ids of those that the spans touch. The lines and ties are outside the spans."""
+    """`entries` are the ids of those that the spans touch. The lines and ties are outside the spans.
 
-    queue: Proposals
+    `proposals` are those of all that are `waiting` which draw on the spans, or would change them.
+    """
+
+    waiting: list[Proposal]
     entries: set[str] = field(default_factory=set)
     sources: list[Tie] = field(default_factory=list)
     copies: list[Line] = field(default_factory=list)
     proposals: list[Proposal] = field(default_factory=list)
 
-    def withdraw_proposals(self, workspace: Workspace, report: Report) -> Report:
-        """Once the change is made, take them off the queue. Returns the report, which says so."""
-        if self.proposals and not report.dry_run:
-            self.queue.waiting = [each for each in self.queue.waiting if each not in self.proposals]
-            self.queue.save(workspace)
-        said = (Skipped(each.text or each.was, f"proposal {each.id} is withdrawn") for each in self.proposals)
-        return replace(report, reached=(*report.reached, *said))
-
 
 def reach_of(workspace: Workspace, spans: Iterable[Span], is_meant: Callable[[str], bool] | None = None) -> Reach:
     """If `is_meant` picks some of a line's claims, the copies of its other claims are not reached."""
-    copies, spans, reach = Copies(workspace), list(spans), Reach(Proposals.of(workspace))
+    copies, spans, reach = Copies(workspace), list(spans), Reach(Proposals.of(workspace).waiting)
 
     def is_inside(line: Line) -> bool:
         return any(span.holds(line.path, line.number) for span in spans)
@@ -78,18 +74,16 @@ def reach_of(workspace: Workspace, spans: Iterable[Span], is_meant: Callable[[st
         changes_them = (proposal.path, wording(proposal.old or "")) in {(s.path, wording(s.text)) for s in spans}
         return changes_them or (cites_them and bool(proposal.text))
 
-    reach.proposals = list(filter(is_reached, reach.queue.waiting))
+    reach.proposals = list(filter(is_reached, reach.waiting))
     reach.sources = list({tie.source: tie for tie in reach.sources if not is_inside(tie.source)}.values())
     reach.copies = list(dict.fromkeys(tie.copy for tie in ties if not is_inside(tie.copy)))
     return reach
 
 
-def pass_on(
-    draft: Draft, reach: Reach, text: str, new: Source | NewEntry | None, *, private: bool
-) -> tuple[Skipped, ...]:
-    """Carry a correction to the old line's copies, and mark its sources, which are a record, as outdated.
+def pass_on(draft: Draft, reach: Reach, text: str, new: Source | NewEntry | None, *, private: bool) -> None:
+    """Carry a correction to the old line's copies, mark its sources as outdated, and withdraw its proposals.
 
-    A copy that groups read never takes `private` words, so it is only retired. Returns what is marked.
+    A copy that groups read never takes `private` words, so it is only retired.
     """
     marked = [tie.source for tie in reach.sources]
     for line in reach.copies:
@@ -101,4 +95,5 @@ def pass_on(
             today = draft.checker.today
             draft.include(Update(line.path, line.number, line.raw, text, today, Origin.OWNER, approved=True))
     draft.outdated += (Outdated(line.place, new) for line in marked)
-    return tuple(Skipped(line.text, "it is marked as outdated", (line.place,)) for line in marked)
+    draft.reached += (Skipped(line.text, "it is marked as outdated", (line.place,)) for line in marked)
+    draft.withdrawn += reach.proposals

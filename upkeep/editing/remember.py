@@ -225,6 +225,5 @@ def replace_line(writer: Writer, text: str, place: Source, cues: Sequence[str] =
         draft, reach = writer.draft([change]), reach_of(workspace, [Span.of(old.path, old.number, old.raw)])
         fact = draft.last_added or same[0].place
         draft.cued.append((fact, tuple(cues)))
-        reached = pass_on(draft, reach, text, fact, private=old.private)
-        report = replace(writer.commit(draft, recalls=[fingerprint(text)]), reached=reached)
-        return with_conflicts(reach.withdraw_proposals(workspace, report), draft)
+        pass_on(draft, reach, text, fact, private=old.private)
+        return with_conflicts(writer.commit(draft, recalls=[fingerprint(text)]), draft)

@@ -13,12 +13,15 @@ from ...language.changes import Change, change_between
 from ...language.keywords import share_found
 from ...language.words import wording
 from ...workspace.annotations.ledger import BOTH_TRUE
+from ...workspace.annotations.store import FOLDER, Dealt
 from ...workspace.errors import InputError, WorkspaceError
 from ...workspace.layout import Workspace
 from ...workspace.notes.entries import parse_entries
+from ...workspace.secrets.masking import redact
+from ...workspace.writing.annotating import add_annotations
 from ...workspace.writing.drafts import Draft
 from ...workspace.writing.patches import digest
-from ...workspace.writing.plans import Conflict, Op, Quoted, Report, Source
+from ...workspace.writing.plans import Conflict, Op, Quoted, Report, Source, Written
 from ...workspace.writing.writer import Writer
 from ..migration import MigratedLedger
 from .line_index import LineIndex
@@ -43,6 +46,10 @@ def _in_order(first: Line, second: Line) -> tuple[Line, Line] | None:
     return (newer, older) if backward > forward else (older, newer)
 
 
+def _quoted(line: Line) -> Quoted:
+    return Quoted(line.path, line.number, line.text, redact(line.heading), line.day)
+
+
 def _conflict(older: Line, newer: Line) -> Conflict:
     name = digest("\n".join(sorted(wording(line.record.text) for line in (older, newer))).encode())[:8]
     words = [
@@ -52,8 +59,7 @@ def _conflict(older: Line, newer: Line) -> Conflict:
         f"{older.path}:{older.number}",
         *["--"] * newer.text.startswith("-"),
     ]
-    quoted = (Quoted(line.path, line.number, line.text) for line in (older, newer))
-    return Conflict(name, next(quoted), next(quoted), shlex.join([*words, newer.text]) if older.editable else "")
+    return Conflict(name, _quoted(older), _quoted(newer), shlex.join([*words, newer.text]) if older.editable else "")
 
 
 def _without_series(pairs: list[tuple[Line, Line]]) -> Iterator[tuple[Line, Line]]:
@@ -118,17 +124,20 @@ def with_nearest(report: Report, draft: Draft) -> Report:
 
     others = (line for line in LineIndex(lines).near(new.record) if line.place not in {new.place, *shown})
     nearest = islice(filter(is_alike, others), _MOST_NEAREST)
-    return replace(report, nearest=tuple(Quoted(line.path, line.number, line.text) for line in nearest))
+    return replace(report, nearest=tuple(map(_quoted, nearest)))
 
 
-def keep_both(writer: Writer, ids: Collection[str]) -> tuple[Conflict, ...]:
-    """Record that both lines of these pairs are true, and return the pairs that are left."""
+def keep_both(writer: Writer, ids: Collection[str]) -> Report:
+    """Record that both lines of these pairs are true."""
     workspace = writer.workspace
     with writer:
-        found, ledger = conflicts(workspace), MigratedLedger(workspace)
-        if unknown := set(ids) - {conflict.id for conflict in found} - ledger.sections[BOTH_TRUE].keys():
+        found, draft = {conflict.id: conflict for conflict in conflicts(workspace)}, writer.draft()
+        if unknown := set(ids) - found.keys() - MigratedLedger(workspace).sections[BOTH_TRUE].keys():
             raise InputError(f"there is no pair {min(unknown)!r}; `memsearch conflicts` lists them")
-        if not writer.dry_run:
-            ledger.settle(BOTH_TRUE, ids)
-            ledger.save()
-    return tuple(conflict for conflict in found if conflict.id not in ids)
+        folder = workspace.relative(workspace.memory_dir / FOLDER)
+        for pair in filter(None, map(found.get, ids)):
+            add_annotations(draft, [Dealt(BOTH_TRUE, (pair.id,))])
+            draft.written += (
+                Written(Op.ADD, folder, line.text, heading=BOTH_TRUE) for line in (pair.older, pair.newer)
+            )
+        return writer.commit(draft)

@@ -37,6 +37,11 @@ def _note_hash(note: Note) -> str:
     return _hash(f"{note.group or ''}\n{name}".casefold(), _NOTE_DIGITS)
 
 
+def anchor_of(entry_id: str, offset: int) -> str:
+    """A name for the line that stands so far below an entry's first. It outlasts edits around the entry."""
+    return f"{entry_id}+{offset}"
+
+
 def _only_leads(entry: Entry) -> bool:
     return entry.kind is Kind.HEADING or (entry.kind is Kind.PARAGRAPH and bool(_LABEL.fullmatch(entry.text.strip())))
 
@@ -125,14 +130,17 @@ class Finder:
         return next((ids.by_id[entry_id] for ids in notes if entry_id in ids.by_id), None)
 
     def anchor(self, place: Source) -> str:
-        """A name for the line that outlasts edits around its entry: `ID+OFFSET`. Empty if it is in no entry."""
+        """Empty if the line is in no entry."""
         found = self.at(place)
-        return f"{found.id}+{place.line - found.entry.start_line}" if found else ""
+        return anchor_of(found.id, place.line - found.entry.start_line) if found else ""
 
-    def place_of(self, anchor: str) -> Source | None:
-        """Where the line that an anchor names stands now. A bare id names an entry's first line."""
+    def follow(self, anchor: str) -> tuple[Identified, int] | None:
+        """The entry that an anchor names, and the number of its line now. A bare id names an entry's first line."""
         entry_id, _, offset = anchor.partition("+")
         if found := self.find(entry_id):
             line = found.entry.start_line + (int(offset) if offset.isdecimal() and len(offset) < 10 else 0)
-            return Source(found.note.path, min(line, found.entry.end_line))
+            return found, min(line, found.entry.end_line)
         return None
+
+    def place_of(self, anchor: str) -> Source | None:
+        return Source(found[0].note.path, found[1]) if (found := self.follow(anchor)) else None

@@ -64,3 +64,7 @@ def shortened(text: str, most: int) -> str:
 def without_comments(text: str) -> str:
     """The text without its HTML comments. Line numbers stay the same."""
     return _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text) if "<!--" in text else text
+
+
+def comments_in(text: str) -> list[str]:
+    return [comment.lstrip() for comment in _COMMENT.findall(text)]

@@ -20,6 +20,8 @@ from .blocks import Kind
 _CHINESE_TITLES = {
     "Long-term memory": "长期记忆",
     "User Preferences": "用户偏好",
+    "User Profile": "用户信息",
+    "Key Facts": "关键信息",
     "Project Context": "项目背景",
     "Important Decisions": "重要决定",
     "Learned Patterns": "经验总结",

@@ -12,7 +12,7 @@ from datetime import date
 from urllib.parse import quote, unquote
 
 from ..errors import InputError
-from ..files.text import printable, regular, without_comments
+from ..files.text import comments_in, printable, regular, without_comments
 from ..privacy.mark_spellings import has_mark, without_marks
 from ..secrets.masking import redact
 from ..writing.plans import Origin, Source
@@ -103,6 +103,12 @@ def _quoted(path: str) -> str:
 def unstamped(text: str) -> str:
     """The text without our stamps and their dates, which stand amid the words of an entry that wraps."""
     return _DAY_AND_STAMP.sub("", text)
+
+
+def with_comments_of(old: str, new: str) -> str:
+    """The new line, with what the old one's author had put in comments. Stamps and private marks are seen to apart."""
+    own = (comment for comment in comments_in(unstamped(old)) if not has_mark(comment))
+    return " ".join([new, *own])
 
 
 def read_stamp(entry: str) -> Stamp:

@@ -11,6 +11,7 @@ from ..layout import Workspace
 from ..notes.front_matter import Privacy, privacy_of
 from ..notes.scans import Scan
 from ..writing.placing import hidden_lines
+from ..writing.plans import Source
 from .layers import Note, classify, matches
 from .mark_spellings import may_hide, spelled_plainly
 from .marks import git_conflicts
@@ -18,8 +19,11 @@ from .marks import git_conflicts
 
 @dataclass(frozen=True)
 class Doubt:
+    """`place` is that of a doubtful mark, which `make_private` or `share` settles."""
+
     message: str
     remedy: str
+    place: Source | None = None
 
 
 def _of_text(path: str, text: str) -> Iterator[Doubt]:
@@ -27,12 +31,15 @@ def _of_text(path: str, text: str) -> Iterator[Doubt]:
     privacy = privacy_of(lines)
     if privacy is Privacy.IN_DOUBT:
         remedy = "write `private: true` in YAML front matter, or take the field out"
-        yield Doubt(f"{path} has a field that may mean private, so groups see none of the note", remedy)
+        yield Doubt(
+            f"{path} has a field that may mean private, so groups see none of the note", remedy, Source(path, 1)
+        )
     if privacy or not may_hide(text):
         return
     for number in spelled_plainly(lines)[1]:
         remedy = "write <!-- private --> if it is meant as one, or reword it"
-        yield Doubt(f"{path}:{number + 1} has what may be a private mark, so groups don't see the entry", remedy)
+        message = f"{path}:{number + 1} has what may be a private mark, so groups don't see the entry"
+        yield Doubt(message, remedy, Source(path, number + 1))
     hidden = hidden_lines(lines)
     for conflict in git_conflicts(lines):
         if not hidden.isdisjoint(conflict):

@@ -46,12 +46,13 @@ _ONLY_THE_WORD = r"(?:private|privat|privé|privado|confidential|私密|保密|�
 _TAG = re.compile(
     rf"(?<!\S)#{_ONLY_THE_WORD}(?![\w-])|(?<!\[)\[!?{_ONLY_THE_WORD}(?::: ?(?:true|yes))?\](?![(\]])", re.IGNORECASE
 )
-_TITLE = re.compile(rf"#+ +(?:\W*{_ONLY_THE_WORD}(?: notes?)?\W*$|.*(?:[(\[（【]{_ONLY_THE_WORD}[)\]）】]|🔒))", re.I)
+_TITLE_SIGN = re.compile(rf" ?(?:[(\[（【]{_ONLY_THE_WORD}[)\]）】]|🔒)", re.IGNORECASE)
+_TITLE = re.compile(rf"#+ +(?:\W*{_ONLY_THE_WORD}(?: notes?)?\W*$|.*{_TITLE_SIGN.pattern})", re.IGNORECASE)
 _LONGEST_HINT = 56  # bytes
 _CLOSES = re.compile(rf"\s*+(?:/|end\b)[ :_-]*+(?:of )?{MEANS_PRIVATE}[ \w]{{0,10}}[ -]*", re.IGNORECASE)
 _FENCED = re.compile(r"^:::+ ?private$", re.IGNORECASE)
 _PUBLIC_AGAIN = re.compile(r"<!--\s*+public(?: again)?\s*+-->", re.IGNORECASE)
-_PLAIN, _START, _END = "<!-- private -->", "<!-- private:start -->", "<!-- private:end -->"
+PLAIN_MARK, _START, _END = "<!-- private -->", "<!-- private:start -->", "<!-- private:end -->"
 
 
 def may_hide(text: str) -> bool:
@@ -75,14 +76,14 @@ def _comment(found: re.Match[str]) -> str:
     # In a long comment, such as a template's advice, only the word itself counts.
     if not said or (len(text.encode()) > _LONGEST_HINT and "private" not in said):
         return found[0]
-    return _START if _OPENS.search(text) else found[0] if MARK.match(found[0]) else _PLAIN
+    return _START if _OPENS.search(text) else found[0] if MARK.match(found[0]) else PLAIN_MARK
 
 
 def _respelled(line: str, tagged: bool) -> str:
-    line = _FENCED.sub(_START, _TAG.sub(_PLAIN, _COMMENT.sub(_comment, line)))
+    line = _FENCED.sub(_START, _TAG.sub(PLAIN_MARK, _COMMENT.sub(_comment, line)))
     if tagged:
         line = re.sub("(?i)</private>", _END, re.sub("(?i)<private>", _START, line))
-    return f"{line} {_PLAIN}" if _TITLE.match(line) and not MARK.search(line) else line
+    return f"{line} {PLAIN_MARK}" if _TITLE.match(line) and not MARK.search(line) else line
 
 
 def spelled_plainly(lines: list[str]) -> tuple[list[str], list[int]]:
@@ -104,3 +105,18 @@ def has_mark(text: str) -> bool:
 
 def without_marks(text: str) -> str:
     return MARK.sub("", "\n".join(spelled_plainly(text.split("\n"))[0])) if has_mark(text) else text
+
+
+def respelled(line: str) -> str:
+    """One line with its marks written plainly. What has no width stays, unless it is part of a mark."""
+    plain = spelled_plainly([line])[0][0]
+    return kept if as_seen(kept := _respelled(line, tagged=False)) == plain else plain
+
+
+def unmarked(line: str) -> str:
+    """One line without its marks, closing ones too, of any spelling."""
+    if not may_hide(line):
+        return line
+    plain = respelled(_TITLE_SIGN.sub("", line) if _TITLE.match(line) else line)
+    bare = re.sub(rf" ?(?:{ENDS.pattern}|{STARTS.pattern}[^<>]*+>|{MARK.pattern})", "", plain, flags=re.IGNORECASE)
+    return bare if bare != plain or _TITLE.match(line) else line

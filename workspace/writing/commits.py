@@ -15,6 +15,7 @@ from .forgotten import Forgotten
 from .journal import Action, Journal, JournalRecord, Step
 from .notefiles import append, await_writers, finish_append, require_writable, stage, sync_folder
 from .patches import Lines, digest
+from .review_queue import change_queue
 
 log = logging.getLogger("agent_memsearch")
 
@@ -83,6 +84,7 @@ class Commit:
                 self._advance(f"{number}.pending")
                 self._take(number, resumed)
             Forgotten(self.workspace).change(self.record.forgets, self.record.recalls)
+            change_queue(self.workspace, self.record.withdraws, self.record.restores)
             self._advance("json")
         except OSError as error:
             cause = WorkspaceError.caused_by(error)

@@ -11,7 +11,7 @@ from ..files.text import MAX_FILE_BYTES, read_text
 from ..layout import Workspace
 from ..notes.blocks import BULLET
 from ..notes.conventions import title_for, usual_line_end, writes_chinese
-from ..notes.stamps import Stamp, as_text, bullet_lines, clean_lines, read_stamp
+from ..notes.stamps import Stamp, as_text, bullet_lines, clean_lines, read_stamp, with_comments_of
 from ..privacy.mark_spellings import MARK, has_mark
 from ..secrets.masking import redact
 from .archive import archive_path, outdated
@@ -19,7 +19,8 @@ from .checks import Checker
 from .journal import Action, Step
 from .patches import Hunk, Lines, digest, line_end
 from .placing import Placer, hidden_lines, shifted
-from .plans import Add, Change, Move, Op, Remove, Source, Update, Write, Written
+from .plans import Add, Change, Move, Op, Remove, Skipped, Source, Update, Write, Written
+from .review_queue import Proposal
 
 
 class NewEntry(NamedTuple):
@@ -105,6 +106,9 @@ class Draft:
         self.copied: list[tuple[NewEntry, tuple[Source, ...]]] = []
         self.outdated: list[Outdated] = []
         self.cued: list[tuple[Source | NewEntry, tuple[str, ...]]] = []
+        self.reached: list[Skipped] = []
+        self.withdrawn: list[Proposal] = []
+        self.restored: list[Proposal] = []
         self.last_added: NewEntry | None = None
         self._steps: list[Step] = []
         self._open: dict[str, FileDraft] = {}
@@ -225,6 +229,8 @@ class Draft:
         if has_mark(change.old):
             mark = found[0] if (found := MARK.search(change.old)) else ""
             bullet[0] += f" {mark}" if mark.endswith(">") and "\n" not in mark else " <!-- private -->"
+        if change.corrects:
+            bullet[:1] = with_comments_of(change.old, bullet[0]).split("\n")
         hide = span.start in hidden_lines(lines)
         file.swap(span.start, len(span), bullet, self.is_shared(change.path), hide)
         text, old = "\n".join(clean_lines(change.text)), read_stamp(redact(change.old)).text

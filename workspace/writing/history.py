@@ -18,6 +18,7 @@ from .drafts import Draft, FileDraft
 from .journal import KEPT_DAYS, Action, Journal, JournalRecord, Step, diff
 from .patches import Hunk, Lines, digest
 from .plans import Event, Op, Report, Skipped, Written
+from .review_queue import DOUBTS_WAIT, ReviewQueue
 from .writer import Writer
 
 
@@ -33,8 +34,8 @@ def _with_undoers(journal: Journal) -> Iterable[tuple[JournalRecord, int | None]
 def events(journal: Journal) -> Iterable[Event]:
     """What was written, newest first."""
     for record, undoer in _with_undoers(journal):
-        text = diff(record.steps)
-        yield Event(record.id, record.time, record.command, record.changes, text, record.undoes, undoer, record.purged)
+        made = (record.id, record.time, record.command, record.changes, diff(record.steps))
+        yield Event(*made, record.undoes, undoer, record.purged, record.reached)
 
 
 def unknown_id(number: int) -> InputError:
@@ -48,7 +49,7 @@ def _chosen(journal: Journal, number: int | None) -> tuple[JournalRecord, list[S
         if record.id == number or (number is None and undoer is None and record.undoes is None):
             if undoer is not None:
                 raise InputError(f"change {number} was taken back by {undoer}; undo {undoer} to have it again")
-            if record.purged and not any(change.text for change in record.changes):
+            if record.purged and not (record.reached or any(change.text for change in record.changes)):
                 raise InputError(f"change {record.id} was purged for good; name another from `memsearch history`")
             return record, moves
         moves[:0] = [step for step in record.steps if step.action is Action.MOVE]
@@ -74,9 +75,20 @@ def undo(writer: Writer, number: int | None = None) -> Report:
         else:
             reversal.edit_back(path, step)
     about_annotations = (change for change in record.changes if is_annotation_file(change.path))
-    reversal.draft.written += (replace(change, op=Op.UPDATE, text="as they were") for change in about_annotations)
+    reversal.draft.written += (
+        replace(each, op=Op.REMOVE if each.op is Op.ADD else Op.ADD) for each in about_annotations
+    )
+    _take_back_decisions(reversal.draft, record)
     skipped = reversal.skipped
     return writer.commit(reversal.draft, skipped, undoes=record.id, forgets=record.recalls, recalls=record.forgets)
+
+
+def _take_back_decisions(draft: Draft, record: JournalRecord) -> None:
+    """A proposal that returns has its time to wait again, unless a job has made the same one since."""
+    waiting = ReviewQueue.of(draft.workspace).waiting if record.reached else []
+    until, keys = draft.checker.today + DOUBTS_WAIT, {each.key for each in waiting}
+    draft.restored += (replace(each, until=each.until and until) for each in record.withdraws if each.key not in keys)
+    draft.withdrawn += (each for each in waiting if each.id in {restored.id for restored in record.restores})
 
 
 def _is_scaffold(lines: tuple[str, ...]) -> bool:
@@ -195,8 +207,11 @@ def scrub(journal: Journal, doomed: Callable[[Sequence[str]], Collection[int]]) 
     for record in journal.records():
         steps = [cleaned(step) for step in record.steps if not names(step.path)]
         changes = tuple(map(blanked, record.changes))
-        if (steps, changes) != (record.steps, record.changes):
-            journal.save(replace(record, steps=steps, changes=changes, purged=True), journal.path(record))
+        # A proposal may say the same in other words, so none stays in a record that has any of the text.
+        proposed = any(tells(each.text, each.old, each.heading) for each in (*record.withdraws, *record.restores))
+        if proposed or (steps, changes) != (record.steps, record.changes):
+            purged = replace(record, steps=steps, changes=changes, purged=True, withdraws=(), restores=())
+            journal.save(purged, journal.path(record))
     # A damaged record can't be edited, or trusted not to hold the text.
     for path in journal.leftovers():
         path.unlink()

@@ -23,7 +23,8 @@ from ..layout import Workspace
 from ..secrets.masking import redact
 from ..state import load_state, save_state
 from .patches import Hunk
-from .plans import Written
+from .plans import Skipped, Written
+from .review_queue import Proposal
 
 KEPT_DAYS = 30
 FOLDER = ".history"
@@ -62,7 +63,10 @@ class Step:
 
 @dataclass
 class JournalRecord:
-    """One plan. `forgets` and `recalls` are the fingerprints that it puts on and takes off the forgotten list."""
+    """One plan. `forgets` and `recalls` are the fingerprints that it puts on and takes off the forgotten list.
+
+    `withdraws` and `restores` are the proposals that it takes off the review queue and puts back.
+    """
 
     id: int
     time: str
@@ -73,6 +77,20 @@ class JournalRecord:
     forgets: list[str] = field(default_factory=list)
     recalls: list[str] = field(default_factory=list)
     purged: bool = False
+    withdraws: tuple[Proposal, ...] = ()
+    restores: tuple[Proposal, ...] = ()
+
+    @property
+    def reached(self) -> tuple[Skipped, ...]:
+        """What it does to the review queue, in words."""
+        fates = ((self.withdraws, "no longer waits"), (self.restores, "waits again"))
+        return tuple(
+            Skipped(each.text or each.was, f"proposal {each.id} {fate}") for some, fate in fates for each in some
+        )
+
+
+def _range(at: int, lines: tuple[str, ...]) -> str:
+    return f"{at + bool(lines)},{len(lines)}"
 
 
 def diff(steps: list[Step]) -> str:
@@ -86,9 +104,10 @@ def diff(steps: list[Step]) -> str:
             continue
         out.append(f"--- a/{step.path}" if step.before else "--- /dev/null")
         out.append(f"+++ b/{step.path}" if step.after else "+++ /dev/null")
+        grown = 0  # A hunk's place is in the new text, where the hunks above have moved it by so many lines.
         for hunk in _joined(step.hunks):
-            old, new = (f"{hunk.at + bool(lines)},{len(lines)}" for lines in (hunk.removed, hunk.added))
-            out.append(f"@@ -{old} +{new} @@")
+            out.append(f"@@ -{_range(hunk.at - grown, hunk.removed)} +{_range(hunk.at, hunk.added)} @@")
+            grown += len(hunk.added) - len(hunk.removed)
             for sign, lines in (("-", hunk.removed), ("+", hunk.added)):
                 masked = redact("\n".join(line.rstrip("\r\n") for line in lines))
                 out += [sign + line for line in masked.split("\n")] if lines else []

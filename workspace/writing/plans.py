@@ -70,6 +70,7 @@ class Update(Provenance):
     """Swap the entry `old` (its `Entry.text`), which starts at `line`, for a bullet. Not for daily notes.
 
     The old entry goes to the archive. It is outdated, unless the new one only `extends` it.
+    One that `corrects` it keeps its comments.
     """
 
     path: str
@@ -79,6 +80,7 @@ class Update(Provenance):
     day: date | None = None
     origin: Origin | None = None
     extends: bool = False
+    corrects: bool = False
 
 
 @dataclass(frozen=True)
@@ -149,6 +151,8 @@ class Quoted:
     path: str
     line: int
     text: str
+    heading: str = ""
+    day: date | None = None
 
 
 @dataclass(frozen=True)
@@ -182,10 +186,18 @@ class Report:
     nearest: tuple[Quoted, ...] = field(default=(), kw_only=True)
     reached: tuple[Skipped, ...] = field(default=(), kw_only=True)
 
+    @property
+    def can_be_undone(self) -> bool:
+        """Whether there is anything to take back. An idle night has an id too, for the entry in its log."""
+        return self.id is not None and bool(self.changes or self.reached)
+
 
 @dataclass(frozen=True)
 class Event:
-    """One past plan. `undone_by` is the id of the undo that took it back; `purged` means that text was scrubbed."""
+    """One past plan. `undone_by` is the id of the undo that took it back; `purged` means that text was scrubbed.
+
+    `reached` is what it did to proposals.
+    """
 
     id: int
     time: str
@@ -195,6 +207,7 @@ class Event:
     undoes: int | None = None
     undone_by: int | None = None
     purged: bool = False
+    reached: tuple[Skipped, ...] = ()
 
 
 def as_source(place: Source | str) -> Source:

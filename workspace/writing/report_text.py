@@ -26,7 +26,8 @@ def _skipped_line(skipped: Skipped, verb: str = "Skipped") -> str:
 
 
 def _quoted_line(line: Quoted) -> str:
-    return f"  {line.path}:{line.line}  {on_one_line(line.text)}"
+    setting = ", ".join(filter(None, [line.heading and f"under {line.heading}", str(line.day or "")]))
+    return f"  {line.path}:{line.line}  {on_one_line(line.text)}" + f"  ({setting})" * bool(setting)
 
 
 def conflict_text(conflict: Conflict) -> str:
@@ -41,6 +42,10 @@ def conflict_text(conflict: Conflict) -> str:
     )
 
 
+def undo_advice(report: Report) -> str:
+    return f"To take it back: memsearch undo {report.id}"
+
+
 def report_text(report: Report, counts_only: bool = False) -> str:
     if counts_only:
         lines = [f"{len(report.changes)} changed, {len(report.skipped)} skipped."]
@@ -49,13 +54,13 @@ def report_text(report: Report, counts_only: bool = False) -> str:
         shown = report.diff.splitlines() if report.dry_run and report.diff else map(change_line, report.changes)
         reached = (_skipped_line(each, "Also") for each in report.reached)
         lines = [*shown, *reached, *map(_skipped_line, report.skipped)]
-        lines = lines or ["Nothing to change."] * (report.id is None)
+        lines = lines or ["Nothing to change."]
         lines += map(conflict_text, report.conflicts)
         if report.nearest:
             lines.append("Similar lines stay. If one is outdated, remember the fact again with --replaces PATH:LINE.")
             lines += map(_quoted_line, report.nearest)
     if report.dry_run and report.changes:
         lines.append("Dry run: nothing was changed.")
-    elif report.id is not None:
-        lines.append(f"To take it back: memsearch undo {report.id}")
+    elif report.can_be_undone:
+        lines.append(undo_advice(report))
     return "\n".join(lines)

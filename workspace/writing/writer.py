@@ -1,5 +1,6 @@
 """The one way that memory is written: lock, plan, check, journal, apply."""
 
+import os
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime
@@ -44,7 +45,7 @@ def recover(workspace: Workspace) -> None:
 def version_of(workspace: Workspace, path: str) -> str:
     """A text that changes whenever the note does. Empty for what is absent, or is outside the workspace."""
     file = None if "\0" in path else (workspace.root / path).resolve()
-    if file is None or not file.is_relative_to(workspace.root) or not file.is_file():
+    if file is None or not file.is_relative_to(workspace.root) or not os.path.isfile(file):  # noqa: PTH113
         return ""
     return digest(file.read_bytes())
 
@@ -133,13 +134,13 @@ class Writer:
         """Carry a draft out. `forgets` and `recalls` are fingerprints for the list of what is forgotten."""
         record_relations(draft)
         steps, changes, number = draft.steps(), tuple(draft.written), None
-        if (steps or undoes) and not self.dry_run:
+        record = JournalRecord(0, self.now.isoformat(timespec="seconds"), self.command, changes, steps, undoes)
+        record.withdraws, record.restores = tuple(draft.withdrawn), tuple(draft.restored)
+        if (steps or undoes or draft.withdrawn) and not self.dry_run:
             assert self._held, "a Writer writes only inside its `with` block"
-            number = self.journal.next_id()
+            record.id = number = self.journal.next_id()
             listed = Forgotten(self.workspace).fingerprints if forgets or recalls else set()
-            forgets, recalls = sorted(set(forgets) - listed), sorted(listed.intersection(recalls))
-            time = self.now.isoformat(timespec="seconds")
-            record = JournalRecord(number, time, self.command, changes, steps, undoes, forgets, recalls)
+            record.forgets, record.recalls = sorted(set(forgets) - listed), sorted(listed.intersection(recalls))
             if any(is_annotation_file(step.path) for step in steps):
                 prepare_folder(self.workspace)
             for folder in filter(None, {chats_folder_of(step.to or step.path) for step in steps}):
@@ -149,4 +150,6 @@ class Writer:
                 self.journal.prune()
         if self.session is not Session.MAIN:
             return Report(changes, tuple(skipped), self.dry_run)
-        return Report(changes, tuple(skipped), self.dry_run, number, diff(steps))
+        return Report(
+            changes, tuple(skipped), self.dry_run, number, diff(steps), reached=(*draft.reached, *record.reached)
+        )

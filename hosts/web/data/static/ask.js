@@ -1,31 +1,40 @@
 // Search as you type. One search runs at a time, and what was typed meanwhile follows it.
 
-import { fill } from "./page.js";
+import { fetched } from "./page.js";
 
 const PAUSE_MILLISECONDS = 80;
 const form = document.getElementById("ask");
 const results = document.getElementById("results");
-let wanted = null;
+let wanted = "";
+let running = false;
 let timer;
 
-async function search(count = "") {
+/** The address says at once what the form does, so that Back finds it again wherever one clicks next. */
+function want(count = "") {
   clearTimeout(timer);
-  const running = wanted !== null;
   wanted = String(new URLSearchParams([...new FormData(form), ["k", count]].filter(([, value]) => value)));
-  if (running) return;
-  results.ariaBusy = "true";
-  for (let asked = null; asked !== wanted; ) {
-    asked = wanted;
-    await fill(results, `results?${asked}`);
-  }
   history.replaceState(null, "", wanted ? `./?${wanted}` : "./");
-  wanted = results.ariaBusy = null;
+}
+
+async function search(count) {
+  want(count);
+  if (running) return;
+  running = true;
+  results.ariaBusy = "true";
+  let asked, html;
+  while (asked !== wanted) html = await fetched(`results?${(asked = wanted)}`);
+  results.innerHTML = html;
+  results.ariaBusy = null;
+  running = false;
 }
 
 function searchSoon(event) {
-  clearTimeout(timer);
   // Pinyin on its way to becoming Chinese is no question yet.
-  if (!event.isComposing) timer = setTimeout(search, PAUSE_MILLISECONDS);
+  if (event.isComposing) return clearTimeout(timer);
+  // What one session gets must never stand under the name of another.
+  if (["as", "chat"].includes(event.target.name)) results.replaceChildren();
+  want();
+  timer = setTimeout(search, PAUSE_MILLISECONDS);
 }
 
 form.addEventListener("input", searchSoon);

@@ -2,35 +2,39 @@
 
 const POLL_MILLISECONDS = 700;
 
-/** Fill the element with what the server renders at the address. */
-export async function fill(element, address) {
+/** What the server renders at the address, or a notice of why it didn't. */
+export async function fetched(address) {
   try {
     const response = await fetch(address);
     const body = await response.text();
-    if (response.ok) {
-      element.innerHTML = body;
-    } else {
-      const alert = new DOMParser().parseFromString(body, "text/html").querySelector("[role=alert] .empty");
-      warn(element, alert?.textContent ?? body);
-    }
+    if (response.ok) return body;
+    const alert = new DOMParser().parseFromString(body, "text/html").querySelector("[role=alert] .empty");
+    return warning(alert?.textContent ?? body);
   } catch {
-    warn(element, "memsearch has stopped. Run memsearch ui again, and open the address that it prints.");
+    return warning(STOPPED);
   }
 }
 
-function warn(element, textContent) {
-  element.replaceChildren(Object.assign(document.createElement("p"), { className: "notice error", textContent }));
+function warning(textContent) {
+  return Object.assign(document.createElement("p"), { className: "notice error", textContent }).outerHTML;
+}
+
+/** On the way back to a view, the browser puts it where it was. */
+function showCited() {
+  const cited = document.getElementById("cited") ?? document.querySelector("article > .note .onward");
+  const [{ type, redirectCount }] = performance.getEntriesByType("navigation");
+  if (type === "navigate" || redirectCount) cited?.scrollIntoView({ block: "center" });
 }
 
 async function followIndex(banner) {
   while (banner.querySelector(".building")) {
-    await fill(banner, banner.dataset.progress);
+    banner.innerHTML = await fetched(banner.dataset.progress);
     if (!banner.querySelector(".building")) return document.dispatchEvent(new Event("indexed"));
     await new Promise((resume) => setTimeout(resume, POLL_MILLISECONDS));
   }
 }
 
 followIndex(document.getElementById("progress"));
-document.querySelector("article > .note .wanted")?.scrollIntoView({ block: "center" });
+showCited();
 document.querySelector("[data-dismiss]")?.addEventListener("click", (event) => event.target.closest(".outcome").remove());
 document.querySelector("[data-send-on-change]")?.addEventListener("change", (event) => event.currentTarget.submit());

@@ -1,4 +1,4 @@
-// Deciding on proposals by keyboard, and keeping one's place and edits from one decision to the next.
+// Deciding on proposals by keyboard, and keeping the focus from one decision to the next.
 
 const form = document.getElementById("proposals");
 const cards = [...document.querySelectorAll(".proposal")];
@@ -35,7 +35,7 @@ const KEYS = {
 };
 
 function pressed(event) {
-  if (event.isComposing) return;
+  if (event.isComposing || event.target.closest("dialog")) return;
   const command = event.ctrlKey || event.metaKey;
   if (event.target.matches("textarea")) {
     if (event.key === "Escape") current().focus();
@@ -46,26 +46,24 @@ function pressed(event) {
   }
 }
 
-function keepPlace(event) {
-  const edited = [...form.querySelectorAll("textarea")].filter((text) => text.value !== text.defaultValue);
-  const place = cards.indexOf(event.submitter.closest(".proposal"));
-  sessionStorage.review = JSON.stringify({ place, edits: edited.map((text) => [text.name, text.value]) });
+function keepFocus(event) {
+  sessionStorage.card = cards.indexOf(event.submitter.closest(".proposal"));
 }
 
-function resume({ place, edits }) {
-  for (const [name, value] of edits) Object.assign(form.elements[name] ?? {}, { value });
-  cards[Math.min(Math.max(place, 0), cards.length - 1)].focus();
+function resume() {
+  showTicks();
+  const place = Number(sessionStorage.card);
+  if (place >= 0 && document.querySelector(".outcome")) cards[Math.min(place, cards.length - 1)].focus();
+  sessionStorage.removeItem("card");
 }
 
 if (form) {
   document.addEventListener("keydown", pressed);
-  form.addEventListener("submit", keepPlace);
+  document.addEventListener("restored", resume);
+  form.addEventListener("submit", keepFocus);
   form.addEventListener("click", (event) => event.target.matches("[data-edit]") && edit(event.target.closest(".proposal")));
   form.addEventListener("change", (event) => {
     if (event.target.id === "all") for (const card of cards) tick(card).checked = event.target.checked;
     showTicks();
   });
-  showTicks();
-  if (sessionStorage.review) resume(JSON.parse(sessionStorage.review));
 }
-sessionStorage.removeItem("review");

@@ -1,0 +1,87 @@
+// Sending the forms that change memory, and keeping one's place and typed text from view to view.
+// This is no module, so that it runs before anything can be clicked.
+
+const STOPPED = "memsearch has stopped. Run memsearch ui again, and open the address that it prints.";
+const DOUBLE_CLICK_MILLISECONDS = 900;
+const sent = JSON.parse(sessionStorage.sent ?? "{}");
+let sending = false;
+
+/** The second half of a double click would land on whatever the first half has brought up. */
+function ignoreClicksSince(time) {
+  const left = time + DOUBLE_CLICK_MILLISECONDS - Date.now();
+  if (!(left > 0)) return;
+  document.documentElement.classList.add("clicked");
+  clearTimeout(ignoreClicksSince.timer);
+  ignoreClicksSince.timer = setTimeout(() => document.documentElement.classList.remove("clicked"), left);
+}
+
+/** A preview or a refusal opens over the view, which keeps all that was typed and leaves nothing to go back to. */
+function showOver(html) {
+  const dialog = document.querySelector("dialog");
+  const answer = new DOMParser().parseFromString(html, "text/html");
+  dialog.replaceChildren(...(answer.getElementById("view") ?? answer.body).childNodes);
+  dialog.close();
+  dialog.showModal();
+  dialog.scrollTop = 0;
+}
+
+async function send(event) {
+  const form = event.target;
+  const method = event.submitter?.formMethod || form.method;
+  const time = Date.now();
+  if (method !== "get") ignoreClicksSince(time);
+  if (method !== "post") return;
+  event.preventDefault();
+  if (sending) return;
+  sending = true;
+  try {
+    const body = new URLSearchParams(new FormData(form, event.submitter));
+    const answer = await fetch(form.getAttribute("action"), { method: "POST", body, headers: { Prefer: "return=minimal" } });
+    if (answer.headers.has("Location")) {
+      sessionStorage.sent = JSON.stringify({ time, path: location.pathname, top: scrollY });
+      return location.assign(answer.headers.get("Location"));
+    }
+    showOver(await answer.text());
+  } catch {
+    showOver(STOPPED);
+  }
+  sending = false;
+}
+
+const keyOf = (field) => `${location.pathname} ${field.dataset.keep}`;
+const isTick = (field) => field.type === "checkbox";
+
+function keepFields() {
+  for (const field of document.querySelectorAll("[data-keep]")) {
+    if (isTick(field) ? field.checked : field.value !== field.defaultValue) sessionStorage[keyOf(field)] = field.value;
+    else sessionStorage.removeItem(keyOf(field));
+  }
+}
+
+function restoreFields() {
+  for (const field of document.querySelectorAll("[data-keep]")) {
+    const kept = sessionStorage[keyOf(field)];
+    if (kept !== undefined) Object.assign(field, isTick(field) ? { checked: true } : { value: kept });
+  }
+}
+
+/** A banner tells of a change once. Coming back to the view later doesn't bring it up again. */
+function showOutcomeOnce() {
+  const address = new URL(location);
+  if (!address.searchParams.has("done")) return;
+  address.searchParams.delete("done");
+  history.replaceState(null, "", address);
+  if (sent.path === location.pathname) scrollTo(0, sent.top);
+}
+
+ignoreClicksSince(sent.time);
+document.addEventListener("submit", send);
+document.addEventListener("DOMContentLoaded", () => {
+  restoreFields();
+  showOutcomeOnce();
+  document.addEventListener("input", keepFields);
+  document.addEventListener("change", keepFields);
+  document.dispatchEvent(new Event("restored"));
+});
+// A browser may bring a view back as it was left, with lines and buttons that are gone by now.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
