@@ -113,7 +113,7 @@ def apply(visit: Visit) -> Response:
 def line(visit: Visit) -> Response:
     try:
         path, number = (place := visit.place()).path, place.line
-    except ChangedError:  # As it is when one goes back after a change.
+    except ChangedError:
         return visit.redirect(visit.link("/note", **{name: visit.text(name) for name in ("path", "line", "entry")}))
     page = visit.memory.note(path, first=number - _AROUND, last=number + _AROUND)
     passage = next((each for each in page.passages if each.start_line <= number <= each.end_line), None)

@@ -55,14 +55,18 @@ def test_back_after_a_change_leads_to_the_same_place_with_no_form_to_send_again(
     write(root, {NOTE: bullets(*(f"Stall {number} sells apples." for number in range(1, 200)))})
     page.goto(f"./note?path={NOTE}")
     page.get_by_label("Change line 120").click()
+    expect(page.locator("#text")).to_be_visible()
+    address = page.url
     press(page, "Forget here…")
     press(page, "Forget it")
     expect(page.locator(".outcome")).to_be_visible()
     expect(page.locator(".wanted")).to_have_count(0)
-    for _ in range(2):
-        page.go_back()
-        expect(page.get_by_text("Stall 121 sells")).to_be_in_viewport()
-        expect(page.locator(".outcome, .wanted")).to_have_count(0)
+    page.go_back()
+    expect(page.get_by_text("Stall 121 sells")).to_be_in_viewport()
+    expect(page.locator(".outcome, .wanted")).to_have_count(0)
+    page.goto(address)
+    expect(page.locator(".gone")).to_be_in_viewport()
+    expect(page.locator(".wanted")).to_have_count(0)
     assert commands(root) == ["forget"]
 
 

@@ -39,7 +39,9 @@ async function send(event) {
     const answer = await fetch(form.getAttribute("action"), { method: "POST", body, headers: { Prefer: "return=minimal" } });
     if (answer.headers.has("Location")) {
       sessionStorage.sent = JSON.stringify({ time, path: location.pathname, top: scrollY });
-      return location.assign(answer.headers.get("Location"));
+      const onward = new URL(answer.headers.get("Location"), location);
+      // The view of one line is of no use once that has changed, so Back leads past it.
+      return location.pathname.endsWith("/line") ? location.replace(onward) : location.assign(onward);
     }
     showOver(await answer.text());
   } catch {

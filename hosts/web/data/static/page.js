@@ -22,8 +22,7 @@ function warning(textContent) {
 /** On the way back to a view, the browser puts it where it was. */
 function showCited() {
   const cited = document.getElementById("cited") ?? document.querySelector("article > .note .onward");
-  const [{ type, redirectCount }] = performance.getEntriesByType("navigation");
-  if (type === "navigate" || redirectCount) cited?.scrollIntoView({ block: "center" });
+  if (performance.getEntriesByType("navigation")[0].type === "navigate") cited?.scrollIntoView({ block: "center" });
 }
 
 async function followIndex(banner) {
