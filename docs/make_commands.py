@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -13,19 +14,18 @@ from agent_memsearch.cli.overview import LISTED
 
 PAGE = Path(__file__).with_name("commands.md")
 COMMON = ("--workspace", "--agent", "--config", "--today", "--json")
-FREQUENT = ("--session", "--chat", "--dry-run")
 INTRODUCTION = """\
 # Commands
 
-Flags follow the command. Data goes to stdout; progress and notices go to stderr. No match is exit 0, a failure is
-exit 1 with one line that names the cause and the remedy, and a usage error is exit 2.
+Flags follow the command. Data goes to stdout, and progress and notices go to stderr. A search with no match exits 0.
+A failure exits 1, with one line that names the cause and the remedy, and a usage error exits 2.
 
-The workspace is `--workspace` or `--agent`, else `MEMSEARCH_WORKSPACE`, else the nearest folder upward that holds
-MEMORY.md, dated notes in `memory/` or `.memsearch/config.json`, else OpenClaw's default, which is then named on stderr.
+The workspace is the one that `--workspace`, `--agent` or `MEMSEARCH_WORKSPACE` names. Failing that, it is the nearest
+folder upward that holds MEMORY.md, dated notes in `memory/` or `.memsearch/config.json`, and then OpenClaw's default.
 
 `memsearch --version` prints the version, and `memsearch --install-completion` sets up completion for your shell.
 
-Each command has the first five of these flags, unless it says otherwise, and names those of the last three that it has.
+Every command has these flags, unless it says otherwise:
 """
 
 
@@ -37,35 +37,40 @@ def commands(group: Any, name: str) -> Iterator[tuple[str, Any]]:
             yield f"{name} {word}", command
 
 
-def table(parameters: list[Any]) -> list[str]:
-    rows = []
-    for parameter in parameters:
-        if parameter.param_type_name == "argument":
-            name = parameter.metavar or parameter.name.upper()
-        else:
-            value = "" if parameter.is_flag else f" {parameter.metavar or parameter.name.upper()}"
-            name = ", ".join(parameter.opts + parameter.secondary_opts) + value
-        default = f"Default: {parameter.default}." if parameter.default else "Required." * parameter.required
-        cells = (f"`{name}`", f"{parameter.help or ''} {default}".strip())
-        rows.append("| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |")
-    return ["| argument | meaning |", "|---|---|", *rows, ""] if rows else []
+def name_of(parameter: Any) -> str:
+    if parameter.param_type_name == "argument":
+        return parameter.metavar or parameter.name.upper()
+    value = "" if parameter.is_flag else f" {parameter.metavar or parameter.name.upper()}"
+    return ", ".join(parameter.opts + parameter.secondary_opts) + value
+
+
+def item(parameter: Any) -> str:
+    default = f" Default: {parameter.default}." if parameter.default else ""
+    return f"- `{name_of(parameter)}`" + f": {parameter.help}{default}" * bool(parameter.help)
 
 
 def page() -> str:
+    """A flag that means the same in three commands or more is explained once."""
     listed = commands(typer.main.get_command(app), "memsearch")
     found = dict(sorted(listed, key=lambda each: list(LISTED).index(each[0].split()[1])))
-    usual = {item.opts[0]: item for item in found["memsearch remember"].params}
-    lines = [INTRODUCTION, *table([usual[flag] for flag in (*COMMON, *FREQUENT)])]
+    own = {
+        name: [each for each in command.params if each.opts[0] not in COMMON and not each.hidden]
+        for name, command in found.items()
+    }
+    uses = Counter(item(each) for flags in own.values() for each in flags if each.param_type_name == "option")
+    frequent = [text for text, count in uses.items() if count >= 3]
+    common = [item(each) for each in found["memsearch remember"].params if each.opts[0] in COMMON]
+    lines = [INTRODUCTION, *common, "", "Several commands have these:", "", *frequent, ""]
     for name, command in found.items():
+        lines += [f"## {name}", "", re.sub("\b\n", "", inspect.cleandoc(command.help)), ""]
         flags = {flag for parameter in command.params for flag in parameter.opts}
         lacking = ", ".join(f"`{flag}`" for flag in COMMON if flag not in flags)
-        lines += [f"## {name}", "", re.sub("\b\n", "", inspect.cleandoc(command.help)), ""]
-        own = [item for item in command.params if item.opts[0] not in COMMON and not item.hidden]
-        frequent = [item for item in own if item.opts[0] in FREQUENT and item.help == usual[item.opts[0]].help]
-        named = ", ".join(f"`{item.opts[0]}`" + " (required)" * item.required for item in frequent)
+        shared = (each for each in own[name] if item(each) in frequent)
+        named = ", ".join(f"`{each.opts[0]}`" + " (required)" * each.required for each in shared)
         if said := " ".join([f"Takes {named}."] * bool(named) + [f"Lacks {lacking}."] * bool(lacking)):
             lines += [said, ""]
-        lines += table([item for item in own if item not in frequent])
+        if items := [item(each) for each in own[name] if item(each) not in frequent]:
+            lines += [*items, ""]
     return "\n".join(lines)
 
 

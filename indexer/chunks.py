@@ -145,7 +145,10 @@ def chunks_of(note: Note, entries: list[Entry]) -> list[Chunk]:
 
 
 def embedded_text(chunk: Chunk) -> str:
-    """What the model reads. The path is no part of it, so that a moved note needs no new vectors."""
+    """What the model reads. All of its headings are in it, since recall falls with fewer.
+
+    The path is not, so that a moved note needs no new vectors.
+    """
     context = " > ".join(part for part in (undated(chunk.heading), plain(chunk.lead)) if part)
     return f"{context}\n{plain(chunk.text)}" if context and chunk.kind is not Kind.HEADING else plain(chunk.text)
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -11,8 +12,9 @@ from pathlib import Path
 import pytest
 from chat_exports import claude, zipped
 
+from agent_memsearch.workspace.settings import DEFAULT_MODEL
 from machine import Machine
-from support import MEMSEARCH, ROOT, write
+from support import MEMSEARCH, ROOT, run, write
 
 DECISION = "Decided to use Caddy instead of nginx as the proxy, because it renews certificates by itself."
 
@@ -85,3 +87,13 @@ def test_the_api_pages_examples_run(checkout):
     done = subprocess.run([sys.executable, "-c", script], cwd=checkout, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert "<recalled-notes" in done.stdout
+
+
+def test_the_readmes_opening_is_what_the_example_prints(checkout):
+    [shown] = blocks("README.md", "console")
+    for command, *lines in (step.strip().split("\n") for step in shown.split("$ memsearch ")[1:]):
+        words = shlex.split(command)
+        printed = run(checkout / "examples/workspace", *words, env={"MEMSEARCH_MODEL": DEFAULT_MODEL}).stdout
+        assert [line for line in lines if line not in printed.split("\n")] == []
+        as_group = run(checkout / "examples/workspace", *words[:-1], "group", env={"MEMSEARCH_MODEL": DEFAULT_MODEL})
+        assert "MEMORY.md" not in as_group.stdout

@@ -76,3 +76,7 @@ def test_the_version_and_shell_completion(root):
     assert run(root, "--version").stdout == f"memsearch {version}\n"
     asking = {"_MEMSEARCH_COMPLETE": "complete_bash", "COMP_WORDS": "memsearch conso", "COMP_CWORD": "1"}
     assert run(root, env=asking).stdout.split() == ["consolidate"]
+
+
+def test_the_manual_stays_short():
+    assert sum(len(page.read_text().split()) for page in ROOT.glob("docs/*.md")) < 21_000
