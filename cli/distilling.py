@@ -144,7 +144,9 @@ def _choice(values: Ids) -> list[int] | Literal["all"]:
 
 def _proposal_text(proposal: "Proposal") -> str:
     cited = ", ".join(f"{source.path}:{source.line}" for source in proposal.sources[:3])
-    lines = [f"{proposal.id}. {proposal.op.capitalize()} in {proposal.path}, from {cited}"]
+    lines = [
+        f"{proposal.id}. {proposal.op.capitalize()} in {proposal.path}, from {cited or 'a line that has changed since'}"
+    ]
     lines[0] += " (private: groups will see it)" if proposal.private else ""
     lines[0] += f" ({proposal.doubt})" if proposal.doubt else ""
     lines += [f"   was: {proposal.was}"] if proposal.old else []

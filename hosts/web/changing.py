@@ -86,7 +86,8 @@ def _carry_out(visit: Visit, action: PageAction, versions: dict[str, str]) -> Re
     if visit.text("path") and not visit.text("back"):  # A line's own view can't tell of it: the line may be gone.
         place, is_gone = visit.place(), visit.text("action") in ("forget", "everywhere")
         onward = visit.link("/note", path=place.path, line=place.line, near=is_gone)
-    return visit.done(Banner(action.done, action.run(visit.memory.as_seen(versions), visit, False)), onward)
+    report = action.run(visit.memory.as_seen(versions), visit, False)
+    return visit.done(Banner(action.done, report, quotes=action.quick), onward)
 
 
 def _tried(visit: Visit, action: PageAction) -> tuple[Report, dict[str, str]]:
@@ -134,7 +135,8 @@ def annotate(visit: Visit) -> Response:
     link = {"old": at, "new": visit.text("new").strip(), "how": visit.text("how", "replaced")}
     done = memory.annotate([cues if visit.text("add") == "cues" else link])
     if done.faults:
-        raise InputError(f"that was not added, since {done.faults[0].partition(': ')[2]}")
+        remedy = "" if visit.text("add") else "; give the later line's note and number, as in memory/2026-04-20.md:3"
+        raise InputError(f"that was not added, since {done.faults[0].partition(': ')[2]}{remedy}")
     return visit.done(Banner("The annotations were changed.", Report(id=done.id)))
 
 

@@ -64,4 +64,4 @@ def settle(visit: Visit) -> Response:
     keep = cast(Literal["older", "newer", "both"], visit.text("keep"))
     report = visit.memory.settle(visit.text("pair"), keep=keep)
     message = "Both lines stay, and won't be listed again." if keep == "both" else "The other line was taken out."
-    return visit.done(Banner(message, report))
+    return visit.done(Banner(message, report, quotes=keep != "both"))

@@ -23,11 +23,12 @@ _OUTCOMES_KEPT = 20
 
 @dataclass(frozen=True)
 class Banner:
-    """What an action did, for the page that follows it."""
+    """What an action did, for the page that follows it. One that wasn't shown first `quotes` what it changed."""
 
     message: str
     report: Report
     notices: Sequence[str] = ()
+    quotes: bool = False
 
 
 @dataclass(frozen=True)

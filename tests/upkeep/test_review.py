@@ -69,3 +69,10 @@ def test_both_are_true_can_be_undone(root):
     assert memory(root).conflicts(session="main", keep_both=[pair.id]) == memory(root).conflicts(session="main") == []
     memory(root).undo(session="main")
     assert memory(root).conflicts(session="main") == [pair]
+
+
+def test_a_proposal_whose_source_was_reworded_can_only_be_rejected(root, proposed):
+    write(root, {PRIVATE_NOTE: bullets("The user prefers long answers.")})
+    with pytest.raises(ChangedError, match="the line that it came from"):
+        memory(root).review(accept=[proposed])
+    assert memory(root).review(reject=[proposed]).rejected == (proposed,) and not text_of(root, "USER.md")

@@ -1,5 +1,7 @@
 """A change on the page happens once, is what was shown, loses nothing typed, and can be taken back."""
 
+import re
+
 import pytest
 from distilling_support import PRIVATE_NOTE, bullets, memory, text_of
 from web_support import LIKES, NOTE, press
@@ -207,7 +209,7 @@ def test_forgetting_a_line_with_a_secret_everywhere_spares_other_secrets(page, r
 def test_one_click_settles_a_doubtful_mark(page, root, button, left):
     write(root, {f"memory/{TODAY}.md": bullets("The rent went up <!-- privat? -->")})
     page.goto("./privacy/doubts")
-    expect(page.locator("main")).to_contain_text("The rent went up")
+    expect(page.locator("main")).to_contain_text("The rent went up <!-- privat? -->")
     press(page, button)
     expect(page.get_by_text("There are no doubts")).to_be_visible()
     assert text_of(root, f"memory/{TODAY}.md") == bullets(f"The rent went up{left}")
@@ -217,8 +219,9 @@ def test_one_click_shares_a_line_again_but_more_is_shown_first(page, root):
     write(root, {NOTE: "- The rent went up. <!-- private -->\n\n## Health <!-- private -->\n- A cough.\n- A rash.\n"})
     page.goto(f"./line?path={NOTE}&line=1")
     press(page, "Share it again")
-    expect(page.locator(".outcome")).to_contain_text("no longer marked")
+    expect(page.locator(".outcome")).to_contain_text(re.compile("no longer marked.*The rent went up", re.S))
     page.get_by_label("Change line 4").click()
+    expect(page.locator(".heading .badge")).to_have_text("Main only")
     press(page, "Share it again")
     expect(page.locator("dialog")).to_contain_text("(groups see it too): A rash.")
     assert memory(root).show(NOTE, session="group").text.strip() == "- The rent went up."

@@ -137,7 +137,7 @@ def test_replies_shows_what_was_given_and_why_until_it_is_forgotten(page, root):
         memory(root).context(message, session=session)
     page.goto(f"./?q={CLINIC}&as=main")  # A trial is no reply.
     page.get_by_role("link", name="Replies").click()
-    expect(page.locator(".reply > summary")).to_contain_text(["1 entry", "nothing that it may see", "small talk"])
+    expect(page.locator(".reply > summary")).to_contain_text(["1 entry", "was relevant", "small talk"])
     expect(page.locator(".reply")).to_have_count(3)
     expect(page.locator(".hit")).to_contain_text("second Friday")
     expect(page.locator(".why summary")).to_contain_text("Why: ")

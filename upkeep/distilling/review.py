@@ -61,6 +61,11 @@ def _change(proposal: Proposal, old: Line | None, material: Material) -> Change:
 
 def _old_line(proposal: Proposal, material: Material) -> Line | None:
     """The line that it takes out. None if it only adds, or if its change has been made. Raises if it is stale."""
+    if proposal.has_lost_its_sources:
+        raise ChangedError(
+            f"proposal {proposal.id} wasn't accepted, since the line that it came from has been edited or removed; "
+            "reject it, and use `memsearch remember` if it still holds"
+        )
     lines = material.lines(proposal.path)
     found = [line for line in lines if proposal.old and wording(redact(line.raw)) == wording(proposal.old)]
     if not proposal.old or (not found and _is_written(proposal, material)):

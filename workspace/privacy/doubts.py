@@ -10,6 +10,7 @@ from ..files.text import regular
 from ..layout import Workspace
 from ..notes.front_matter import Privacy, privacy_of
 from ..notes.scans import Scan
+from ..secrets.masking import redact
 from ..writing.placing import hidden_lines
 from ..writing.plans import Source
 from .layers import Note, classify, matches
@@ -19,11 +20,12 @@ from .marks import git_conflicts
 
 @dataclass(frozen=True)
 class Doubt:
-    """`place` is that of a doubtful mark, which `make_private` or `share` settles."""
+    """`place` is that of a doubtful mark, which `make_private` or `share` settles. `text` is its line, masked."""
 
     message: str
     remedy: str
     place: Source | None = None
+    text: str = ""
 
 
 def _of_text(path: str, text: str) -> Iterator[Doubt]:
@@ -36,10 +38,11 @@ def _of_text(path: str, text: str) -> Iterator[Doubt]:
         )
     if privacy or not may_hide(text):
         return
+    masked = redact("\n".join(lines)).split("\n")
     for number in spelled_plainly(lines)[1]:
         remedy = "write <!-- private --> if it is meant as one, or reword it"
         message = f"{path}:{number + 1} has what may be a private mark, so groups don't see the entry"
-        yield Doubt(message, remedy, Source(path, number + 1))
+        yield Doubt(message, remedy, Source(path, number + 1), masked[number].strip())
     hidden = hidden_lines(lines)
     for conflict in git_conflicts(lines):
         if not hidden.isdisjoint(conflict):

@@ -45,6 +45,11 @@ class Proposal:
         return replace(self, anchors=anchors) if all(anchors) else self
 
     @property
+    def has_lost_its_sources(self) -> bool:
+        """Whether every line that it was made from has been reworded or removed."""
+        return bool(self.anchors) and not self.sources
+
+    @property
     def was(self) -> str:
         """What `old` says."""
         return read_stamp(self.old or "").text

@@ -76,7 +76,9 @@ function showOutcomeOnce() {
   if (sent.path === location.pathname) scrollTo(0, sent.top);
 }
 
-ignoreClicksSince(sent.time);
+// After a slow change, the second click may still come just as the next view appears.
+const justShown = location.search.includes("done=") ? Date.now() - DOUBLE_CLICK_MILLISECONDS / 2 : 0;
+ignoreClicksSince(Math.max(sent.time ?? 0, justShown));
 document.addEventListener("submit", send);
 document.addEventListener("DOMContentLoaded", () => {
   restoreFields();
