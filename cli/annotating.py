@@ -47,7 +47,8 @@ def annotate(
     brief: Annotated[bool, typer.Option("--brief", help="Print the next prompt for an agent, and stop.")] = False,
     listing: Annotated[bool, typer.Option("--list", help="List the entries that have any.")] = False,
     remove: Annotated[
-        Literal["cues", "link", "all"] | None, typer.Option(help="Remove these from the entry at PATH:LINE.")
+        Literal["cues", "link", "all"] | None,
+        typer.Option(metavar="cues|link|all", help="Remove these from the entry at PATH:LINE."),
     ] = None,
     distiller: DistillerName = None,
     dry_run: DryRun = False,

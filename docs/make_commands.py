@@ -14,6 +14,7 @@ from agent_memsearch.cli.overview import LISTED
 
 PAGE = Path(__file__).with_name("commands.md")
 COMMON = ("--workspace", "--agent", "--config", "--today", "--json")
+SESSION = "Who is asking: main, group or subagent."
 INTRODUCTION = """\
 # Commands
 
@@ -45,7 +46,9 @@ def name_of(parameter: Any) -> str:
 
 
 def item(parameter: Any) -> str:
-    default = f" Default: {parameter.default}." if parameter.default else ""
+    # A command that has no default session says so itself.
+    default = "main" if parameter.help == SESSION else parameter.default
+    default = f" Default: {default}." if default else ""
     return f"- `{name_of(parameter)}`" + f": {parameter.help}{default}" * bool(parameter.help)
 
 

@@ -27,11 +27,14 @@ class Citations:
         self._period = period
 
     def _originality(self, chunk_id: int) -> tuple[bool | date | str | int, ...]:
-        """Lowest for the copy to cite: that of the days asked about, else a kept one, else the first daily one."""
+        """Lowest for the copy to cite: that of the days asked about, else a kept one, else the first daily one.
+
+        After that the shortest name counts, since a copy is mostly named by adding to its original's name.
+        """
         note, period = self._corpus.file(chunk_id).note, self._period
         asked = period is not None and note.date is not None and period.first <= note.date <= period.last
         standing = looks_like_a_copy(note.path), not note.layer.curated, note.layer is not Layer.DAILY
-        return not asked, *standing, note.date or date.max, note.path, chunk_id
+        return not asked, *standing, note.date or date.max, len(note.path), note.path, chunk_id
 
     def _fits_better(self, found: Row, original: Row) -> bool:
         """Whether the copy that was found has the date or the subject asked about, and the original hasn't."""

@@ -64,3 +64,9 @@ def test_a_drawings_words_are_indexed_and_its_data_is_not(root):
     )
     write(root, {"memory/network.md": drawing})
     assert [each.text for each in memory(root).search("load balancer", session="main")] == ["Load balancer"]
+
+
+def test_a_line_is_cited_in_its_original_and_not_in_a_copy_named_after_that(root):
+    names = ["memory/suppliers-short.md", "memory/suppliers.md", "memory/old-suppliers.md"]
+    write(root, dict.fromkeys(names, "# Suppliers\n- The flour comes from the mill at Ashby.\n"))
+    assert memory(root).search("flour", session="main")[0].path == "memory/suppliers.md"
