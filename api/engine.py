@@ -18,7 +18,7 @@ from ..retrieval.context import context_block, with_loaded_shortened
 from ..retrieval.conversations import EarlierTurns
 from ..retrieval.questions import subject
 from ..retrieval.ranking import Purpose
-from ..retrieval.results import Context, SearchResults
+from ..retrieval.results import Context, Result, SearchResults
 from ..retrieval.search import Searcher
 from ..workspace.annotations.links import links_of
 from ..workspace.errors import BusyError, OutOfMemoryError
@@ -45,10 +45,12 @@ _passed_over: set[Encoder] = set()
 
 def _as_asked(found: F, request: Request) -> F:
     """Only the main session gets ids, since an id is a hash of the line with its secrets."""
-    hidden = ({} if request.session is Session.MAIN else {"id": ""}) | (
-        {} if request.explain else {"explanation": None}
-    )
-    return replace(found, results=tuple(replace(result, **hidden) for result in found.results))
+
+    def shown(result: Result) -> Result:
+        entry_id = result.id if request.session is Session.MAIN else ""
+        return replace(result, id=entry_id, explanation=result.explanation if request.explain else None)
+
+    return replace(found, results=tuple(map(shown, found.results)))
 
 
 class Engine:

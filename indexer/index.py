@@ -33,7 +33,7 @@ from .store import Store, as_matrix, sound_vectors
 
 log = logging.getLogger("agent_memsearch")
 
-FORMAT = 17
+FORMAT = 18
 """Raise this with any change to the schema, chunks, terms, traits or redaction. Indexes then rebuild."""
 LOCK_SECONDS = 300.0
 
@@ -83,7 +83,6 @@ class Index:
         self._synced_with: Notes | None = None
         self._unsettled: set[str] = set()
         self.synced = False
-        self.rules_listed_at: object = None
         """The state of both indexes when this process last wrote the table of rules."""
         self.nearest: Nearest
 

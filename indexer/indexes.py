@@ -149,10 +149,7 @@ class Indexes:
     def _list_rules(self, indexes: list[Index]) -> None:
         with ExitStack() as stack:
             parts = [(stack.enter_context(index.opened()), index.nearest) for index in indexes]
-            version = [(store, store.db.total_changes) for store, _ in parts]
-            if indexes[-1].rules_listed_at != version:
-                write_rule_table(Corpus(parts), self.folder)
-                indexes[-1].rules_listed_at = version
+            write_rule_table(Corpus(parts), self.folder, " ".join(store.version_of_rules() for store, _ in parts))
 
     def pending(self, audiences: Sequence[Audience]) -> int:
         """How many texts still wait for their vectors."""

@@ -11,20 +11,23 @@ from .chunks import RULE_TERM
 from .corpus import Corpus
 
 TABLE = "rules.tsv"
-"""Each line has a key, the words that must come with it, and a rule's id. hosts/hooks/tool_calls.py reads it."""
+"""Its first line is the version of the rules. Each other has a key, the words that must come with it, and a rule's id.
+
+hosts/hooks/tool_calls.py reads it.
+"""
 _MOST_RULES = 3
 """A command or path that more rules name is an everyday word of the workspace, and sets off none."""
 
 
-def write_rule_table(corpus: Corpus, folder: Path) -> None:
+def write_rule_table(corpus: Corpus, folder: Path, version: str) -> None:
+    """This reads every rule, so it is done only for a new `version` of them."""
+    with suppress(FileNotFoundError), (folder / TABLE).open("rb") as file:
+        if file.readline().rstrip() == version.encode():
+            return
     rules: dict[Trigger, dict[bytes, str]] = defaultdict(dict)
     for row in corpus.rows(corpus.postings("context", RULE_TERM)):
         for trigger in triggers_of(row.text):
             rules[trigger].setdefault(row.twin, anchor_of(row.entry, row.offset))
     named = ((trigger, ids.values()) for trigger, ids in rules.items() if len(ids) <= _MOST_RULES)
     lines = (f"\n{trigger.key}\t{' '.join(trigger.also)}\t{rule}" for trigger, ids in named for rule in ids)
-    table = "".join(sorted(lines)).encode()
-    with suppress(FileNotFoundError):
-        if (folder / TABLE).read_bytes() == table:
-            return
-    replace_file(folder / TABLE, table)
+    replace_file(folder / TABLE, "".join([version, *sorted(lines)]).encode())

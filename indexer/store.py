@@ -23,7 +23,7 @@ from ..language.traits import traits_of
 from ..workspace.notes.blocks import Kind
 from ..workspace.privacy.layers import Layer, Note
 from ..workspace.privacy.sessions import Audience
-from .chunks import Chunk, context_terms, embedded_text, twin_key
+from .chunks import RULE_TERM, Chunk, context_terms, embedded_text, twin_key
 from .cues import CUE_SCHEMA, StoredCues
 
 Ids = NDArray[np.int64]
@@ -37,6 +37,7 @@ AUDIENCE_BITS = {Audience.SHARED: 0, Audience.GROUP: 1, Audience.PRIVATE: 1, Aud
 
 _SCHEMA = """
 CREATE TABLE facts (generation TEXT);
+CREATE TABLE rule_edits AS SELECT 0 AS count;
 CREATE TABLE files (path TEXT PRIMARY KEY, id INTEGER UNIQUE, layer TEXT, day INTEGER, shared INTEGER,
     plain INTEGER, chat TEXT, outside TEXT, stamp TEXT, digest BLOB, chunks INTEGER, problem TEXT);
 CREATE TABLE chunks (id INTEGER PRIMARY KEY, start_line INTEGER, end_line INTEGER, text TEXT, heading TEXT,
@@ -97,6 +98,10 @@ class Row(NamedTuple):
     label: str
     length: int
     traits: int
+
+
+def _rules_in(rows: list[Row]) -> set[tuple[str, int, str]]:
+    return {(row.entry, row.offset, row.text) for row in rows if RULE_TERM in row.context.split()}
 
 
 def _day(ordinal: int) -> date | None:
@@ -223,10 +228,16 @@ class Store:
         run(f"INSERT INTO chunks VALUES ({','.join('?' * len(Row._fields))})", new)
         run("INSERT INTO words (rowid, body, context) VALUES (?,?,?)", [(row.id, row.body, row.context) for row in new])
         self._unsure.update(row.key for row in old)
+        if _rules_in(old) != _rules_in(new):
+            self.db.execute("UPDATE rule_edits SET count = count + 1")
         for row in (*old, *new) if self._postings else ():
             for column, terms in (("body", row.body), ("context", row.context)):
                 for term in terms.split():
                     self._postings.pop((column, term), None)
+
+    def version_of_rules(self) -> str:
+        """A text that changes whenever one of the owner's rules does."""
+        return f"{self.generation}.{self._value('SELECT count FROM rule_edits')}"
 
     def use_spares(self) -> None:
         """Give notes that have come back their vectors, and drop the spare ones that are in use or too old."""

@@ -43,7 +43,7 @@ def _of_code(code: str) -> Iterator[Trigger]:
         yield from _of_path(first)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=32_768)
 def triggers_of(rule: str) -> tuple[Trigger, ...]:
     """Outside backticks, any two words may be a command, and it is a call that starts with them which shows it."""
     found = [trigger for code in _CODE.findall(rule) for trigger in _of_code(code.strip())]

@@ -14,11 +14,14 @@ def _unknown_letter() -> regex.Pattern[str]:
     return regex.compile(rf"[\p{{L}}--[{scripts}\p{{Common}}]]", regex.V1)
 
 
+_compiled = cache(regex.compile)  # The library's own cache is slow to look in.
+
+
 def _signs(language: Language, text: str, said: list[str]) -> int:
     if "telltale" not in language.words:
-        return len(regex.findall(rf"\p{{{language.script}}}", text))
-    form = language.patterns.get("telltale")
-    return sum(word in language.words["telltale"] or bool(form and regex.fullmatch(form, word)) for word in said)
+        return len(_compiled(rf"\p{{{language.script}}}").findall(text))
+    telltale, form = language.words["telltale"], _compiled(language.patterns.get("telltale", "(?!)"))
+    return sum(word in telltale or form.fullmatch(word) is not None for word in said)
 
 
 def language_of(*texts: str) -> str | None:

@@ -99,3 +99,14 @@ def test_a_failure_lets_the_call_go_on_and_a_free_call_loads_no_settings(root):
 def test_rules_beyond_the_first_three_come_with_the_next_call(root):
     command = "terraform apply && git push --force && rm x && vi config/prod.yaml"
     assert [reason(root, command).count("\n> ") for _ in range(3)] == [3, 1, 0]
+
+
+def test_the_table_of_rules_is_written_again_only_when_a_rule_changes(root):
+    table = root / "memory/embeddings/rules.tsv"
+    written = table.stat().st_ino
+    write(root, {"MEMORY.md": bullets("Bought paper.", *RULES)})
+    Memory(root).search("paper", session="main")
+    assert table.stat().st_ino == written and "MEMORY.md:2" in reason(root)
+    write(root, {"MEMORY.md": bullets("Never run `make deploy` at night.")})
+    Memory(root).status(session="main")
+    assert "make deploy" in reason(root, "make deploy") and "terraform" not in table.read_text()
