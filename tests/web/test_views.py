@@ -191,6 +191,7 @@ def test_a_line_is_followed_after_an_edit_and_its_annotations_are_added_and_remo
     expect(page.locator(".wanted")).to_contain_text("ticket printer")
     page.get_by_label("Cues are messages").fill("print the tickets\nwhere do I go first")
     page.get_by_role("button", name="Add cues").click()
+    expect(page.locator(".outcome")).to_be_visible()
     page.get_by_label("If a later line").fill("MEMORY.md:4")
     page.get_by_role("button", name="It was replaced").click()
     expect(page.locator("main")).to_contain_text("It was replaced by")

@@ -4,16 +4,19 @@
 const STOPPED = "memsearch has stopped. Run memsearch ui again, and open the address that it prints.";
 const DOUBLE_CLICK_MILLISECONDS = 900;
 const sent = JSON.parse(sessionStorage.sent ?? "{}");
-let sending = false;
+const state = document.documentElement.classList;
+let clickTimer;
 
 /** The second half of a double click would land on whatever the first half has brought up. */
-function ignoreClicksSince(time) {
-  const left = time + DOUBLE_CLICK_MILLISECONDS - Date.now();
-  if (!(left > 0)) return;
-  document.documentElement.classList.add("clicked");
-  clearTimeout(ignoreClicksSince.timer);
-  ignoreClicksSince.timer = setTimeout(() => document.documentElement.classList.remove("clicked"), left);
+function ignoreClicksUntil(time) {
+  if (time <= Date.now()) return;
+  state.add("clicked");
+  clearTimeout(clickTimer);
+  clickTimer = setTimeout(() => state.remove("clicked"), time - Date.now());
 }
+
+/** After a slow answer, the second click may still come just as that appears. */
+const afterAnswer = (clicked) => Math.max(clicked + DOUBLE_CLICK_MILLISECONDS, Date.now() + DOUBLE_CLICK_MILLISECONDS / 2);
 
 /** A preview or a refusal opens over the view, which keeps all that was typed and leaves nothing to go back to. */
 function showOver(html) {
@@ -29,11 +32,11 @@ async function send(event) {
   const form = event.target;
   const method = event.submitter?.formMethod || form.method;
   const time = Date.now();
-  if (method !== "get") ignoreClicksSince(time);
+  if (method === "dialog") ignoreClicksUntil(time + DOUBLE_CLICK_MILLISECONDS);
   if (method !== "post") return;
   event.preventDefault();
-  if (sending) return;
-  sending = true;
+  if (state.contains("sending")) return;
+  state.add("sending");
   try {
     const body = new URLSearchParams(new FormData(form, event.submitter));
     const answer = await fetch(form.getAttribute("action"), { method: "POST", body, headers: { Prefer: "return=minimal" } });
@@ -47,7 +50,8 @@ async function send(event) {
   } catch {
     showOver(STOPPED);
   }
-  sending = false;
+  ignoreClicksUntil(afterAnswer(time));
+  state.remove("sending");
 }
 
 const keyOf = (field) => `${location.pathname} ${field.dataset.keep}`;
@@ -76,9 +80,7 @@ function showOutcomeOnce() {
   if (sent.path === location.pathname) scrollTo(0, sent.top);
 }
 
-// After a slow change, the second click may still come just as the next view appears.
-const justShown = location.search.includes("done=") ? Date.now() - DOUBLE_CLICK_MILLISECONDS / 2 : 0;
-ignoreClicksSince(Math.max(sent.time ?? 0, justShown));
+if (location.search.includes("done=")) ignoreClicksUntil(afterAnswer(sent.time ?? 0));
 document.addEventListener("submit", send);
 document.addEventListener("DOMContentLoaded", () => {
   restoreFields();
