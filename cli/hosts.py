@@ -72,7 +72,10 @@ def connect(
     memory: Memory,
     out: Output,
     host: Annotated[
-        str, typer.Argument(help="openclaw, claude-code, codex or gemini; or mcp, for any other MCP client.")
+        str,
+        typer.Argument(
+            metavar="openclaw|claude-code|codex|gemini|mcp", help="The host; mcp is for any other MCP client."
+        ),
     ],
     owner: Annotated[
         list[str] | None,

@@ -27,7 +27,7 @@ def import_steps(workspace: Path | None) -> list[tuple[str, str]]:
 
 
 def _text(found: Iterable[str], steps: Iterable[tuple[str, str]]) -> str:
-    return "\n".join([*found, "", "Next:", *(f"  {command:<33} {purpose}" for command, purpose in (*steps, _HELP))])
+    return "\n".join([*found, "", "Next:", *(f"  {command:<32}  {purpose}" for command, purpose in (*steps, _HELP))])
 
 
 def welcome() -> str:

@@ -20,6 +20,7 @@ from ..workspace.files.jsonfiles import private_folder
 from ..workspace.files.text import regular
 from ..workspace.layout import Workspace
 from ..workspace.notes.blocks import Kind
+from ..workspace.notes.conventions import is_log
 from ..workspace.notes.entries import with_front_matter
 from ..workspace.privacy.layers import Note
 from ..workspace.privacy.sessions import Audience
@@ -267,14 +268,12 @@ class Index:
                 store.put_record(record._replace(stamp=stamp))
             return 0
         private = self.audience in (Audience.PRIVATE, Audience.CHATS)
-        has_cues = (
-            private and not note.is_chat and MAY_HAVE_CUES.search(text) is not None
-        )  # They are the owner's, in any note.
+        # Cues in any note are the owner's.
+        has_cues = private and not note.is_chat and MAY_HAVE_CUES.search(text) is not None
         unmarked = private and note.shared and not has_cues and not hidden_lines(regular(text).split("\n"))
         entries = [] if unmarked else with_front_matter(text, note.date, private=not note.shared)
         # The log quotes what consolidation changed, which would only repeat MEMORY.md or bring back old facts.
-        is_log = note.path.casefold().endswith("consolidation-log.md")
-        own = [entry for entry in entries if entry.private == private and not (is_log and entry.managed)]
+        own = [entry for entry in entries if entry.private == private and not (is_log(note.path) and entry.managed)]
         chunks = chunks_of_page(note, own, is_blank=not (text.strip() or problem))
         ids = NoteIds(note, [entry for entry in entries if entry.kind is not Kind.FRONT_MATTER])
         chunks = [_identified(chunk, ids) for chunk in chunks]

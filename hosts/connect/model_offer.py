@@ -36,8 +36,8 @@ def model_offer(memories: Sequence[Memory], host: str | None = None) -> ModelOff
             return ModelOffer(
                 hosts[0],
                 f"The model of {hosts[0]} can read the notes each night, to keep what lasts and mark what is outdated. "
-                f"It is sent {sent}, with secrets masked: about {_A_NIGHT} characters on a night with new notes, and "
-                f"over the first nights about {characters:,} in {prompts:,} prompts for the notes that there are.",
+                f"It is sent {sent}, with secrets masked. Reading your notes so far takes about {characters:,} "
+                f"characters in {prompts:,} prompts. After that, a busy day's notes take about {_A_NIGHT} characters.",
             )
     return None
 

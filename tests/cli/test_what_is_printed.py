@@ -60,3 +60,19 @@ def test_about_keeps_what_is_struck_out(root):
     assert (
         "~~$900~~ $400" in run(write(root, {NOTE: bullets("The **kiln** costs ~~$900~~ $400")}), "about", "kiln").stdout
     )
+
+
+def test_a_dry_run_advises_no_command_for_a_line_that_it_has_not_written(root):
+    write(root, {"MEMORY.md": bullets("The staging server listens on port 8080.")})
+    said = run(root, "remember", "The staging server listens on port 8443.", "--dry-run").stdout
+    assert "may disagree" in said and "--keep-both" not in said
+
+
+def test_undoing_a_night_lists_its_entries_and_not_its_log(root):
+    run(write(root, {NOTE: bullets(DECISION)}), "consolidate", "--today", TODAY)
+    said = run(root, "undo").stdout
+    assert DECISION in said and "consolidation-log" not in said
+
+
+def test_connect_with_no_host_lists_them(root):
+    assert "claude-code" in run(root, "connect", check=False).stderr

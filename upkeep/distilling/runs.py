@@ -193,7 +193,7 @@ class Consolidation:
             notices.append(f"the plan had unsupported changes, which were left out: {len(checked.refused)}")
         if refiled:
             notices.append(f"the plan had headings that didn't fit their entries, and were replaced: {len(refiled)}")
-        if report.conflicts:
+        if report.conflicts and not writer.dry_run:
             notices.append(
                 f"new entries may disagree with older ones: {len(report.conflicts)}; see `memsearch conflicts`"
             )

@@ -137,3 +137,8 @@ def title_for(note: Note) -> str:
         return "Long-term memory"
     stem = PurePosixPath(note.path).stem
     return "User" if stem.casefold() == "user" else stem
+
+
+def is_log(path: str) -> bool:
+    """Whether it is the note in which the jobs record what they did."""
+    return path.casefold().endswith("consolidation-log.md")

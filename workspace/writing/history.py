@@ -12,6 +12,7 @@ from ..errors import InputError, WorkspaceError
 from ..files.jsonfiles import parse_json
 from ..layout import Workspace
 from ..notes.blocks import HEADING, heading_of
+from ..notes.conventions import is_log
 from ..secrets.masking import redact
 from .annotating import take_back
 from .drafts import Draft, FileDraft
@@ -128,7 +129,7 @@ class _Reversal:
         file.text.unterminated |= digest(replace(file.text, unterminated=True).data()) == step.before
         file.deleted = step.before is None and not file.text.lines
         for hunk in file.hunks[first:]:
-            if not _is_scaffold(hunk.removed + hunk.added):
+            if not _is_scaffold(hunk.removed + hunk.added) and not is_log(path):  # It only records the changes.
                 op = Op.UPDATE if hunk.added and hunk.removed else Op.ADD if hunk.added else Op.REMOVE
                 self.draft.written.append(Written(op, path, _text(hunk.added or hunk.removed)))
 

@@ -30,8 +30,10 @@ def _quoted_line(line: Quoted) -> str:
     return f"  {line.path}:{line.line}  {on_one_line(line.text)}" + f"  ({setting})" * bool(setting)
 
 
-def conflict_text(conflict: Conflict) -> str:
+def conflict_text(conflict: Conflict, dry_run: bool = False) -> str:
     quoted = map(_quoted_line, (conflict.older, conflict.newer))
+    if dry_run:  # One of the two isn't written yet, so no command could settle them.
+        return "\n".join(["These may disagree, and both would stay:", *quoted])
     return "\n".join(
         [
             "These may disagree, and both stay:",
@@ -49,13 +51,15 @@ def undo_advice(report: Report) -> str:
 def report_text(report: Report, counts_only: bool = False) -> str:
     if counts_only:
         lines = [f"{len(report.changes)} changed, {len(report.skipped)} skipped."]
-        lines += [f"{len(report.conflicts)} may disagree; see `memsearch conflicts`."] * bool(report.conflicts)
+        lines += [f"{len(report.conflicts)} may disagree; see `memsearch conflicts`."] * bool(
+            report.conflicts and not report.dry_run
+        )
     else:
         shown = report.diff.splitlines() if report.dry_run and report.diff else map(change_line, report.changes)
         reached = (_skipped_line(each, "Also") for each in report.reached)
         lines = [*shown, *reached, *map(_skipped_line, report.skipped)]
         lines = lines or ["Nothing to change."]
-        lines += map(conflict_text, report.conflicts)
+        lines += (conflict_text(conflict, report.dry_run) for conflict in report.conflicts)
         if report.nearest:
             lines.append("Similar lines stay. If one is outdated, remember the fact again with --replaces PATH:LINE.")
             lines += map(_quoted_line, report.nearest)
