@@ -112,7 +112,8 @@ def test_claude_code(root, model, home, tmp_path):
     check_reminder(root, model, lambda text: say(text, "Bash", "--add-dir", root))
     say(PREFERENCE, "--continue")
     say("/compact", "--continue")
-    assert "MEMORY.md" in notes_holding(root, "short answers")
+    # A program typed it, so it is saved but not taken for the owner's own.
+    assert notes_holding(root, "short answers") and "MEMORY.md" not in notes_holding(root, "short answers")
 
     [own] = (folder for folder in home.glob(".claude/projects/*/memory") if "elsewhere" not in folder.parent.name)
     write(own, {"MEMORY.md": "- Tests run with tox.\n"})
@@ -158,7 +159,7 @@ def test_codex(root, model, home, tmp_path):
     check_reminder(root, model, lambda text: say("--sandbox", "danger-full-access", text))
     say("resume", "--last", PREFERENCE)
     say("-c", "model_auto_compact_token_limit=1", "resume", "--last", "Thanks.")
-    assert "MEMORY.md" in notes_holding(root, "short answers") and SECRET in prompt(model)
+    assert notes_holding(root, "short answers") and SECRET in prompt(model)
 
 
 def test_gemini(root, model, home, tmp_path):
