@@ -21,9 +21,9 @@ if TYPE_CHECKING:
 _started = [time.monotonic()]
 
 
-def start_the_clock() -> None:
-    """A command's time limit counts from here."""
-    _started[0] = time.monotonic()
+def start_the_clock(began: float) -> None:
+    """Set the moment from which a command's time limit counts."""
+    _started[0] = began
 
 
 def started() -> float:

@@ -40,7 +40,7 @@ def _file_lines(file: ReachedFile, entries: bool) -> list[str]:
 
 
 def _flag_text(flag: Flag, whole: bool) -> str:
-    why = f"repeats {flag.private.path}:{flag.private.line}" if flag.private else "holds a secret"
+    why = f"resembles {flag.private.path}:{flag.private.line}" if flag.private else "holds a secret"
     why += ", and looks sensitive" * flag.sensitive
     return f"  {flag.path}:{flag.line} {why}\n      {on_one_line(flag.text, whole)}"
 
@@ -51,7 +51,7 @@ def _flags_lines(flags: Sequence[Flag], everything: bool) -> list[str]:
     credentials = sum(flag.kind == "credential" for flag in flags)
     repeats = len(flags) - credentials
     return [
-        f"Flagged: {len(flags):,} (secrets: {credentials:,}; repeats of private notes: {repeats:,}).",
+        f"Flagged: {len(flags):,} (secrets: {credentials:,}; like a private line: {repeats:,}).",
         *leading([_flag_text(flag, everything) for flag in flags], everything, "  "),
         "To hide an entry, end it with <!-- private -->; to hide a note, add it to private_paths.",
     ]
@@ -73,6 +73,6 @@ def audit(
     entries: Annotated[bool, typer.Option("--entries", help="List every entry, not only the notes.")] = False,
     everything: Everything = False,
 ) -> None:
-    """Show what a group can reach, and flag what repeats private memory or holds a secret."""
+    """Show what a group can reach, and flag what resembles private memory or holds a secret."""
     found = memory.audit(session, chat=chat)
     out.emit(found, lambda: _audit_text(found, entries, everything))

@@ -13,7 +13,7 @@ from ..api.memory import Memory
 from ..workspace.files.text import printable
 from .common import ChatKey, DryRun, Output, SessionName, app, command, stdin_text
 from .model_offer import chosen_distiller
-from .quick import HOOK_SECONDS
+from .time_limit import HOOK_SECONDS
 
 if TYPE_CHECKING:
     from ..hosts.connect.wiring import Connection

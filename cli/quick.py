@@ -13,16 +13,15 @@ import time
 from ..api.daemon.client import ask
 from ..api.deadlines import in_a_child, start_the_clock, started
 from ..workspace.files.streams import MAX_INPUT_BYTES
+from .time_limit import time_limit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn
 
 QUICK_COMMANDS = ("context", "query", "about", "load", "show", "remember", "hook")
-HOOK_SECONDS = 8.0
 _NOT_QUICK = {"--batch", "--agent", "--help", "-h"}
 _OFF = ("0", "off", "false", "no", "f", "n")
-_LONGEST_TIMEOUT = 86_400
 _GRACE_SECONDS = 600  # Long enough for late work to read a large workspace for the first time.
 
 
@@ -60,18 +59,6 @@ def _here(arguments: list[str]) -> dict[str, Any]:
     return {"status": run(arguments), "stdout": out.getvalue(), "stderr": err.getvalue()}
 
 
-def _time_limit(arguments: list[str]) -> float | None:
-    """The seconds that `context` or a hook may take. A bad value is left for the command to report."""
-    seconds = HOOK_SECONDS if arguments[0] == "hook" else None
-    words = [part for word in arguments for part in (word.split("=", 1) if word.startswith("--timeout=") else [word])]
-    flags = words[: words.index("--")] if "--" in words else words
-    try:
-        given = float(flags[flags.index("--timeout") + 1])
-    except (ValueError, IndexError):
-        return seconds
-    return given if arguments[0] in ("context", "hook") and 0 <= given <= _LONGEST_TIMEOUT else seconds
-
-
 def _failure(cause: str) -> dict[str, Any]:
     return {"status": 1, "stdout": "", "stderr": f"memsearch: {cause}; run `memsearch doctor`\n"}
 
@@ -102,12 +89,12 @@ def _finish(printed: dict[str, Any], *, may_fail: bool) -> NoReturn:
     os._exit(status if may_fail else 0)
 
 
-def run_quickly(arguments: list[str]) -> None:
+def run_quickly(arguments: list[str], began: float) -> None:
     """Run the command and exit. It returns if the command is to run in this process, as any other does."""
-    start_the_clock()
+    start_the_clock(began)
     if not arguments or arguments[0] not in QUICK_COMMANDS or _NOT_QUICK.intersection(arguments):
         return
-    seconds = _time_limit(arguments)
+    seconds = time_limit(arguments)
     if printed := _in_the_daemon(arguments) if seconds is None else _in_time(arguments, seconds):
         # A coding agent erases the user's prompt if a hook exits 2, as Typer does on a usage error.
         _finish(printed, may_fail=arguments[0] != "hook")

@@ -84,7 +84,6 @@ class Index:
         self._synced_with: Notes | None = None
         self._unsettled: set[str] = set()
         self.synced = False
-        """The state of both indexes when this process last wrote the table of rules."""
         self.nearest: Nearest
 
     @contextmanager

@@ -36,9 +36,11 @@ class CorpusScale:
     def __init__(self, sample: Vectors) -> None:
         self.mean: Vectors = sample.mean(axis=0)
         self._spread = sample - self.mean
-        gram = self._spread @ self._spread.T
+        # In float32, the inverse would depend on how many threads compute it, and the daemon has fewer.
+        exact = self._spread.astype(np.float64)
+        gram = exact @ exact.T
         ridge = 4 * np.trace(gram) / sample.shape[1]
-        self._inverse = np.linalg.inv(gram + ridge * np.eye(len(gram), dtype=np.float32))
+        self._inverse = np.linalg.inv(gram + ridge * np.eye(len(gram))).astype(np.float32)
 
     def standard(self, direction: Vectors) -> Vectors:
         """Scale a direction so that its products with centred vectors are z-scores."""

@@ -33,11 +33,12 @@ def model_offer(memories: Sequence[Memory], host: str | None = None) -> ModelOff
             left = [memory.annotate(dry_run=True) for memory in memories]
             prompts, characters = sum(each.prompts_left for each in left), sum(each.characters_left for each in left)
             sent = max((what_is_sent(memory.workspace) for memory in memories), key=len)
+            backlog = f"Reading your notes so far takes about {characters:,} characters in {prompts:,} prompts. "
             return ModelOffer(
                 hosts[0],
                 f"The model of {hosts[0]} can read the notes each night, to keep what lasts and mark what is outdated. "
-                f"It is sent {sent}, with secrets masked. Reading your notes so far takes about {characters:,} "
-                f"characters in {prompts:,} prompts. After that, a busy day's notes take about {_A_NIGHT} characters.",
+                f"It is sent {sent}, with secrets masked. {backlog if prompts else ''}"
+                f"A busy day's new notes take about {_A_NIGHT} characters.",
             )
     return None
 

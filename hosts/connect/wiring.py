@@ -147,7 +147,10 @@ def _notices(memory: Memory, host: Host, dry_run: bool) -> list[str]:
     variables = [f"MEMSEARCH_{key.upper()}" for key in Settings.model_fields]
     if passing := [name for name in variables if memory.env.get(name)]:
         notices.append(f"The host may not get {', '.join(passing)} from this shell; put settings in {CONFIG_PATH}.")
-    if (distiller := distiller_name(memory.workspace.settings)) == "builtin":
+    distiller = distiller_name(memory.workspace.settings)
+    # Once such a host is connected, the command offers its model, with the terms.
+    is_offered = host in HOST_MODELS and not dry_run
+    if distiller == "builtin" and not is_offered:
         advice = ADVICE.format(host if host in HOST_MODELS else "|".join(HOST_MODELS))
         notices.append(f"The distiller is builtin; {advice}. It sends your notes to that model.")
     else:

@@ -99,7 +99,7 @@ def test_errors_keep_their_class_and_text(root):
 def test_the_fast_path_prints_what_the_full_command_prints(root, arguments, stdin):
     write(root, {"memory/2026-03-01.md": b"\xff\xfe not UTF-8"})
     full = [sys.executable, "-c", "import sys; from agent_memsearch.cli import main, quick;"]
-    full[-1] += "quick.run_quickly = lambda arguments: None; main.main()"
+    full[-1] += "quick.run_quickly = lambda *arguments: None; main.main()"
     env = {**os.environ, "MEMSEARCH_WORKSPACE": str(root)}
     quick, slow = (
         subprocess.run([*command, *arguments], input=(stdin or "").encode(), env=env, capture_output=True)

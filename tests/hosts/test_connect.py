@@ -223,6 +223,18 @@ def test_the_owner_is_asked_for_at_a_terminal(root, home):
     assert b'set owner_ids = ["telegram:5", "slack:U7"]' in printed
 
 
+def test_the_hosts_model_is_offered_once_with_what_it_would_read(root, home, project):
+    def said():
+        done = run(root, "connect", "claude-code", "--project", project)
+        return done.stdout + done.stderr
+
+    first = said()
+    assert first.count("--distiller claude-code") == 1 and "Reading your notes so far" in first
+    for note in ("MEMORY.md", "memory/2026-03-14.md"):
+        (root / note).write_text("")
+    assert "--distiller claude-code" in (with_nothing_to_read := said()) and "so far" not in with_nothing_to_read
+
+
 def test_removing_what_was_never_connected_changes_nothing(root, home):
     write(home, {".openclaw/openclaw.json": '{"plugins": {}}', ".claude/settings.json": '{"hooks": {}}'})
     assert [disconnect(Memory(root), host).changes for host in Host if host != "mcp"] == [()] * 4

@@ -113,6 +113,15 @@ def test_a_hook_that_is_kept_waiting_ends_by_itself(root):
         assert hook.wait(60) == 0 and "ran out of time" in hook.stderr.read()
 
 
+def test_a_request_that_comes_late_but_within_the_timeout_is_answered(root, project):
+    request = {"hook_event_name": "UserPromptSubmit", "cwd": str(project), "session_id": "s1", "prompt": QUESTION}
+    command = [MEMSEARCH, "hook", "claude-code", "--workspace", root, "--timeout", "120"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as hook:
+        with pytest.raises(subprocess.TimeoutExpired):
+            hook.wait(3)
+        assert "9 June" in hook.communicate(json.dumps(request))[0]
+
+
 def test_status_shows_a_failure_with_the_last_good_run(root, project):
     claude(root, "UserPromptSubmit", project, prompt="thanks")
     claude(root, "UserPromptSubmit", project, prompt=None)

@@ -58,7 +58,7 @@ def test_a_long_list_of_findings_is_behind_a_flag(root, command):
 
 def test_the_command(root):
     printed = run(write(root, NOTES), "audit", "--session", "group", "--entries", "--today", TODAY).stdout
-    assert f"{NOTE}:2 repeats MEMORY.md:1" in printed and "Likes short answers" in printed
+    assert f"{NOTE}:2 resembles MEMORY.md:1" in printed and "Likes short answers" in printed
     assert TOKEN not in printed and "safe" not in printed
 
 
