@@ -51,9 +51,8 @@ def undo_advice(report: Report) -> str:
 def report_text(report: Report, counts_only: bool = False) -> str:
     if counts_only:
         lines = [f"{len(report.changes)} changed, {len(report.skipped)} skipped."]
-        lines += [f"{len(report.conflicts)} may disagree; see `memsearch conflicts`."] * bool(
-            report.conflicts and not report.dry_run
-        )
+        if report.conflicts and not report.dry_run:
+            lines.append(f"{len(report.conflicts)} may disagree; see `memsearch conflicts`.")
     else:
         shown = report.diff.splitlines() if report.dry_run and report.diff else map(change_line, report.changes)
         reached = (_skipped_line(each, "Also") for each in report.reached)
