@@ -28,7 +28,7 @@ def commands(root):
     return [event.command for event in memory(root).history(session="main")]
 
 
-@pytest.mark.parametrize("pause", [0, 350])
+@pytest.mark.parametrize("pause", [0, 150, 350, 450])
 @pytest.mark.parametrize("verb", ["Accept", "Reject"])
 def test_a_double_click_decides_one_proposal(page, root, proposals, verb, pause):
     click_twice(page, verb, pause)
