@@ -42,6 +42,32 @@ def test_a_purge_reaches_a_rejected_proposal(root, proposed):
     assert [file for file in root.rglob("*") if file.is_file() and b"short answers" in file.read_bytes()] == []
 
 
+@pytest.mark.parametrize("forgotten_first", [False, True])
+@pytest.mark.parametrize("decision", ["reject", "accept and undo", "reject, and undo once it is forgotten"])
+def test_a_purge_reaches_a_proposal_in_other_words_and_spares_the_rest(root, decision, forgotten_first):
+    other = "The user prefers an aisle seat on trains."
+    write(root, {PRIVATE_NOTE: bullets("The user always prefers short answers, honestly.", other)})
+    texts = ["The user prefers answers that are short.", other]
+    plan = [
+        {"op": "add", "path": "USER.md", "text": text, "sources": [{"path": PRIVATE_NOTE, "line": line}]}
+        for line, text in enumerate(texts, 1)
+    ]
+    reworded, unrelated = (each.id for each in memory(root).consolidate(plan=plan).proposals)
+    spared = memory(root).review(reject=[unrelated]).id
+    decided = memory(root).review(**{decision[:6]: [reworded]}).id
+    if decision == "accept and undo":
+        memory(root).undo(decided, session="main")
+        memory(root).review(reject=[reworded])
+    if forgotten_first:
+        memory(root).forget("honestly", session="main")
+    if decision.endswith("forgotten"):
+        memory(root).undo(decided, session="main")
+    memory(root).forget("honestly", session="main", purge=True)
+    assert [file for file in root.rglob("*") if file.is_file() and b"that are short" in file.read_bytes()] == []
+    memory(root).undo(spared, session="main")
+    assert waiting(root) == [unrelated]
+
+
 @pytest.mark.parametrize(
     ("edited", "why"),
     [

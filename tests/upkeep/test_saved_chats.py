@@ -71,6 +71,16 @@ def test_forgetting_a_highlight_by_its_place_takes_its_turn_along(root):
     assert turns(root) == ["User: hello"]
 
 
+def test_a_purge_in_a_copys_own_words_takes_the_turn_that_went_with_it(root):
+    (item,) = memory(root).capture(messages=chat(HOSTING)).items
+    line = next(n for n, text in enumerate(text_of(root, item.path).split("\n"), 1) if HOSTING in text)
+    copy = {"op": "add", "path": "MEMORY.md", "text": "Hosting of the shop is decided: Hetzner."}
+    memory(root).consolidate(plan=[copy | {"sources": [{"path": item.path, "line": line}]}])
+    memory(root).forget_line(f"{item.path}:{line}")
+    memory(root).forget("shop is decided", session="main", purge=True)
+    assert [file for file in root.rglob("*") if file.is_file() and b"Hetzner" in file.read_bytes()] == []
+
+
 def test_one_setting_keeps_no_chats_and_one_prunes_them(root):
     write(root, {".memsearch/config.json": '{"keep_chats": false}'})
     assert memory(root).capture(messages=chat(HOSTING)).items and not saved_chats(root)

@@ -113,3 +113,20 @@ def test_purging_leaves_no_cue_of_the_line_or_about_it(root):
     held = b"".join(path.read_bytes() for path in root.rglob("*") if path.is_file()).lower()
     assert b"zoltan" not in held and b"behind with" not in held
     assert [entry.cues for entry in memory(root).annotations()] == [("book the garage",)]
+
+
+@pytest.mark.parametrize("forgotten_first", ["no", "by line", "with another line"])
+@pytest.mark.parametrize("words", ["reads faster", "first for Ines"])
+def test_a_purge_takes_the_source_the_copy_and_their_cues_but_no_other_line(root, forgotten_first, words):
+    entry = promote(write(root, {NOTE: bullets(SAID, OTHER, cycles := "Ines cycles to work.")}))
+    memory(root).annotate([{"at": f"{entry.path}:{entry.line}", "cues": ["lay out the quarterly budget"]}])
+    if forgotten_first == "by line":
+        memory(root).forget_line(entry)
+    elif forgotten_first == "with another line":
+        change = memory(root).forget("Ines", session="main").id
+    memory(root).forget(words, session="main", purge=True)
+    held = b"".join(path.read_bytes() for path in root.rglob("*") if path.is_file())
+    assert b"totals come first" not in held and b"quarterly budget" not in held
+    if forgotten_first == "with another line":
+        memory(root).undo(change, session="main")
+    assert text_of(root, NOTE) == bullets(OTHER, cycles)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
@@ -12,18 +12,16 @@ from ...language.records import Record
 from ...language.words import word_count
 from ...workspace.annotations.store import Cues, as_line
 from ...workspace.errors import InputError, ModelError, WorkspaceError
-from ...workspace.files.jsonfiles import scratch_of
 from ...workspace.files.text import regular, without_comments
 from ...workspace.layout import Workspace
 from ...workspace.notes.entries import parse_entries
 from ...workspace.notes.stamps import MAX_CHARACTERS, read_stamp
-from ...workspace.privacy.layers import Layer, Note
+from ...workspace.privacy.layers import Layer
 from ...workspace.secrets.masking import MASK, redact
 from ...workspace.writing.annotating import change_annotations, drop_annotations
 from ...workspace.writing.checks import refuse_outside
 from ...workspace.writing.drafts import Draft
-from ...workspace.writing.forgotten import Forgotten, fingerprint, traces, wording
-from ...workspace.writing.history import scrub
+from ...workspace.writing.forgotten import Forgotten, fingerprint, traces
 from ...workspace.writing.placing import hidden_lines
 from ...workspace.writing.plans import Remove, Report, Skipped, Source, Written
 from ...workspace.writing.review_queue import Proposal
@@ -32,11 +30,11 @@ from ..distilling.proposals import Proposals
 from ..judging.forgetting import claim_hashes
 from ..judging.readers import Readers
 from .matching import Match, Query, folded, is_page_about, matches_in, name_of
+from .purging import fingerprints_of, kin_of, purge_text
 from .reach import Span, reach_of
 
 _ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4})+")
 _WORDS_OF_A_SENTENCE = 4
-_LOOSE_TEXT = Note("journal.md", Layer.OTHER, None, shared=False)
 
 
 def _removal(path: str, lines: list[str], span: range) -> Remove:
@@ -177,6 +175,7 @@ def _remove(
 
     draft.withdrawn += (each for each in reach.waiting if each in reach.proposals or quotes_it(each))
     cues = drop_annotations(draft, reach.entries)
+    draft.kin += kin_of(reach, cues, writer.journal)
     if everywhere:
         cues += change_annotations(draft, Cues, lambda each: _without(query, each))
     fingerprints = {fingerprint(query.text), *_fingerprints(workspace, query, removals)}
@@ -225,7 +224,7 @@ def forget(
             return report
         if purge:
             lines = [line for removal in removals for line in removal.old.split("\n")]
-            _purge(writer, query if everywhere else None, [*lines, *map(as_line, cues)])
+            purge_text(writer, query if everywhere else None, [*lines, *map(as_line, cues)])
             Forgotten(workspace).change(fingerprints, ())
     if purge:
         with suppress(ModelError):  # The old index is gone by the time the model is needed.
@@ -235,26 +234,26 @@ def forget(
     return report
 
 
-def _in_chats(workspace: Workspace, removals: list[Remove]) -> list[Remove]:
-    """The turns in which these entries were said word for word. A short phrase may be said of anything."""
-    texts = (Record().read(removal.old).text[:MAX_CHARACTERS] for removal in removals)
-    queries = [Query(text) for text in texts if word_count(text) >= _WORDS_OF_A_SENTENCE]
+def _in_chats(workspace: Workspace, removals: list[Remove]) -> dict[Remove, list[str]]:
+    """Each turn in which these entries were said word for word, with those. A short phrase may be said of anything."""
+    texts = {removal.old: Record().read(removal.old).text[:MAX_CHARACTERS] for removal in removals}
+    queries = {entry: Query(text) for entry, text in texts.items() if word_count(text) >= _WORDS_OF_A_SENTENCE}
     edited = {removal.path for removal in removals}
     chats = [note for note in workspace.notes(chats=True) if note.is_chat and note.path not in edited]
-    found: list[Remove] = []
+    found: dict[Remove, list[str]] = {}
     for note in chats if queries else ():
         with suppress(WorkspaceError):
-            found += _turns_with(queries, note.path, workspace.read(note.path))
+            found.update(_turns_with(queries, note.path, workspace.read(note.path)))
     return found
 
 
-def _turns_with(queries: list[Query], path: str, text: str) -> Iterator[Remove]:
-    if not (held := [query for query in queries if query.in_text(text)]):
+def _turns_with(queries: dict[str, Query], path: str, text: str) -> Iterator[tuple[Remove, list[str]]]:
+    if not (held := [entry for entry, query in queries.items() if query.in_text(text)]):
         return
     lines = regular(text).split("\n")
     for turn in parse_entries(text, private=True):
-        if any(query.in_text(turn.text) for query in held):
-            yield _removal(path, lines, range(turn.start_line - 1, turn.end_line))
+        if said := [entry for entry in held if queries[entry].in_text(turn.text)]:
+            yield _removal(path, lines, range(turn.start_line - 1, turn.end_line)), said
 
 
 def forget_exactly(writer: Writer, removal: Remove, text: str) -> Report:
@@ -263,27 +262,8 @@ def forget_exactly(writer: Writer, removal: Remove, text: str) -> Report:
     if not said:
         return writer.apply([removal])
     removals, staying = _with_relatives(writer, [removal], None)
-    removals += _in_chats(writer.workspace, removals)
-    return _remove(writer, writer.draft(removals), removals, staying, Query(said[:MAX_CHARACTERS]), False)[0]
-
-
-def _purge(writer: Writer, query: Query | None, lines: list[str]) -> None:
-    """Scrub the removed lines from the journal, and with a `query` also what matches it but left the notes earlier."""
-    earlier = (step for record in writer.journal.records() if record.command == "forget" for step in record.steps)
-    for hunk in (hunk for step in earlier for hunk in step.hunks):
-        if query and query.in_line(" ".join(hunk.removed)):
-            lines = [*lines, *hunk.removed]
-    wordings = {wording(line) for line in lines if any(map(str.isalnum, line))}
-
-    def doomed(given: Sequence[str]) -> set[int]:
-        # A change's text is journalled without its bullet, so it may open with a time of day.
-        same = {number for number, line in enumerate(given) if {wording(line), wording(f"- {line}")} & wordings}
-        matches = matches_in(_LOOSE_TEXT, "\n".join(line.rstrip("\r\n") for line in given), query) if query else ()
-        return same.union(*(match.part for match in matches))
-
-    scrub(writer.journal, doomed)
-    # Saving the review queue drops what is forgotten. A half-written or damaged one may hold the text too.
-    Proposals.of(writer.workspace).save(writer.workspace)
-    queue = Proposals.path(writer.workspace)
-    for copy in (scratch_of(queue), *queue.parent.glob(f"{queue.name}.kept-*")):
-        copy.unlink(missing_ok=True)
+    turns = _in_chats(writer.workspace, removals)
+    removals += turns
+    draft = writer.draft(removals)
+    draft.kin += (fingerprints_of([turn.old, *entries]) for turn, entries in turns.items())
+    return _remove(writer, draft, removals, staying, Query(said[:MAX_CHARACTERS]), False)[0]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from ...language.sentences import Unit, split
 from ...workspace.layout import Workspace
+from ...workspace.notes.entries import Entry
 from ...workspace.writing.archive import archive_path
 from ...workspace.writing.drafts import Draft, NewEntry, Outdated
 from ...workspace.writing.forgotten import wording
@@ -31,16 +32,22 @@ class Span:
     def holds(self, path: str, line: int) -> bool:
         return path == self.path and self.first <= line <= self.last
 
+    def lines_of(self, entry: Entry) -> list[str]:
+        numbered = enumerate(self.text.split("\n"), self.first)
+        return [line for number, line in numbered if entry.start_line <= number <= entry.end_line]
+
 
 @dataclass
 class Reach:
-    """`entries` are the ids of those that the spans touch. The lines and ties are outside the spans.
+    """`entries` has the spans' lines by their entry's id. `sources` and `copies` are outside the spans.
 
+    `kin` has the lines within the spans that are one source and its copies.
     `proposals` are those of all that are `waiting` which draw on the spans, or would change them.
     """
 
     waiting: list[Proposal]
-    entries: set[str] = field(default_factory=set)
+    entries: dict[str, list[str]] = field(default_factory=dict)
+    kin: list[list[Line]] = field(default_factory=list)
     sources: list[Tie] = field(default_factory=list)
     copies: list[Line] = field(default_factory=list)
     proposals: list[Proposal] = field(default_factory=list)
@@ -59,7 +66,7 @@ def reach_of(workspace: Workspace, spans: Iterable[Span], is_meant: Callable[[st
     ties: list[Tie] = []
     for span in spans:
         for entry in ids.between(span.first, span.last) if (ids := copies.finder.of(span.path)) else ():
-            reach.entries.add(entry.id)
+            reach.entries.setdefault(entry.id, []).extend(span.lines_of(entry.entry))
             reach.sources += (tie for tie in copies.sources_of(entry) if is_inside(tie.copy))
             ties += (tie for tie in copies.copies_of(entry) if is_inside(tie.source) and is_wanted(tie))
     for tie in reach.sources:
@@ -74,6 +81,10 @@ def reach_of(workspace: Workspace, spans: Iterable[Span], is_meant: Callable[[st
         changes_them = (proposal.path, wording(proposal.old or "")) in {(s.path, wording(s.text)) for s in spans}
         return changes_them or (cites_them and bool(proposal.text))
 
+    families: dict[Source, list[Line]] = {}
+    for tie in reach.sources:
+        families.setdefault(tie.source.place, [tie.source]).append(tie.copy)
+    reach.kin = [list(filter(is_inside, family)) for family in families.values()]
     reach.proposals = list(filter(is_reached, reach.waiting))
     reach.sources = list({tie.source: tie for tie in reach.sources if not is_inside(tie.source)}.values())
     reach.copies = list(dict.fromkeys(tie.copy for tie in ties if not is_inside(tie.copy)))

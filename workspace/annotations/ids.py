@@ -42,6 +42,10 @@ def anchor_of(entry_id: str, offset: int) -> str:
     return f"{entry_id}+{offset}"
 
 
+def entry_of(anchor: str) -> str:
+    return anchor.partition("+")[0]
+
+
 def _only_leads(entry: Entry) -> bool:
     return entry.kind is Kind.HEADING or (entry.kind is Kind.PARAGRAPH and bool(_LABEL.fullmatch(entry.text.strip())))
 

@@ -109,6 +109,7 @@ class Draft:
         self.reached: list[Skipped] = []
         self.withdrawn: list[Proposal] = []
         self.restored: list[Proposal] = []
+        self.kin: list[set[str]] = []
         self.last_added: NewEntry | None = None
         self._steps: list[Step] = []
         self._open: dict[str, FileDraft] = {}

@@ -66,6 +66,7 @@ class JournalRecord:
     """One plan. `forgets` and `recalls` are the fingerprints that it puts on and takes off the forgotten list.
 
     `withdraws` and `restores` are the proposals that it takes off the review queue and puts back.
+    `kin` has the fingerprints of what it forgets, in sets that say the same, so that a later purge takes a set whole.
     """
 
     id: int
@@ -79,6 +80,7 @@ class JournalRecord:
     purged: bool = False
     withdraws: tuple[Proposal, ...] = ()
     restores: tuple[Proposal, ...] = ()
+    kin: list[list[str]] = field(default_factory=list)
 
     @property
     def reached(self) -> tuple[Skipped, ...]:

@@ -136,6 +136,7 @@ class Writer:
         steps, changes, number = draft.steps(), tuple(draft.written), None
         record = JournalRecord(0, self.now.isoformat(timespec="seconds"), self.command, changes, steps, undoes)
         record.withdraws, record.restores = tuple(draft.withdrawn), tuple(draft.restored)
+        record.kin = [sorted(each) for each in draft.kin]
         if (steps or undoes or draft.withdrawn) and not self.dry_run:
             assert self._held, "a Writer writes only inside its `with` block"
             record.id = number = self.journal.next_id()
