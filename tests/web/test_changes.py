@@ -153,6 +153,18 @@ def test_cancelling_a_preview_keeps_the_typed_text(page, root):
     assert commands(root) == []
 
 
+def test_a_typed_correction_outlasts_a_look_at_the_line_that_changed_under_it(page, root):
+    page.goto(f"./line?path={NOTE}&line=5")
+    page.locator("#text").fill("The printer is upstairs.")
+    write(root, {NOTE: text_of(root, NOTE).replace("north office", "south office")})
+    press(page, "Correct…")
+    with page.context.expect_page() as opened:
+        page.get_by_role("link", name="See the note as it is now").click()
+    expect(opened.value.get_by_text("south office")).to_be_visible()
+    press(page, "Close")
+    expect(page.locator("#text")).to_have_value("The printer is upstairs.")
+
+
 @pytest.mark.parametrize(
     ("old", "new", "refusal"),
     [
