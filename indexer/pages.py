@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from ..workspace.notes.blocks import Kind
+from ..workspace.notes.conventions import is_log
 from ..workspace.notes.entries import Entry
 from ..workspace.notes.front_matter import with_values_only
 from ..workspace.privacy.layers import Layer, Note
@@ -38,5 +39,5 @@ def chunks_of_page(note: Note, entries: list[Entry], *, is_blank: bool) -> list[
         body, head = [entry for entry in body if entry.kind is not Kind.CODE], []
     values = [replace(each, text=with_values_only(each.text), title=each.title or _name_of(note)) for each in head]
     chunks = chunks_of(note, [each for each in values if each.text]) + chunks_of(note, body)
-    is_a_page = note.layer is Layer.OTHER and not note.date and not note.path.endswith("consolidation-log.md")
+    is_a_page = note.layer is Layer.OTHER and not note.date and not is_log(note.path)
     return _only_a_title(note, entries, is_blank) if is_a_page and not chunks else chunks
